@@ -1,0 +1,75 @@
+//! The formats of a verdict: the registry behind `--format` and `--output`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::{console, output};
+use crate::diagnostic::Result;
+use crate::gate::Verdict;
+use crate::render::{json, markdown, text};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub format: Format,
+    pub path: PathBuf,
+}
+
+impl Output {
+    pub fn parse(text: &str) -> Result<Output, String> {
+        let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+        let (format, path) = parts.ok_or("write it as FORMAT=FILE, such as `json=verdict.json`")?;
+        let format = Format::from_str(format, true).map_err(|_| {
+            let values = Format::value_variants().iter().filter_map(Format::to_possible_value);
+            format!(
+                "the formats are {}",
+                values.map(|value| value.get_name().to_owned()).collect::<Vec<_>>().join(", ")
+            )
+        })?;
+        Ok(Output { format, path: path.into() })
+    }
+}
+
+/// A verdict with all that any format may show of it.
+pub struct Presentation<'a> {
+    pub verdict: &'a Verdict,
+    /// The repository's web address, for links.
+    pub repository: Option<String>,
+}
+
+impl Presentation<'_> {
+    fn render(&self, format: Format, width: usize) -> String {
+        match format {
+            Format::Text => text::verdict(self.verdict, width),
+            Format::Json => json::document(self.verdict),
+            Format::Markdown => markdown::verdict(
+                self.verdict,
+                &markdown::Options::comment(self.repository.clone()),
+            ),
+        }
+    }
+
+    pub fn print(&self, format: Format) -> Result<()> {
+        let text = self.render(format, console::width());
+        match format {
+            Format::Text | Format::Markdown => console::print(&text),
+            _ => console::print_exactly(text.as_bytes()),
+        }
+    }
+
+    pub fn write(&self, output: &Output) -> Result<()> {
+        let text = self.render(output.format, console::DEFAULT_WIDTH);
+        output::write_text(
+            &output.path,
+            &if output.format == Format::Text { console::without_colour(&text) } else { text },
+        )
+    }
+}

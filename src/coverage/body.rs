@@ -1,0 +1,139 @@
+//! Which lines belong to which function, and what follows from that: its own figures, its removal.
+
+use super::items::{Item, count, within};
+use super::{Figure, MeasuredFile, Metric};
+use crate::symbol::is_local;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    pub first: u32,
+    pub last: u32,
+    /// A lambda with no end line, whose `last` may reach into the function around it.
+    pub uncertain: bool,
+}
+
+impl Body {
+    pub fn contains(&self, line: u32) -> bool {
+        (self.first..=self.last).contains(&line)
+    }
+}
+
+impl MeasuredFile {
+    /// The body of each function, where its start is known.
+    ///
+    /// Without an end line, a body runs up to the next function that isn't nested in it.
+    pub fn bodies(&self) -> Vec<Option<Body>> {
+        let mut bodies = vec![None; self.functions.len()];
+        let all_have_ends = self.functions.iter().all(|function| function.end > 0);
+        let (mut next, mut next_outer, mut at) = (u32::MAX, u32::MAX, self.functions.len());
+        for same_line in self.functions.chunk_by(|a, b| a.line == b.line).rev() {
+            let (first, mut has_outer) = (same_line[0].line, false);
+            at -= same_line.len();
+            for (body, function) in bodies[at..].iter_mut().zip(same_line).filter(|_| first > 0) {
+                let local = !all_have_ends
+                    && function.symbols(&self.data).take(1).any(|s| is_local(s.name));
+                has_outer |= !local;
+                *body = Some(match function.end {
+                    0 => Body {
+                        first,
+                        last: if local { next } else { next_outer },
+                        uncertain: local,
+                    },
+                    last => Body { first, last, uncertain: false },
+                });
+            }
+            next = first.saturating_sub(1);
+            next_outer = if has_outer { next } else { next_outer };
+        }
+        bodies
+    }
+
+    /// The figure for a range of lines; `None` where the reports don't place the metric's items.
+    pub fn figure_within(&self, metric: Metric, first: u32, last: u32) -> Option<Figure> {
+        let data = &self.data;
+        let figure = match metric {
+            Metric::Lines => count(within(&data.lines, first, last)),
+            Metric::Branches => count(within(&data.branches, first, last)),
+            Metric::Mcdc => count(within(&data.mcdc, first, last)),
+            Metric::Statements => count(within(&data.statements, first, last)),
+            Metric::Functions | Metric::Symbols | Metric::Regions => return None,
+        };
+        self.has_detail(metric).then_some(figure)
+    }
+
+    /// Removes the functions at these sorted indexes, with their lambdas, lines and branches.
+    pub fn remove_functions(&mut self, indexes: &[usize]) {
+        let bodies = self.bodies();
+        let is_removed = |index: usize| indexes.binary_search(&index).is_ok();
+        // A generated function may sit on a line of a real one, which must keep its body.
+        let shares_start = |body: &Body| {
+            let from = self.functions.partition_point(|function| function.line < body.first);
+            let same_line = self.functions[from..].iter().take_while(|f| f.line == body.first);
+            (from..from + same_line.count())
+                .any(|other| !is_removed(other) && !self.is_nested(other))
+        };
+        let spans = indexes.iter().filter_map(|&index| bodies[index]);
+        let spans: Vec<Body> =
+            spans.filter(|body| !body.uncertain && !shares_start(body)).collect();
+        let is_inside = |line: u32| {
+            spans[..spans.partition_point(|body| body.first <= line)]
+                .iter()
+                .rev()
+                .take(8)
+                .any(|body| body.contains(line))
+        };
+        let goes: Vec<bool> = (0..self.functions.len())
+            .map(|index| {
+                is_removed(index) || is_inside(self.functions[index].line) && self.is_nested(index)
+            })
+            .collect();
+        // Lines of a function that stays are never removed, even inside a span.
+        let staying =
+            (0..goes.len()).filter(|&index| !goes[index]).filter_map(|index| bodies[index]);
+        let staying: Vec<Body> = staying.filter(|body| is_inside(body.first)).collect();
+        let stays = |line: u32| !is_inside(line) || staying.iter().any(|body| body.contains(line));
+
+        self.recount(|file| {
+            let mut goes = goes.iter();
+            file.functions.retain(|_| goes.next() == Some(&false));
+            file.data.lines.retain(|line| stays(line.line()));
+            for points in [&mut file.data.branches, &mut file.data.mcdc, &mut file.data.statements]
+            {
+                points.retain(|point| stays(point.line));
+            }
+        });
+    }
+
+    /// Removes symbols of a function; false, removing nothing, if that would leave it none.
+    pub fn remove_some_symbols(&mut self, function: usize, symbols: &[u32]) -> bool {
+        let mut kept = self.functions[function].clone();
+        kept.symbols.retain(|symbol| !symbols.contains(symbol));
+        kept.hits = kept.symbols(&self.data).fold(0, |sum, symbol| symbol.hits.saturating_add(sum));
+        let any_left = !kept.symbols.is_empty();
+        if any_left {
+            self.recount(|file| file.functions[function] = kept);
+        }
+        any_left
+    }
+
+    pub fn remove_exception_branches(&mut self) {
+        if self.data.branches.iter().any(|branch| branch.exception) {
+            self.recount(|file| file.data.branches.retain(|branch| !branch.exception));
+        }
+    }
+
+    fn is_nested(&self, function: usize) -> bool {
+        self.functions[function].symbols(&self.data).take(1).any(|symbol| is_local(symbol.name))
+    }
+
+    /// Takes what `removal` removes out of the figures, which may include unlisted items.
+    fn recount(&mut self, removal: impl FnOnce(&mut Self)) {
+        let before = Metric::ALL.map(|metric| self.listed(metric));
+        removal(self);
+        for (metric, before) in Metric::ALL.into_iter().zip(before) {
+            let removed = before.without(self.listed(metric));
+            self.figures
+                .set(metric, self.figures.get(metric).map(|figure| figure.without(removed)));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Symbols folded into the source definitions that they were compiled from.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::symbols::{Symbol, Symbols};
+use super::{Figure, FileCoverage};
+use crate::symbol::{Name, bare_name, common_spelling, is_clone, is_mangled};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    /// Indexes into the file's symbols. Never empty.
+    pub symbols: Vec<u32>,
+    /// 0 where no report says.
+    pub line: u32,
+    /// 0 where no report says.
+    pub end: u32,
+    pub hits: u64,
+}
+
+impl Function {
+    pub fn symbols<'a>(&'a self, file: &'a FileCoverage) -> impl Iterator<Item = Symbol<'a>> {
+        self.symbols.iter().map(|&index| file.symbols.get(index as usize))
+    }
+
+    /// The readable signature, which as a pattern selects this function.
+    pub fn name(&self, file: &FileCoverage) -> String {
+        let names: Vec<_> = self.symbols(file).map(|symbol| Name::parse(symbol.name)).collect();
+        common_spelling(&names)
+    }
+
+    /// Counts its symbols, once each however many reports spelt or placed them differently.
+    pub fn symbol_figure(&self, file: &FileCoverage) -> Figure {
+        if self.symbols.len() == 1 {
+            return Figure::of_one(self.hits > 0);
+        }
+        let mut symbols: Vec<_> = self.symbols(file).collect();
+        if file.symbols.len() == file.most_symbols as usize {
+            return symbols.iter().map(|symbol| Figure::of_one(symbol.hits > 0)).sum();
+        }
+        let (mangled, plain): (Vec<_>, Vec<_>) = symbols.iter().partition(|s| is_mangled(s.name));
+        if !mangled.is_empty() && !plain.is_empty() {
+            symbols = without_demangled_copies(mangled, plain);
+        }
+        symbols.sort_by_key(|symbol| symbol.name);
+        let named_alike = symbols.chunk_by(|a, b| a.name == b.name);
+        named_alike.map(|copies| Figure::of_one(copies.iter().any(|copy| copy.hits > 0))).sum()
+    }
+}
+
+fn without_demangled_copies<'a>(
+    mut mangled: Vec<Symbol<'a>>,
+    plain: Vec<Symbol<'a>>,
+) -> Vec<Symbol<'a>> {
+    // Of the variants that demangle alike, credit one that ran anyway: which ran is unknown.
+    mangled.sort_by_key(|symbol| symbol.hits > 0);
+    let by_signature: HashMap<_, _> =
+        mangled.iter().enumerate().map(|(at, symbol)| (signature(symbol.name), at)).collect();
+    for symbol in plain {
+        match by_signature.get(&signature(symbol.name)) {
+            Some(&at) => mangled[at].hits = mangled[at].hits.saturating_add(symbol.hits),
+            None => mangled.push(symbol),
+        }
+    }
+    mangled
+}
+
+fn signature(raw: &str) -> String {
+    Name::parse(raw).to_string()
+}
+
+/// A file's functions, by start line.
+pub fn fold(file: &FileCoverage) -> Vec<Function> {
+    let symbols = &file.symbols;
+    let at = |index: u32| symbols.get(index as usize);
+    let (placed, unplaced): (Vec<u32>, Vec<u32>) =
+        (0..symbols.len() as u32).partition(|&i| at(i).line > 0 && !is_clone(at(i).name));
+    let mut groups = Vec::with_capacity(placed.len());
+    for same_line in placed.chunk_by(|&a, &b| at(a).line == at(b).line) {
+        match same_line {
+            [only] => groups.push(vec![*only]),
+            several => groups.extend(by_bare_name(several, symbols)),
+        }
+    }
+    if symbols.len() > file.most_symbols as usize {
+        join_displaced(&mut groups, symbols);
+    }
+    if !unplaced.is_empty() {
+        attach_by_signature(&mut groups, &unplaced, symbols);
+    }
+    let function = |members: Vec<u32>| {
+        let all = || members.iter().map(|&index| at(index));
+        let hits = all().fold(0_u64, |sum, symbol| sum.saturating_add(symbol.hits));
+        let end = all().map(|symbol| symbol.end).max().unwrap_or(0);
+        Function { line: at(members[0]).line, end, hits, symbols: members }
+    };
+    let mut functions: Vec<_> =
+        groups.into_iter().filter(|g| !g.is_empty()).map(function).collect();
+    functions.sort_by_key(|function| function.line);
+    functions
+}
+
+fn by_bare_name(members: &[u32], symbols: &Symbols) -> Vec<Vec<u32>> {
+    let raw = |index: u32| symbols.get(index as usize).name;
+    let mut named: Vec<_> = members.iter().map(|&index| (bare_name(raw(index)), index)).collect();
+    named.sort();
+    let mut groups: Vec<Vec<u32>> = named
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|group| group.iter().map(|(_, index)| *index).collect())
+        .collect();
+    // One lambda, which GCC calls `{lambda#1}` and Clang `$_0`.
+    if let ([first, second], [(a, _), .., (b, _)]) = (&mut groups[..], &named[..])
+        && a.contains("$_") != b.contains("$_")
+        && let [a, b] = [first[0], second[0]].map(|index| Name::parse(raw(index)))
+        && a.bare_without_closure_numbers() == b.bare_without_closure_numbers()
+    {
+        first.append(second);
+    }
+    groups
+}
+
+/// GCC starts a function at its name and Clang at its brace. A linker symbol is still one function.
+fn join_displaced(groups: &mut [Vec<u32>], symbols: &Symbols) {
+    let mut owners = HashMap::<&str, usize>::new();
+    for at in 0..groups.len() {
+        let names = groups[at].iter().map(|&index| symbols.get(index as usize).name);
+        let names: Vec<_> = names.filter(|name| is_mangled(name)).collect();
+        let owner = names.iter().find_map(|name| owners.get(name).copied()).unwrap_or(at);
+        owners.extend(names.into_iter().map(|name| (name, owner)));
+        let mut members = std::mem::take(&mut groups[at]);
+        groups[owner].append(&mut members);
+    }
+}
+
+/// Symbols with no line of their own join the function that has their signature.
+fn attach_by_signature(groups: &mut Vec<Vec<u32>>, unplaced: &[u32], symbols: &Symbols) {
+    let raw = |index: u32| symbols.get(index as usize).name;
+    let mut namesakes = HashMap::<String, usize>::new();
+    let bare: Vec<_> = (0..symbols.len() as u32).map(|index| bare_name(raw(index))).collect();
+    for &index in unplaced {
+        namesakes.insert(bare[index as usize].clone(), 0);
+    }
+    for name in &bare {
+        if let Some(count) = namesakes.get_mut(name) {
+            *count += 1;
+        }
+    }
+    let has_namesake = |index: u32| namesakes.get(&bare[index as usize]).is_some_and(|&n| n > 1);
+    let mut owners = HashMap::new();
+    for (at, members) in groups.iter().enumerate() {
+        for &index in members.iter().filter(|&&index| has_namesake(index)) {
+            owners.entry(signature(raw(index))).or_insert(at);
+        }
+    }
+    for &index in unplaced {
+        let new = groups.len();
+        let owner =
+            has_namesake(index).then(|| *owners.entry(signature(raw(index))).or_insert(new));
+        match owner.and_then(|at| groups.get_mut(at)) {
+            Some(members) => members.push(index),
+            None => groups.push(vec![index]),
+        }
+    }
+}

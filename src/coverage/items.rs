@@ -1,0 +1,187 @@
+//! Lines and points: sorted, sparse lists that merge by identity.
+
+use super::Figure;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    pub number: u32,
+    /// The start of the source line's MD5 where the report gives one, else 0.
+    pub checksum: u32,
+    pub hits: u64,
+}
+
+impl Line {
+    pub fn new(number: u32, hits: u64) -> Self {
+        Line { number, checksum: 0, hits }
+    }
+}
+
+/// Whose numbers identify a point. Points merge only within one numbering.
+///
+/// The values are stored in snapshots.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Numbering {
+    /// LCOV's block and branch.
+    #[default]
+    Lcov = 0,
+    /// The order of the outcomes on their line.
+    Position = 1,
+}
+
+/// One branch outcome, MC/DC condition or statement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub line: u32,
+    pub group: u32,
+    pub index: u32,
+    pub numbering: Numbering,
+    /// Taken only when an exception is thrown.
+    pub exception: bool,
+    /// How many items it counts as: a Go block holds several statements.
+    pub weight: u16,
+    pub hits: u64,
+}
+
+impl Point {
+    pub fn new(numbering: Numbering, line: u32, (group, index): (u32, u32), hits: u64) -> Self {
+        Point { line, group, index, numbering, exception: false, weight: 1, hits }
+    }
+}
+
+pub trait Item: Copy {
+    type Key: Ord;
+
+    fn key(&self) -> Self::Key;
+    fn line(&self) -> u32;
+    fn figure(&self) -> Figure;
+    /// Adds another record of the same item; false if the two can't be from the same source.
+    fn absorb(&mut self, other: &Self) -> bool;
+}
+
+impl Item for Line {
+    type Key = u32;
+
+    fn key(&self) -> u32 {
+        self.number
+    }
+
+    fn line(&self) -> u32 {
+        self.number
+    }
+
+    fn figure(&self) -> Figure {
+        Figure::of_one(self.hits > 0)
+    }
+
+    fn absorb(&mut self, other: &Line) -> bool {
+        let agree = self.checksum == other.checksum || self.checksum.min(other.checksum) == 0;
+        self.hits = self.hits.saturating_add(other.hits);
+        self.checksum = self.checksum.max(other.checksum);
+        agree
+    }
+}
+
+impl Item for Point {
+    type Key = (u64, u64);
+
+    fn key(&self) -> (u64, u64) {
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        (pair(self.line, self.numbering as u32), pair(self.group, self.index))
+    }
+
+    fn line(&self) -> u32 {
+        self.line
+    }
+
+    fn figure(&self) -> Figure {
+        let weight = u64::from(self.weight);
+        Figure::new(if self.hits > 0 { weight } else { 0 }, weight)
+    }
+
+    fn absorb(&mut self, other: &Point) -> bool {
+        let agree = self.weight == other.weight;
+        self.hits = self.hits.saturating_add(other.hits);
+        self.exception |= other.exception;
+        self.weight = self.weight.max(other.weight);
+        agree
+    }
+}
+
+/// Sorts records and adds up the repeated ones; false if any two disagree about the source.
+pub fn consolidate<T: Item>(items: &mut Vec<T>) -> bool {
+    let mut agree = true;
+    if !items.is_sorted_by(|a, b| a.key() < b.key()) {
+        items.sort_by_key(T::key);
+        items.dedup_by(|later, kept| {
+            let repeated = later.key() == kept.key();
+            agree &= !repeated || kept.absorb(later);
+            repeated
+        });
+    }
+    agree
+}
+
+/// Merges two consolidated lists. Shards mostly list the same items, which needs no allocation.
+pub fn merge<T: Item>(items: &mut Vec<T>, others: &[T]) -> bool {
+    let Some(first) = others.first() else { return true };
+    let known = items.len();
+    let mut at = items.partition_point(|item| item.key() < first.key());
+    let (start, mut agree) = (at, true);
+    for (done, other) in others.iter().enumerate() {
+        while at < known && items[at].key() < other.key() {
+            at += 1;
+        }
+        if at == known {
+            items.reserve_exact(others.len() - done);
+            items.extend_from_slice(&others[done..]);
+            break;
+        } else if items[at].key() == other.key() {
+            agree &= items[at].absorb(other);
+            at += 1;
+        } else {
+            items.push(*other);
+        }
+    }
+    if items.len() > known && start < known {
+        items[start..].sort_by_key(T::key);
+        items.shrink_to_fit();
+    }
+    agree
+}
+
+/// The items from line `first` to line `last`.
+pub fn within<T: Item>(items: &[T], first: u32, last: u32) -> &[T] {
+    let rest = &items[items.partition_point(|item| item.line() < first)..];
+    &rest[..rest.partition_point(|item| item.line() <= last)]
+}
+
+pub fn count<T: Item>(items: &[T]) -> Figure {
+    items.iter().map(T::figure).sum()
+}
+
+/// Keeps one numbering, since points of different ones can't be paired; true if there were several.
+///
+/// The fullest one stays. Where another has as many points on a line and more of them covered,
+/// its points replace those, so the result is a lower bound that counts nothing twice.
+pub fn reconcile(points: &mut Vec<Point>) -> bool {
+    if points.iter().all(|point| point.numbering == points[0].numbering) {
+        return false;
+    }
+    let mut sizes = std::collections::BTreeMap::<Numbering, Figure>::new();
+    points.iter().for_each(|point| *sizes.entry(point.numbering).or_default() += point.figure());
+    let fullest = sizes
+        .iter()
+        .max_by_key(|(numbering, size)| (size.total, size.covered, std::cmp::Reverse(**numbering)));
+    let fullest = fullest.map(|(numbering, _)| *numbering);
+    let mut kept = Vec::new();
+    for line in points.chunk_by(|a, b| a.line == b.line) {
+        let views = || line.chunk_by(|a, b| a.numbering == b.numbering);
+        let Some(own) = views().find(|view| Some(view[0].numbering) == fullest) else { continue };
+        let alike = views().filter(|view| count(view).total == count(own).total);
+        let best =
+            alike.max_by_key(|view| (count(view).covered, Some(view[0].numbering) == fullest));
+        kept.extend_from_slice(best.unwrap_or(own));
+    }
+    *points = kept;
+    true
+}

@@ -1,0 +1,26 @@
+//! The one model that every report becomes, and the views that the gate judges.
+//!
+//! A `Model` holds reports as they were written, merged. A `Coverage` is that model with symbols
+//! folded into functions, exclusions applied and figures counted.
+
+mod body;
+mod figure;
+mod file;
+mod fold;
+mod items;
+mod metric;
+mod select;
+mod symbols;
+mod view;
+
+pub use body::Body;
+pub use figure::{Figure, Figures, Percent};
+pub use file::{FileCoverage, Model};
+pub use fold::Function;
+pub use items::{Line, Numbering, Point};
+pub use metric::{Metric, MetricSet};
+pub use select::{Query, Selected, select};
+pub use view::{Coverage, MeasuredFile, directory_of};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,129 @@
+//! A file's emitted functions, named as the report wrote them, with the names in one buffer.
+
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Symbol<'a> {
+    pub name: &'a str,
+    /// 0 where the report doesn't say.
+    pub line: u32,
+    /// 0 where the report doesn't say.
+    pub end: u32,
+    pub hits: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    start: usize,
+    length: u32,
+    line: u32,
+    end: u32,
+    hits: u64,
+}
+
+impl Entry {
+    fn name<'a>(&self, names: &'a str) -> &'a str {
+        &names[self.start..self.start + self.length as usize]
+    }
+
+    fn compare(&self, names: &str, other: &Entry, other_names: &str) -> Ordering {
+        self.line.cmp(&other.line).then_with(|| self.name(names).cmp(other.name(other_names)))
+    }
+
+    fn absorb(&mut self, other: &Entry) {
+        self.hits = self.hits.saturating_add(other.hits);
+        self.end = self.end.max(other.end);
+    }
+}
+
+/// Once consolidated, sorted by line and then by name.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    names: String,
+    entries: Vec<Entry>,
+}
+
+impl Symbols {
+    pub fn push(&mut self, name: &str, line: u32, end: u32, hits: u64) {
+        let (start, length) = (self.names.len(), name.len() as u32);
+        self.names.push_str(name);
+        self.entries.push(Entry {
+            start,
+            length,
+            line,
+            end: if end < line { 0 } else { end },
+            hits,
+        });
+    }
+
+    pub fn add_hits(&mut self, index: usize, hits: u64) {
+        let entry = &mut self.entries[index];
+        entry.hits = entry.hits.saturating_add(hits);
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn get(&self, index: usize) -> Symbol<'_> {
+        let entry = &self.entries[index];
+        Symbol { name: entry.name(&self.names), line: entry.line, end: entry.end, hits: entry.hits }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Symbol<'_>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn clear(&mut self) {
+        self.names.clear();
+        self.entries.clear();
+    }
+
+    pub(super) fn consolidate(&mut self) {
+        let names = &self.names;
+        self.entries.sort_by(|a, b| a.compare(names, b, names));
+        self.entries.dedup_by(|later, kept| {
+            let repeated = later.compare(names, kept, names).is_eq();
+            if repeated {
+                kept.absorb(later);
+            }
+            repeated
+        });
+    }
+
+    pub(super) fn merge(&mut self, others: &Symbols) {
+        if self.is_empty() {
+            return self.clone_from(others);
+        }
+        let (known, mut at) = (self.len(), 0);
+        for (index, other) in others.entries.iter().enumerate() {
+            let mut order = Ordering::Greater;
+            while at < known {
+                order = self.entries[at].compare(&self.names, other, &others.names);
+                if order.is_ge() {
+                    break;
+                }
+                at += 1;
+            }
+            if order.is_eq() {
+                self.entries[at].absorb(other);
+                at += 1;
+            } else {
+                self.push(others.get(index).name, other.line, other.end, other.hits);
+            }
+        }
+        if self.len() > known {
+            self.consolidate();
+        }
+    }
+}
+
+impl PartialEq for Symbols {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}

@@ -1,0 +1,160 @@
+//! The model as the gate sees it: folded, reconciled and counted.
+
+use rayon::prelude::*;
+
+use super::fold::{Function, fold};
+use super::items::{self, count};
+use super::{Figure, Figures, FileCoverage, Metric, MetricSet, Model};
+use crate::diagnostic::Warning;
+use crate::wording::listed;
+
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// Sorted by path.
+    pub files: Vec<MeasuredFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MeasuredFile {
+    pub path: String,
+    pub data: FileCoverage,
+    /// Sorted by start line.
+    pub functions: Vec<Function>,
+    pub figures: Figures,
+    /// Functions that a report counts without naming them.
+    pub unlisted: Figure,
+    /// Metrics whose reports could not be merged exactly.
+    pub lower_bounds: MetricSet,
+}
+
+impl Coverage {
+    pub fn new(model: Model) -> Self {
+        let entries: Vec<_> = model.into_iter().collect();
+        let files = entries.into_par_iter().with_min_len(64);
+        Coverage { files: files.map(|(path, data)| MeasuredFile::new(path, data)).collect() }
+    }
+
+    pub fn totals(&self) -> Figures {
+        self.files.iter().map(|file| &file.figures).sum()
+    }
+
+    pub fn paths(&self) -> Vec<&str> {
+        self.files.iter().map(|file| &*file.path).collect()
+    }
+
+    /// Each directory with the figures of the files directly in it.
+    pub fn directories(&self) -> Vec<(&str, Figures)> {
+        let mut directories = std::collections::BTreeMap::<_, Figures>::new();
+        for file in &self.files {
+            *directories.entry(directory_of(&file.path)).or_default() += &file.figures;
+        }
+        directories.into_iter().collect()
+    }
+
+    /// Where the figures are less than exact.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let about = |code,
+                     test: &dyn Fn(&MeasuredFile) -> bool,
+                     text: &dyn Fn(String) -> String| {
+            let paths: Vec<_> = self.files.iter().filter(|f| test(f)).map(|f| f.name()).collect();
+            Some(Warning::new(code, text(listed(&paths, 2))).at(*paths.first()?))
+        };
+        let lower_bounds = Metric::ALL.into_iter().filter_map(|metric| {
+            about("lower-bound", &|file| file.lower_bounds.contains(metric), &|files| {
+                format!(
+                    "the {metric} figure is a lower bound for {files}: \
+                     the reports lack the detail to be merged exactly"
+                )
+            })
+        });
+        let mismatched = about("source-mismatch", &|file| file.data.mismatched, &|files| {
+            format!(
+                "the reports measured different revisions of {files}, \
+                 so their lines may not correspond: remove the stale report"
+            )
+        });
+        lower_bounds.chain(mismatched).collect()
+    }
+}
+
+/// The directory that a path is directly in; `.` for the root.
+pub fn directory_of(path: &str) -> &str {
+    match path.rsplit_once('/') {
+        Some(("", _)) => "/",
+        Some((directory, _)) => directory,
+        None => ".",
+    }
+}
+
+impl MeasuredFile {
+    fn new(path: String, mut data: FileCoverage) -> Self {
+        let mut lower_bounds = MetricSet::default();
+        let points = [
+            (Metric::Branches, &mut data.branches),
+            (Metric::Mcdc, &mut data.mcdc),
+            (Metric::Statements, &mut data.statements),
+        ];
+        for (metric, points) in points {
+            if items::reconcile(points) {
+                lower_bounds.insert(metric);
+            }
+        }
+        let functions = fold(&data);
+        let (figures, unlisted) = Default::default();
+        let mut file = MeasuredFile { path, data, functions, figures, unlisted, lower_bounds };
+        file.count();
+        file
+    }
+
+    /// The path as it is shown: a directory's totals lose their closing `/`.
+    pub fn name(&self) -> &str {
+        self.path.strip_suffix('/').unwrap_or(&self.path)
+    }
+
+    /// Whether every item of the metric is known by line, not only as a total.
+    pub fn has_detail(&self, metric: Metric) -> bool {
+        self.data.detailed.contains(metric)
+            || self.data.measured.contains(metric) && self.data.stated_for(metric).is_none()
+    }
+
+    pub(super) fn listed(&self, metric: Metric) -> Figure {
+        let (data, functions) = (&self.data, self.functions.iter());
+        match metric {
+            Metric::Lines => count(&data.lines),
+            Metric::Functions => functions.map(|function| Figure::of_one(function.hits > 0)).sum(),
+            Metric::Symbols => functions.map(|function| function.symbol_figure(data)).sum(),
+            Metric::Branches => count(&data.branches),
+            Metric::Mcdc => count(&data.mcdc),
+            Metric::Statements => count(&data.statements),
+            Metric::Regions => Figure::default(),
+        }
+    }
+
+    fn count(&mut self) {
+        let data = &self.data;
+        if let (false, Some(stated)) =
+            (self.has_detail(Metric::Symbols), data.stated_for(Metric::Symbols))
+        {
+            self.unlisted = stated.without(self.listed(Metric::Symbols));
+        }
+        for metric in data.measured.iter() {
+            let (mut figure, stated) = (self.listed(metric), data.stated_for(metric));
+            let mut uncertain = stated.is_some_and(|stated| stated.covered > figure.covered);
+            if let (false, Some(stated)) = (self.has_detail(metric), stated) {
+                if metric == Metric::Functions && data.stated.get(metric).is_none() {
+                    figure += self.unlisted;
+                } else {
+                    figure = stated;
+                }
+                uncertain = data.restated.contains(metric);
+            } else if metric == Metric::Functions && data.stated.get(metric).is_none() {
+                // A count of symbols says nothing about how many definitions ran.
+                uncertain = false;
+            }
+            if uncertain && figure.uncovered() > 0 {
+                self.lower_bounds.insert(metric);
+            }
+            self.figures.set(metric, figure);
+        }
+    }
+}

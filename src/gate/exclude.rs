@@ -1,0 +1,80 @@
+//! `exclude`: the view of the model that rules and totals are counted on.
+
+use super::suggest::nearest_glob;
+use crate::coverage::{Coverage, Model, Query, select};
+use crate::diagnostic::Warning;
+use crate::policy::{Exclusions, GlobIndex};
+
+/// `tracked` is asked for only if a glob matches no measured file.
+pub fn apply_exclusions<'a>(
+    mut model: Model,
+    exclusions: &Exclusions,
+    tracked: impl Fn() -> &'a [String],
+) -> (Coverage, Vec<Warning>) {
+    let measured = GlobIndex::new(model.keys().map(String::as_str).collect());
+    let idle = exclusions.paths.positive.iter().filter(|glob| measured.matching(glob).is_empty());
+    let idle = idle.filter(|glob| {
+        GlobIndex::new(tracked().iter().map(String::as_str).collect()).matching(glob).is_empty()
+    });
+    let mut warnings: Vec<_> = idle
+        .map(|glob| idle_exclusion(glob.as_str(), "file", nearest_glob(glob, &measured)))
+        .collect();
+
+    let mut excluded = measured.listed_by(&exclusions.paths).into_iter().peekable();
+    let mut indexes = 0..;
+    model.retain(|_, _| excluded.next_if_eq(&indexes.next().unwrap_or_default()).is_none());
+
+    let mut coverage = Coverage::new(model);
+    warnings.extend(exclude_functions(&mut coverage, exclusions));
+    if exclusions.exception_branches {
+        let marks_any = |coverage: &Coverage, marked: bool| {
+            coverage
+                .files
+                .iter()
+                .flat_map(|file| &file.data.branches)
+                .any(|branch| branch.exception == marked)
+        };
+        if marks_any(&coverage, false) && !marks_any(&coverage, true) {
+            let message = "`exclude.exception_branches` removes nothing: the reports mark no branch as an exception's (lcov does from 2.0)";
+            warnings.push(Warning::new(IDLE, message));
+        }
+        coverage.files.iter_mut().for_each(|file| file.remove_exception_branches());
+    }
+    warnings.extend(coverage.warnings());
+    (coverage, warnings)
+}
+
+const IDLE: &str = "exclusion-matches-nothing";
+
+pub fn idle_exclusion(text: &str, what: &str, meant: Option<String>) -> Warning {
+    let advice = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+    Warning::new(IDLE, format!("the exclusion `{text}` matches no {what}{advice}"))
+}
+
+fn exclude_functions(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Warning> {
+    let files: Vec<usize> = (0..coverage.files.len()).collect();
+    let queries: Vec<_> =
+        exclusions.functions.iter().map(|pattern| Query { pattern, files: &files }).collect();
+    let selections = select(&coverage.files, &queries);
+    let idle =
+        exclusions.functions.iter().zip(&selections).filter(|(_, selected)| selected.is_empty());
+    let warnings =
+        idle.map(|(pattern, _)| idle_exclusion(pattern.as_str(), "function", None)).collect();
+
+    let mut selected: Vec<_> = selections.into_iter().flatten().collect();
+    selected.sort_by_key(|selected| (selected.file, selected.function));
+    for in_file in selected.chunk_by(|a, b| a.file == b.file) {
+        let file = &mut coverage.files[in_file[0].file];
+        let mut whole = Vec::new();
+        for same in in_file.chunk_by(|a, b| a.function == b.function) {
+            let symbols: Vec<u32> =
+                same.iter().flat_map(|selected| selected.symbols.clone()).collect();
+            // One instance of a template shares its lines with the others, so only its symbols go.
+            if !file.remove_some_symbols(same[0].function, &symbols) {
+                whole.push(same[0].function);
+            }
+        }
+        file.remove_functions(&whole);
+    }
+    warnings
+}

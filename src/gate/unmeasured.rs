@@ -1,0 +1,62 @@
+//! `unmeasured`: source files that no report mentions, and that no percentage therefore counts.
+
+use foldhash::HashSet;
+
+use super::{Code, Evidence, Finding, Scoped, Severity};
+use crate::policy::{Glob, GlobIndex, Policy, Rule};
+
+/// Files that are tracked, not excluded, of a kind that the reports measure, and in no report.
+pub struct Unmeasured<'a>(GlobIndex<'a>);
+
+pub fn extension(path: &str) -> Option<&str> {
+    path.rsplit('/').next()?.rsplit_once('.').map(|(_, extension)| extension)
+}
+
+impl<'a> Unmeasured<'a> {
+    pub fn find(policy: &Policy, evidence: &Evidence<'a>) -> Self {
+        let measured = evidence.coverage.paths();
+        let extensions: HashSet<&str> =
+            measured.iter().filter_map(|path| extension(path)).collect();
+        let is_missing = |path: &&str| {
+            extension(path).is_some_and(|own| extensions.contains(own))
+                && measured.binary_search(path).is_err()
+        };
+        let missing = GlobIndex::new(
+            evidence.tracked.iter().map(String::as_str).filter(is_missing).collect(),
+        );
+        let excluded = missing.listed_by(&policy.exclude.paths);
+        let kept = missing
+            .paths()
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| excluded.binary_search(index).is_err());
+        Unmeasured(GlobIndex::new(kept.map(|(_, path)| *path).collect()))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.paths().len()
+    }
+
+    pub fn has_match(&self, glob: &Glob) -> bool {
+        !self.0.matching(glob).is_empty()
+    }
+
+    pub fn under(&self, rule: &Rule) -> Vec<&'a str> {
+        self.0.covered_by(&rule.paths).into_iter().map(|index| self.0.paths()[index]).collect()
+    }
+}
+
+pub fn check(scoped: &Scoped<'_>, missing: &[&str]) -> Vec<Finding> {
+    // A rule that only warns never fails the gate.
+    let Some(level) = scoped.rule.unmeasured else { return Vec::new() };
+    let severity = Severity::from(level.min(scoped.rule.severity));
+    let finding = |path: &&str| {
+        let message = format!("`{path}` is in no report; build it into the tests, or exclude it");
+        Finding {
+            severity,
+            path: Some((*path).to_owned()),
+            ..scoped.finding(Code::FileNotMeasured, message)
+        }
+    };
+    missing.iter().map(finding).collect()
+}

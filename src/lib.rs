@@ -1,0 +1,16 @@
+//! The code behind the `covkeeper` binary. It has no public Rust API; see the README for the tool.
+
+mod cli;
+mod coverage;
+mod diagnostic;
+mod gate;
+mod policy;
+mod render;
+mod repo;
+mod report;
+mod symbol;
+mod text;
+mod wording;
+
+#[doc(hidden)]
+pub use cli::run;

@@ -1,0 +1,214 @@
+//! The policy's keys: what each is for, what it holds, and how it is written.
+//!
+//! Validation rejects any key that isn't here, and shows these examples in its errors.
+
+use crate::coverage::Metric;
+
+pub struct Key {
+    pub name: &'static str,
+    /// A right value.
+    pub example: &'static str,
+    pub about: &'static str,
+    pub shape: Shape,
+}
+
+pub enum Shape {
+    Version,
+    Text,
+    Flag,
+    /// A whole number of at least this.
+    Count(u64),
+    Percent,
+    Date,
+    Choice(&'static [&'static str]),
+    /// Any text to any text.
+    Pairs,
+    Fields(&'static [Key]),
+    List(&'static Shape),
+    Either(&'static [Shape]),
+}
+
+const fn key(name: &'static str, example: &'static str, shape: Shape, about: &'static str) -> Key {
+    Key { name, example, about, shape }
+}
+
+const TEXTS: Shape = Shape::Either(&[Shape::Text, Shape::List(&Shape::Text)]);
+const LEVEL: Shape = Shape::Choice(&["error", "warning"]);
+const LEVEL_OR_IGNORE: Shape = Shape::Choice(&["error", "warning", "ignore"]);
+const METRICS: [&str; 7] =
+    ["lines", "functions", "symbols", "branches", "mcdc", "regions", "statements"];
+
+/// The findings that a waiver can shield.
+const WAIVABLE_CODES: [&str; 8] = [
+    "below-threshold",
+    "too-many-uncovered",
+    "no-data",
+    "rule-matches-nothing",
+    "function-not-run",
+    "function-not-found",
+    "function-unknown",
+    "file-not-measured",
+];
+
+const fn metric(metric: Metric, limits: &'static [Shape]) -> Key {
+    key(metric.key(), "80", Shape::Either(limits), "A minimum percentage, or a mapping of limits.")
+}
+
+const MIN: Key = key("min", "80", Shape::Percent, "The lowest percentage that passes.");
+const MAX_UNCOVERED: Key =
+    key("max_uncovered", "120", Shape::Count(0), "How many items may be uncovered.");
+
+pub const LIMITS: &[Key] = &[MIN, MAX_UNCOVERED];
+const RULE_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(LIMITS)];
+pub const BODY_LIMITS: &[Key] = &[MIN, MAX_UNCOVERED];
+const BODY_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(BODY_LIMITS)];
+
+pub const REQUIREMENT: &[Key] = &[
+    key(
+        "function",
+        "\"Cart::add(long, int)\"",
+        Shape::Text,
+        "The function, named as in the source. Required.",
+    ),
+    key(
+        "match",
+        "any",
+        Shape::Choice(&["all", "any"]),
+        "Whether all the matching functions must run (default) or any one.",
+    ),
+    key(
+        "instances",
+        "all",
+        Shape::Choice(&["any", "all"]),
+        "Whether any instance of a template is enough (default) or all must run.",
+    ),
+    key("min_hits", "10", Shape::Count(1), "How many times it must run. Default: 1."),
+    metric(Metric::Lines, BODY_LIMIT),
+    metric(Metric::Branches, BODY_LIMIT),
+    metric(Metric::Mcdc, BODY_LIMIT),
+    metric(Metric::Statements, BODY_LIMIT),
+];
+const REQUIRED: Shape = Shape::Either(&[Shape::Text, Shape::Fields(REQUIREMENT)]);
+
+pub const RULE: &[Key] = &[
+    key("name", "core", Shape::Text, "A unique name. Default: made from the paths."),
+    key(
+        "paths",
+        "[\"src/**\", \"!src/gen/**\"]",
+        TEXTS,
+        "Globs from the root; `!` leaves files out. Default: everything.",
+    ),
+    key(
+        "per",
+        "directory",
+        Shape::Choice(&["total", "directory", "file", "function"]),
+        "The unit that each limit is judged on. Default: total.",
+    ),
+    key(
+        "depth",
+        "2",
+        Shape::Count(1),
+        "With `per: directory`, judge whole subtrees this far below the root.",
+    ),
+    metric(Metric::Lines, RULE_LIMIT),
+    metric(Metric::Functions, RULE_LIMIT),
+    metric(Metric::Symbols, RULE_LIMIT),
+    metric(Metric::Branches, RULE_LIMIT),
+    metric(Metric::Mcdc, RULE_LIMIT),
+    metric(Metric::Regions, RULE_LIMIT),
+    metric(Metric::Statements, RULE_LIMIT),
+    key(
+        "require",
+        "[\"Cart::total\", \"Cart::add(long, int)\"]",
+        Shape::Either(&[Shape::Text, Shape::List(&REQUIRED)]),
+        "Functions that must run.",
+    ),
+    key(
+        "unmeasured",
+        "error",
+        LEVEL_OR_IGNORE,
+        "What a source file that is in no report amounts to. Default: ignore.",
+    ),
+    key("severity", "warning", LEVEL, "A warning never fails the gate. Default: error."),
+    key("optional", "true", Shape::Flag, "Whether the paths may match no measured file."),
+];
+
+pub const EXCLUDE: &[Key] = &[
+    key("paths", "[\"third_party/**\"]", TEXTS, "Globs of files that no rule or total counts."),
+    key(
+        "functions",
+        "[\"_GLOBAL__sub_I_*\"]",
+        TEXTS,
+        "Patterns of functions to leave out, with their lines and branches.",
+    ),
+    key(
+        "exception_branches",
+        "true",
+        Shape::Flag,
+        "Leave out the branches that only an exception takes.",
+    ),
+];
+
+pub const WAIVER: &[Key] = &[
+    key(
+        "function",
+        "Cart::save",
+        Shape::Text,
+        "Shield findings about the functions that this pattern selects.",
+    ),
+    key(
+        "path",
+        "\"src/legacy/**\"",
+        Shape::Text,
+        "Shield findings about the files or directories that this glob matches.",
+    ),
+    key("rule", "core", Shape::Text, "Shield findings of the rule with this name."),
+    key("metric", "branches", Shape::Choice(&METRICS), "Shield findings about this metric."),
+    key(
+        "code",
+        "below-threshold",
+        Shape::Choice(&WAIVABLE_CODES),
+        "Shield findings with this code.",
+    ),
+    key(
+        "reason",
+        "Needs the file-system fixture",
+        Shape::Text,
+        "Why; shown wherever the finding is. Required.",
+    ),
+    key("until", "2027-03-01", Shape::Date, "The last day on which the waiver holds, in UTC."),
+];
+
+pub const POLICY: &[Key] = &[
+    key("version", "1", Shape::Version, "The policy language's version."),
+    key(
+        "reports",
+        "[\"build/coverage/*.info\"]",
+        TEXTS,
+        "Reports to read when the command names none. Each entry must match.",
+    ),
+    key(
+        "remap",
+        "{\"/build/src/\": \"src/\"}",
+        Shape::Pairs,
+        "Prefixes to replace in the reports' paths.",
+    ),
+    key(
+        "exclude",
+        "[\"third_party/**\"]",
+        Shape::Either(&[TEXTS, Shape::Fields(EXCLUDE)]),
+        "What no rule or total counts. A plain list means paths.",
+    ),
+    key(
+        "rules",
+        "[{paths: \"src/**\", lines: 80}]",
+        Shape::List(&Shape::Fields(RULE)),
+        "Limits and required functions by path. Each rule is judged on its own.",
+    ),
+    key(
+        "waivers",
+        "[{function: Cart::save, reason: Needs a fixture}]",
+        Shape::List(&Shape::Fields(WAIVER)),
+        "Findings to accept for a stated reason.",
+    ),
+];

@@ -1,0 +1,136 @@
+//! The policy: YAML in, a validated `Policy` out.
+
+mod glob;
+mod keys;
+mod node;
+mod read;
+mod schema;
+mod yaml;
+
+use jiff::civil::Date;
+
+use crate::coverage::{Metric, Percent};
+use crate::repo::Remap;
+use crate::symbol::Pattern;
+
+pub use glob::{Glob, GlobIndex, Globs};
+pub use read::parse;
+pub use schema::schema;
+pub use yaml::LARGEST_POLICY;
+
+/// Where the policy is looked for under the root, in this order.
+pub const DEFAULT_PATHS: [&str; 3] = [".covkeeper.yml", ".covkeeper.yaml", ".github/covkeeper.yml"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    pub reports: Vec<String>,
+    pub remap: Vec<Remap>,
+    pub exclude: Exclusions,
+    pub rules: Vec<Rule>,
+    pub waivers: Vec<Waiver>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Exclusions {
+    pub paths: Globs,
+    pub functions: Vec<Pattern>,
+    pub exception_branches: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rule {
+    pub name: String,
+    /// With no positive glob, everything.
+    pub paths: Globs,
+    pub per: Per,
+    pub limits: Vec<Limits>,
+    pub require: Vec<Requirement>,
+    pub unmeasured: Option<Level>,
+    pub severity: Level,
+    pub optional: bool,
+}
+
+/// The unit on which a rule's limits are judged.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Per {
+    #[default]
+    Total,
+    Directory {
+        depth: Option<usize>,
+    },
+    File,
+    Function,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Warning,
+    #[default]
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    pub metric: Metric,
+    pub min: Option<Percent>,
+    pub max_uncovered: Option<u64>,
+}
+
+impl Limits {
+    pub fn minimum(metric: Metric, min: Percent) -> Self {
+        Limits { metric, min: Some(min), max_uncovered: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub pattern: Pattern,
+    /// `match: any`: one of the matching functions is enough.
+    pub any_function: bool,
+    /// `instances: all`: every template instance must run.
+    pub all_instances: bool,
+    pub min_hits: u64,
+    /// On the function's own body.
+    pub limits: Vec<Limits>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Waiver {
+    pub function: Option<Pattern>,
+    pub path: Option<Glob>,
+    pub rule: Option<String>,
+    pub metric: Option<Metric>,
+    pub code: Option<String>,
+    pub reason: String,
+    pub until: Option<Date>,
+}
+
+impl Waiver {
+    /// What it is for, as a phrase.
+    pub fn subject(&self) -> String {
+        let parts = [
+            self.function.as_ref().map(|pattern| format!("`{pattern}`")),
+            self.path.as_ref().map(|glob| format!("`{}`", glob.as_str())),
+            self.rule.as_ref().map(|name| format!("rule `{name}`")),
+            self.metric.map(|metric| metric.to_string()),
+            self.code.as_ref().map(|code| format!("`{code}`")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Policy {
+    /// Adds the rule that `--min` stands for.
+    pub fn add_minimums(&mut self, limits: Vec<Limits>) {
+        if !limits.is_empty() {
+            let name =
+                read::unused_name("--min", |name| self.rules.iter().any(|rule| rule.name == name));
+            self.rules.push(Rule { name, limits, ..Rule::default() });
+        }
+    }
+}
+
+pub fn parse_date(text: &str) -> Result<Date, String> {
+    let date = text.parse().ok().filter(|_| text.len() == "YYYY-MM-DD".len());
+    date.ok_or_else(|| format!("`{text}` is not a date of the form YYYY-MM-DD"))
+}

@@ -1,0 +1,285 @@
+//! Validates the YAML into a `Policy`, gathering every mistake.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::keys::{self, Key};
+use super::node::{Fields, Mistake, Node};
+use super::yaml;
+use super::{Exclusions, Glob, Globs, Level, Limits, Per, Policy, Requirement, Rule, Waiver};
+use crate::coverage::{Metric, Percent};
+use crate::diagnostic::{Error, Excerpt, Problem, Result};
+use crate::repo::Remap;
+use crate::symbol::Pattern;
+
+/// Placing a mistake parses the text again.
+const MOST_MISTAKES: usize = 20;
+
+/// `name` is the file's, for messages.
+pub fn parse(name: &str, bytes: &[u8]) -> Result<Policy> {
+    if bytes.len() > yaml::LARGEST_POLICY {
+        return Err(Error::new(format!("{name}: the policy is larger than 1 MiB"))
+            .help("check that this is the policy, not a report"));
+    }
+    let source: Arc<str> = crate::text::decode_file(bytes).into();
+    let problem = |span, message, help| Problem {
+        message,
+        help,
+        excerpt: Some(Excerpt { path: name.to_owned(), source: source.clone(), span }),
+    };
+    let value = yaml::load(&source).map_err(|cause| Error {
+        problems: vec![problem(
+            yaml::token_at(&source, cause.offset),
+            cause.message,
+            cause.help.map(str::to_owned),
+        )],
+    })?;
+    let mistakes = RefCell::default();
+    let policy = policy(&Node::root(&value, &mistakes));
+    let place =
+        |Mistake { path, message, help }| problem(yaml::locate(&source, &path), message, help);
+    let mut problems: Vec<_> =
+        mistakes.into_inner().into_iter().take(MOST_MISTAKES).map(place).collect();
+    problems.sort_by_key(|problem| problem.excerpt.as_ref().map(|excerpt| excerpt.span.start));
+    policy.filter(|_| problems.is_empty()).ok_or(Error { problems })
+}
+
+fn policy(node: &Node<'_, '_>) -> Option<Policy> {
+    let fields = node.fields(keys::POLICY)?;
+    if let Some(version) =
+        fields.get("version").filter(|version| version.count().is_some_and(|n| n != 1))
+    {
+        return version.fail_with(
+            "this covkeeper reads only `version: 1`",
+            "upgrade covkeeper, or write `version: 1`",
+        );
+    }
+    Some(Policy {
+        reports: fields.read("reports", |node| node.each_of_some(Node::text)).unwrap_or_default(),
+        remap: fields.read("remap", remaps).unwrap_or_default(),
+        exclude: fields.read("exclude", exclusions).unwrap_or_default(),
+        rules: fields.read("rules", rules).unwrap_or_default(),
+        waivers: fields
+            .read("waivers", |node| Some(node.list()?.iter().filter_map(waiver).collect()))
+            .unwrap_or_default(),
+    })
+}
+
+fn remaps(node: &Node<'_, '_>) -> Option<Vec<Remap>> {
+    let remap = |(from, to): (&str, Node<'_, '_>)| match from {
+        "" => to.fail("the prefix to replace is empty"),
+        _ => Some(Remap::new(from, &to.text_or_empty()?)),
+    };
+    Some(node.pairs()?.into_iter().filter_map(remap).collect())
+}
+
+fn exclusions(node: &Node<'_, '_>) -> Option<Exclusions> {
+    let paths = |node: &Node<'_, '_>| node.each(signed_glob).map(globs);
+    if !node.is_mapping() {
+        return Some(Exclusions { paths: paths(node)?, ..Exclusions::default() });
+    }
+    let fields = node.fields(keys::EXCLUDE)?;
+    Some(Exclusions {
+        paths: fields.read("paths", paths).unwrap_or_default(),
+        functions: fields.read("functions", |node| node.each(pattern)).unwrap_or_default(),
+        exception_branches: fields.read("exception_branches", Node::flag).unwrap_or(false),
+    })
+}
+
+/// A glob, and whether it has a `!`.
+fn signed_glob(node: &Node<'_, '_>) -> Option<(Glob, bool)> {
+    node.parsed("a glob", |text| match text.trim().strip_prefix('!') {
+        Some("") => Err("`!` needs a glob after it".to_owned()),
+        Some(rest) => Ok((Glob::parse(rest)?, true)),
+        None => Ok((Glob::parse(text)?, false)),
+    })
+}
+
+fn globs(signed: Vec<(Glob, bool)>) -> Globs {
+    let mut globs = Globs::default();
+    for (glob, negative) in signed {
+        if negative { globs.negative.push(glob) } else { globs.positive.push(glob) }
+    }
+    globs
+}
+
+fn pattern(node: &Node<'_, '_>) -> Option<Pattern> {
+    let text = node.text()?;
+    Pattern::parse(&text).map(Some).unwrap_or_else(|cause| {
+        let help = "inside `[…]`, a name with a comma needs quotes: `[\"add(int, int)\"]`";
+        let message = format!(
+            "`{}` is not a valid function pattern: {cause}",
+            crate::wording::abridged(&text, 80)
+        );
+        if cause.contains("partner") { node.fail_with(message, help) } else { node.fail(message) }
+    })
+}
+
+fn rules(node: &Node<'_, '_>) -> Option<Vec<Rule>> {
+    let mut names = HashSet::default();
+    let mut rules: Vec<Rule> =
+        node.list()?.iter().filter_map(|node| rule(node, &mut names)).collect();
+    for rule in rules.iter_mut().filter(|rule| rule.name.is_empty()) {
+        let mut parts = rule.paths.texts();
+        if rule.paths.positive.is_empty() {
+            parts.insert(0, "all files".to_owned());
+        }
+        rule.name = unused_name(&parts.join(", "), |name| names.contains(name));
+        names.insert(rule.name.clone());
+    }
+    Some(rules)
+}
+
+pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{wanted} ({number})"));
+    std::iter::once(wanted.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
+}
+
+fn rule(node: &Node<'_, '_>, names: &mut HashSet<String>) -> Option<Rule> {
+    let mistakes_before = node.mistake_count();
+    let fields = node.fields(keys::RULE)?;
+    let name = fields.read("name", |node| match node.text()? {
+        name if names.insert(name.clone()) => Some(name),
+        name => {
+            node.fail_with(format!("two rules are named `{name}`"), "give each rule its own name")
+        }
+    });
+    let rule = Rule {
+        name: name.unwrap_or_default(),
+        paths: fields
+            .read("paths", |node| node.each_of_some(signed_glob))
+            .map(globs)
+            .unwrap_or_default(),
+        per: per(&fields),
+        limits: all_limits(&fields, keys::LIMITS),
+        require: fields.read("require", |node| node.each_of_some(requirement)).unwrap_or_default(),
+        unmeasured: fields.read("unmeasured", level),
+        severity: fields.read("severity", level).unwrap_or_default(),
+        optional: fields.read("optional", Node::flag).unwrap_or(false),
+    };
+    let checks_nothing =
+        rule.limits.is_empty() && rule.require.is_empty() && rule.unmeasured.is_none();
+    if checks_nothing && node.mistake_count() == mistakes_before {
+        return node.fail_with(
+            "this rule checks nothing",
+            "add a limit such as `lines: 80`, or `require`",
+        );
+    }
+    Some(rule)
+}
+
+/// `None` for `ignore`.
+fn level(node: &Node<'_, '_>) -> Option<Level> {
+    match node.choice()? {
+        "error" => Some(Level::Error),
+        "warning" => Some(Level::Warning),
+        _ => None,
+    }
+}
+
+fn per(fields: &Fields<'_, '_>) -> Per {
+    let depth =
+        fields.read("depth", Node::count).map(|depth| depth.try_into().unwrap_or(usize::MAX));
+    let per = match fields.get("per").map_or(Some("total"), Node::choice) {
+        Some("directory") | None => return Per::Directory { depth },
+        Some("file") => Per::File,
+        Some("function") => Per::Function,
+        Some(_) => Per::Total,
+    };
+    if let Some(depth) = fields.get("depth") {
+        depth.fail_with::<()>(
+            "`depth` has no effect here",
+            "add `per: directory`, or remove `depth`",
+        );
+    }
+    per
+}
+
+fn minimum(node: &Node<'_, '_>) -> Option<Percent> {
+    node.parsed("a percentage", Percent::parse_minimum)
+}
+
+fn all_limits(fields: &Fields<'_, '_>, keys: &'static [Key]) -> Vec<Limits> {
+    let read = |metric: Metric| fields.read(metric.key(), |node| limits(node, metric, keys));
+    Metric::ALL.into_iter().filter_map(read).collect()
+}
+
+fn limits(node: &Node<'_, '_>, metric: Metric, keys: &'static [Key]) -> Option<Limits> {
+    if !node.is_mapping() {
+        return Some(Limits::minimum(metric, minimum(node)?));
+    }
+    if node.pairs()?.is_empty() {
+        return node.fail(format!("`{metric}` sets no limit"));
+    }
+    let fields = node.fields(keys)?;
+    Some(Limits {
+        metric,
+        min: fields.read("min", minimum),
+        max_uncovered: fields.read("max_uncovered", Node::count),
+    })
+}
+
+fn requirement(node: &Node<'_, '_>) -> Option<Requirement> {
+    let plain = |pattern| Requirement {
+        pattern,
+        any_function: false,
+        all_instances: false,
+        min_hits: 1,
+        limits: Vec::new(),
+    };
+    if !node.is_mapping() {
+        return pattern(node).map(plain);
+    }
+    let mistakes_before = node.mistake_count();
+    let fields = node.fields(keys::REQUIREMENT)?;
+    if fields.get("function").is_none() && node.mistake_count() == mistakes_before {
+        return node.fail_with("this requirement names no function", "add `function: Cart::total`");
+    }
+    Some(Requirement {
+        any_function: fields.read("match", Node::choice) == Some("any"),
+        all_instances: fields.read("instances", Node::choice) == Some("all"),
+        min_hits: fields.read("min_hits", Node::count).unwrap_or(1),
+        limits: all_limits(&fields, keys::BODY_LIMITS),
+        pattern: fields.read("function", pattern)?,
+    })
+}
+
+fn waiver(node: &Node<'_, '_>) -> Option<Waiver> {
+    let mistakes_before = node.mistake_count();
+    let fields = node.fields(keys::WAIVER)?;
+    let is_clean = node.mistake_count() == mistakes_before;
+    if is_clean
+        && ["function", "path", "rule", "metric", "code"]
+            .iter()
+            .all(|key| fields.get(key).is_none())
+    {
+        node.fail_with::<()>(
+            "this waiver would shield everything",
+            "say what it is for with `function`, `path`, `rule`, `metric` or `code`",
+        );
+    }
+    if is_clean && fields.get("reason").is_none() {
+        node.fail_with::<()>(
+            "this waiver has no `reason`",
+            "add one, such as `reason: Needs the file-system fixture`",
+        );
+    }
+    let path = |node: &Node<'_, '_>| match signed_glob(node)? {
+        (glob, false) => Some(glob),
+        (_, true) => node.fail("a waiver's `path` cannot start with `!`"),
+    };
+    Some(Waiver {
+        function: fields.read("function", pattern),
+        path: fields.read("path", path),
+        rule: fields.read("rule", Node::text),
+        metric: fields.read("metric", Node::choice).and_then(Metric::from_key),
+        code: fields.read("code", Node::choice).map(str::to_owned),
+        until: fields.read("until", |node| node.parsed("a date", super::parse_date)),
+        reason: fields.read("reason", Node::text)?,
+    })
+}

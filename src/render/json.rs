@@ -1,0 +1,69 @@
+//! The JSON that programs read. Fields may be added, never renamed or removed.
+
+use serde::Serialize;
+
+use super::functions::Listed;
+use crate::coverage::{Coverage, Figures};
+use crate::diagnostic::Warning;
+use crate::gate::SCHEMA;
+
+pub fn document(value: &impl Serialize) -> String {
+    let text = serde_json::to_string_pretty(value).expect("maps have string keys");
+    // Only strings can hold this, and in a GitHub log it would be a workflow command.
+    text.replace("##[", "#\\u0023[") + "\n"
+}
+
+pub fn summary(coverage: &Coverage, warnings: &[Warning]) -> String {
+    #[derive(Serialize)]
+    struct Summary<'a> {
+        schema: u32,
+        totals: Figures,
+        files: Vec<File<'a>>,
+        warnings: &'a [Warning],
+    }
+    #[derive(Serialize)]
+    struct File<'a> {
+        path: &'a str,
+        metrics: Figures,
+    }
+    let files = coverage
+        .files
+        .iter()
+        .map(|file| File { path: file.name(), metrics: file.figures })
+        .collect();
+    document(&Summary { schema: SCHEMA, totals: coverage.totals(), files, warnings })
+}
+
+pub fn functions(listed: &[Listed<'_>], warnings: &[Warning]) -> String {
+    #[derive(Serialize)]
+    struct Functions<'a> {
+        schema: u32,
+        functions: Vec<Function<'a>>,
+        warnings: &'a [Warning],
+    }
+    #[derive(Serialize)]
+    struct Function<'a> {
+        name: &'a str,
+        path: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: Option<u32>,
+        hits: u64,
+        symbols: Vec<Symbol<'a>>,
+    }
+    #[derive(Serialize)]
+    struct Symbol<'a> {
+        name: &'a str,
+        hits: u64,
+    }
+    let functions = listed.iter().map(|Listed { file, function, name }| Function {
+        name,
+        path: file.name(),
+        line: Some(function.line).filter(|line| *line > 0),
+        hits: function.hits,
+        symbols: function
+            .symbols(&file.data)
+            .map(|symbol| Symbol { name: symbol.name, hits: symbol.hits })
+            .collect(),
+    });
+    document(&Functions { schema: SCHEMA, functions: functions.collect(), warnings })
+}

@@ -1,0 +1,123 @@
+//! The findings of one severity: missed limits, functions that didn't run, and the rest.
+
+use super::escape::{code, prose, sentence};
+use super::page::Page;
+use crate::gate::{Code, Finding, Scope, Severity, Verdict};
+use crate::render::outline;
+use crate::wording::{abridged, counted, number};
+
+pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
+    let (mut limits, mut functions, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for finding in verdict.with_severity(severity) {
+        match finding.code {
+            _ if severity == Severity::Waived => others.push(finding),
+            Code::BelowThreshold | Code::TooManyUncovered if limit_cells(finding).is_some() => {
+                limits.push(finding)
+            }
+            Code::FunctionNotRun if finding.function.is_some() => functions.push(finding),
+            _ => others.push(finding),
+        }
+    }
+    for findings in [&mut limits, &mut functions, &mut others] {
+        keep_every_rule_visible(findings, page.most_rows);
+    }
+    if !limits.is_empty() {
+        let rows: Vec<_> =
+            limits.iter().take(page.most_rows).map(|finding| limit_row(page, finding)).collect();
+        page.table(
+            &["Rule", "Where", "Metric", ">Coverage", ">Limit", "To pass, cover"],
+            rows.into_iter(),
+            limits.len(),
+            "missed limit",
+        );
+    }
+    if !functions.is_empty() {
+        let rows: Vec<_> = functions
+            .iter()
+            .take(page.most_rows)
+            .map(|finding| function_row(page, finding))
+            .collect();
+        page.table(
+            &["Rule", "Required function", "Problem"],
+            rows.into_iter(),
+            functions.len(),
+            "function",
+        );
+    }
+    let items: Vec<_> =
+        others.iter().take(page.most_rows).map(|finding| item(page, finding)).collect();
+    page.list(items.into_iter(), others.len(), "finding");
+}
+
+/// Where rows must be dropped, one rule's thousand files don't crowd out the next rule.
+fn keep_every_rule_visible(findings: &mut Vec<&Finding>, most: usize) {
+    if findings.len() > most {
+        let ranks = findings.chunk_by(|a, b| a.rule == b.rule).flat_map(|same| 0..same.len());
+        let mut order: Vec<(usize, usize)> = ranks.zip(0..).collect();
+        order.sort_unstable();
+        order[..most].sort_by_key(|(_, index)| *index);
+        *findings = order.into_iter().map(|(_, index)| findings[index]).collect();
+    }
+}
+
+fn rule(finding: &Finding) -> String {
+    finding.rule.as_deref().map(code).unwrap_or_default()
+}
+
+fn linked(page: &Page<'_>, label: &str, finding: &Finding) -> String {
+    page.source(label, finding.file(), finding.line.map(|line| (line, line)))
+}
+
+/// Metric, coverage, limit, and what to do.
+fn limit_cells(finding: &Finding) -> Option<[String; 4]> {
+    let (metric, figure, limit) = (finding.metric?, finding.figure()?, finding.limit.as_ref()?);
+    let (coverage, limit) = match finding.code {
+        Code::BelowThreshold => {
+            (format!("**{}** ({})", figure.rate(), figure.counts()), format!("{limit}%"))
+        }
+        _ => (
+            format!("**{} uncovered** ({})", number(figure.uncovered()), figure.counts()),
+            format!("at most {limit}"),
+        ),
+    };
+    Some([
+        metric.heading().to_owned(),
+        coverage,
+        limit,
+        counted(finding.needed?, &format!("more {}", metric.noun())),
+    ])
+}
+
+fn limit_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
+    let place = match finding.function.as_ref().or(finding.path.as_ref()) {
+        Some(label) => linked(page, label, finding),
+        None if finding.scope == Scope::Patch => "changed code".to_owned(),
+        None => "in total".to_owned(),
+    };
+    [rule(finding), place].into_iter().chain(limit_cells(finding).into_iter().flatten()).collect()
+}
+
+fn function_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
+    let name = finding.function.as_deref().unwrap_or_default();
+    let problem = finding.message.strip_prefix(&format!("`{name}`")).unwrap_or(&finding.message);
+    let mut function = linked(page, name, finding);
+    if !function.starts_with('[') {
+        function.extend(outline::location(finding).map(|place| format!(" in {}", code(&place))));
+    }
+    vec![rule(finding), function, sentence(problem.trim_start_matches([':', ' ']))]
+}
+
+fn item(page: &Page<'_>, finding: &Finding) -> String {
+    let mut text =
+        finding.rule.as_ref().map(|_| format!("{}: ", rule(finding))).unwrap_or_default();
+    text += &sentence(&finding.message);
+    text.extend(
+        outline::location(finding).map(|place| format!(" ({})", linked(page, &place, finding))),
+    );
+    text.extend(outline::advice(finding).map(|advice| format!("; {}", sentence(&advice))));
+    if let Some(reason) = &finding.reason {
+        let label = abridged(&outline::waiver_label(finding), 40);
+        text += &format!(" — {}: {}", prose(&label), prose(&abridged(reason, 500)));
+    }
+    text
+}

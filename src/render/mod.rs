@@ -1,0 +1,11 @@
+//! A verdict or a coverage view as text for people and programs. Renderers decide nothing.
+
+mod columns;
+pub mod diagnostic;
+pub mod functions;
+pub mod json;
+pub mod markdown;
+mod outline;
+pub mod summary;
+pub mod terminal;
+pub mod text;

@@ -1,0 +1,102 @@
+//! What every presentation of a verdict says, whatever its markup.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use crate::coverage::{Figures, Metric, directory_of};
+use crate::gate::{Code, Directory, Finding, Severity, Status, Verdict};
+use crate::wording::{counted, number};
+
+/// `2 of 4 rules failed, 1 warning`.
+pub fn outcome(verdict: &Verdict) -> String {
+    let (failed, skipped) =
+        (verdict.rules_with(Status::Failed), verdict.rules_with(Status::Skipped));
+    let (warned, passed) = (verdict.rules_with(Status::Warned), verdict.rules_with(Status::Passed));
+    let all = counted(verdict.rules.len(), "rule");
+    let mut parts = vec![match (failed, warned + skipped) {
+        (0, 0) => format!("{all} met"),
+        (0, _) => format!("{} of {all} met", number(passed as u64)),
+        _ => format!("{} of {all} failed", number(failed as u64)),
+    }];
+    let (warnings, waived) = (verdict.count(Severity::Warning), verdict.count(Severity::Waived));
+    parts.extend((skipped > 0).then(|| format!("{} skipped", number(skipped as u64))));
+    parts.extend((warnings > 0).then(|| counted(warnings, "warning")));
+    parts.extend((waived > 0).then(|| format!("{} waived", counted(waived, "finding"))));
+    parts.join(", ")
+}
+
+/// The usual metrics where they are measured, and any other that the policy checks.
+pub fn shown_metrics(verdict: &Verdict) -> Vec<Metric> {
+    let is_checked = |metric: Metric| {
+        verdict.rules.iter().any(|rule| rule.minimums.contains_key(metric.key()))
+            || verdict.findings.iter().any(|finding| finding.metric == Some(metric))
+    };
+    let is_usual = |metric| matches!(metric, Metric::Lines | Metric::Functions | Metric::Branches);
+    verdict
+        .totals
+        .iter()
+        .map(|(metric, _)| metric)
+        .filter(|&metric| is_usual(metric) || is_checked(metric))
+        .collect()
+}
+
+/// The metrics worth a column: `symbols` only where it differs from `functions`.
+pub fn distinct_metrics(totals: &Figures) -> Vec<Metric> {
+    let repeats =
+        |metric| metric == Metric::Symbols && totals.get(metric) == totals.get(Metric::Functions);
+    totals.iter().map(|(metric, _)| metric).filter(|&metric| !repeats(metric)).collect()
+}
+
+/// At most `most` directories in path order, each with the worst finding in it.
+///
+/// Where some must go, those with findings stay, and then those with the most uncovered lines.
+pub fn shown_directories(verdict: &Verdict, most: usize) -> Vec<(&Directory, Option<Severity>)> {
+    let mut worst = HashMap::<&str, Severity>::default();
+    for finding in verdict.findings.iter().filter(|finding| finding.severity != Severity::Waived) {
+        if let Some(path) = finding.path.as_deref() {
+            worst
+                .entry(if finding.directory { path } else { directory_of(path) })
+                .or_insert(finding.severity);
+        }
+    }
+    let mut shown: Vec<_> =
+        verdict.directories.iter().map(|own| (own, worst.get(&*own.path).copied())).collect();
+    if shown.len() > most {
+        shown.sort_by_key(|(directory, worst)| {
+            let uncovered = directory.metrics.iter().next().map(|(_, figure)| figure.uncovered());
+            (worst.unwrap_or(Severity::Waived), Reverse(uncovered))
+        });
+        shown.truncate(most);
+        shown.sort_by_key(|(directory, _)| &directory.path);
+    }
+    shown
+}
+
+/// `src/cart.cpp:12`, where the message doesn't already say where.
+pub fn location(finding: &Finding) -> Option<String> {
+    let path = finding.path.as_ref().filter(|_| finding.function.is_some())?;
+    Some(finding.line.map_or(path.clone(), |line| format!("{path}:{line}")))
+}
+
+/// The finding's suggestions as a sentence, with each in backticks.
+pub fn advice(finding: &Finding) -> Option<String> {
+    let names: Vec<_> = finding.suggestions.iter().map(|name| format!("`{name}`")).collect();
+    let is_overloads =
+        finding.code == Code::FunctionNotFound && finding.message.contains("no overload fits");
+    (!names.is_empty()).then(|| match is_overloads {
+        true => format!("its overloads: {}", names.join(", ")),
+        false => format!("did you mean {}?", names.join(" or ")),
+    })
+}
+
+/// `waived until 2027-03-01`.
+pub fn waiver_label(finding: &Finding) -> String {
+    finding.until.as_ref().map_or("waived".to_owned(), |day| format!("waived until {day}"))
+}
+
+pub fn unmeasured_note(verdict: &Verdict) -> Option<String> {
+    let files = counted(verdict.unmeasured, "source file");
+    let verb = if verdict.unmeasured == 1 { "is" } else { "are" };
+    (verdict.unmeasured > 0).then(|| format!("{files} {verb} in no report, and so in no figure."))
+}

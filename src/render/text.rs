@@ -1,0 +1,123 @@
+//! The verdict for a terminal: failures, then a table, then one closing line.
+
+use anstyle::Style;
+
+use super::columns::{Row, table};
+use super::outline;
+use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
+use crate::coverage::Metric;
+use crate::gate::{Finding, Severity, Status, Verdict};
+use crate::wording::{abridged, counted};
+
+const MOST_GROUPS: usize = 12;
+/// For each kind of finding in a rule, so that a hundred files can't hide one function.
+const MOST_OF_A_KIND: usize = 10;
+const MOST_RULES: usize = 20;
+const MOST_DIRECTORIES: usize = 15;
+const LONGEST_MESSAGE: usize = 1200;
+
+pub fn verdict(verdict: &Verdict, width: usize) -> String {
+    if let Some(error) = &verdict.error {
+        let reason: String = error.lines().map(|line| format!("{}\n", printable(line))).collect();
+        return format!("{reason}\n{} could not decide\n", paint(BAD, "ERROR"));
+    }
+    let mut out = String::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Waived] {
+        let findings: Vec<&Finding> = verdict.with_severity(severity).collect();
+        let groups: Vec<_> = findings.chunk_by(|a, b| a.rule == b.rule).collect();
+        groups.iter().take(MOST_GROUPS).for_each(|group| out += &rule_findings(group, width));
+        if let Some(rest) = groups.get(MOST_GROUPS..).filter(|rest| !rest.is_empty()) {
+            let (findings, rules) =
+                (counted(rest.concat().len(), "more finding"), counted(rest.len(), "rule"));
+            out += &format!(
+                "{}\n\n",
+                paint(FAINT, format!("… and {findings} in {rules}; `--format json` lists all"))
+            );
+        }
+    }
+    out += &table(&rows(verdict), &outline::shown_metrics(verdict), width, true);
+    out.extend(outline::unmeasured_note(verdict).map(|note| paint(FAINT, note) + "\n"));
+    let word = if verdict.passed { paint(GOOD, "PASSED") } else { paint(BAD, "FAILED") };
+    let lines =
+        verdict.totals.get(Metric::Lines).map(|figure| format!("; lines at {}", figure.rate()));
+    out + &format!("\n{word}  {}{}\n", outline::outcome(verdict), lines.unwrap_or_default())
+}
+
+fn rule_findings(findings: &[&Finding], width: usize) -> String {
+    let (word, style) = match findings[0].severity {
+        Severity::Error => ("FAIL", BAD),
+        Severity::Warning => ("WARN", DOUBTFUL),
+        Severity::Waived => ("WAIVED", FAINT),
+    };
+    let name = findings[0].rule.as_deref().unwrap_or("the policy");
+    let mut out = format!("{} {}\n", paint(style, word), paint(STRONG, printable(name)));
+    let mut kinds: Vec<Vec<&Finding>> = Vec::new();
+    for finding in findings {
+        match kinds
+            .iter_mut()
+            .find(|kind| (kind[0].code, kind[0].metric) == (finding.code, finding.metric))
+        {
+            Some(kind) => kind.push(finding),
+            None => kinds.push(vec![finding]),
+        }
+    }
+    for kind in kinds {
+        kind.iter().take(MOST_OF_A_KIND).for_each(|finding| out += &entry(finding, width));
+        if kind.len() > MOST_OF_A_KIND {
+            let rest = crate::wording::number((kind.len() - MOST_OF_A_KIND) as u64);
+            out += &format!(
+                "  {}\n",
+                paint(FAINT, format!("… and {rest} more like these; `--format json` lists all"))
+            );
+        }
+    }
+    out + "\n"
+}
+
+fn entry(finding: &Finding, width: usize) -> String {
+    let mut out =
+        format!("  {}\n", wrap(&abridged(&finding.message, LONGEST_MESSAGE), 2, 4, width));
+    let mut detail = |style: Style, text: String| {
+        out += &format!("    {}\n", paint(style, wrap(&text, 4, 6, width)))
+    };
+    if let Some(place) = outline::location(finding) {
+        detail(FAINT, format!("at {place}"));
+    }
+    if let Some(advice) = outline::advice(finding) {
+        detail(Style::new(), advice);
+    }
+    if let Some(reason) = &finding.reason {
+        detail(Style::new(), format!("{}: {reason}", outline::waiver_label(finding)));
+    }
+    out
+}
+
+fn rows(verdict: &Verdict) -> Vec<Row> {
+    let (failed, warned) = (Some(('✗', BAD)), Some(('!', DOUBTFUL)));
+    let mut rules: Vec<_> = verdict.rules.iter().collect();
+    rules.sort_by_key(|rule| rule.status);
+    let mut rows = vec![Row::Heading("Rule")];
+    for rule in rules.iter().take(MOST_RULES) {
+        let mark = match rule.status {
+            Status::Failed => failed,
+            Status::Warned => warned,
+            Status::Passed => Some(('✓', GOOD)),
+            Status::Skipped => Some(('-', FAINT)),
+        };
+        rows.push(Row::Figures { mark, label: rule.name.clone(), figures: rule.metrics });
+    }
+    if rules.len() > MOST_RULES {
+        rows.push(Row::Note(format!("… and {}", counted(rules.len() - MOST_RULES, "more rule"))));
+    }
+    rows.extend([Row::Note(String::new()), Row::Heading("Directory")]);
+    for (directory, worst) in outline::shown_directories(verdict, MOST_DIRECTORIES) {
+        let mark = worst.and_then(|worst| if worst == Severity::Error { failed } else { warned });
+        rows.push(Row::Figures { mark, label: directory.path.clone(), figures: directory.metrics });
+    }
+    if verdict.directories.len() > MOST_DIRECTORIES {
+        let rest = counted(verdict.directories.len() - MOST_DIRECTORIES, "more directory");
+        rows.push(Row::Note(format!("… and {rest}; `covkeeper summary` lists all")));
+    }
+    rows.push(Row::plain("Total", verdict.totals));
+    rows
+}

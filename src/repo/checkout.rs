@@ -1,0 +1,99 @@
+//! The root directory and the files in it, listed only when something asks.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use walkdir::WalkDir;
+
+use super::git::Git;
+use super::spelling::normalise;
+use crate::diagnostic::{Error, Result};
+
+/// Outside git, a root may be someone's whole home directory.
+const MOST_FILES_WALKED: usize = 1_000_000;
+
+pub struct Checkout {
+    root: PathBuf,
+    prefix: String,
+    git: Option<Git>,
+    tracked: OnceLock<Vec<String>>,
+    untracked: OnceLock<Vec<String>>,
+}
+
+impl Checkout {
+    /// Without a `root`: the git top level, else the current directory.
+    pub fn open(root: Option<&Path>) -> Result<Checkout> {
+        let start = root.unwrap_or(Path::new("."));
+        let canonical =
+            start.canonicalize().map_err(|cause| Error::io("open the root", start, &cause))?;
+        if !canonical.is_dir() {
+            return Err(Error::new(format!("the root `{}` is not a directory", start.display())));
+        }
+        let top = canonical.ancestors().find(|directory| directory.join(".git").exists());
+        let root = top.filter(|_| root.is_none()).unwrap_or(&canonical).to_owned();
+        let git = top.map(|_| Git::at(&root));
+        let prefix = normalise(&format!("{}/", root.display()));
+        Ok(Checkout { root, prefix, git, tracked: OnceLock::new(), untracked: OnceLock::new() })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The root as a report written on this machine would spell it, ending in `/`.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// The commit that is checked out.
+    pub fn commit(&self) -> Option<String> {
+        self.git.as_ref()?.text(&["rev-parse", "--verify", "--quiet", "HEAD"]).ok()
+    }
+
+    /// The files that git tracks, sorted; where it tracks none, those on disk.
+    pub fn tracked(&self) -> &[String] {
+        self.tracked.get_or_init(|| {
+            let listed = self.git.as_ref().and_then(|git| git.files(&[]).ok());
+            sorted(listed.filter(|files| !files.is_empty()).unwrap_or_else(|| self.walk()))
+        })
+    }
+
+    /// Files that git neither tracks nor ignores, sorted.
+    pub fn untracked(&self) -> &[String] {
+        self.untracked.get_or_init(|| {
+            let listed =
+                self.git.as_ref().map(|git| git.files(&["--others", "--exclude-standard"]));
+            sorted(listed.and_then(Result::ok).unwrap_or_default())
+        })
+    }
+
+    pub fn has_file(&self, path: &str) -> bool {
+        self.root.join(path).is_file()
+    }
+
+    /// `path` relative to the root and with `/`, if it exists and lies under the root.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let canonical = path.canonicalize().ok()?;
+        Some(normalise(&canonical.strip_prefix(&self.root).ok()?.to_string_lossy()))
+    }
+
+    fn walk(&self) -> Vec<String> {
+        let entries = WalkDir::new(&self.root).into_iter().filter_entry(|entry| {
+            let name = entry.file_name().to_string_lossy();
+            let skipped = name.starts_with('.') || name == "node_modules";
+            entry.depth() == 0 || !entry.file_type().is_dir() || !skipped
+        });
+        let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
+        let relative = files.filter_map(|entry| {
+            let path = entry.path().strip_prefix(&self.root).ok()?;
+            Some(normalise(&crate::text::decode(path.as_os_str().as_encoded_bytes())))
+        });
+        relative.take(MOST_FILES_WALKED).collect()
+    }
+}
+
+fn sorted(mut paths: Vec<String>) -> Vec<String> {
+    paths.sort_unstable();
+    paths.dedup();
+    paths
+}

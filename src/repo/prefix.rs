@@ -1,0 +1,234 @@
+//! Infers, from a report's paths as a whole, the prefix to strip and the one to add.
+//!
+//! Each path votes for every pair of prefixes that would make it a file of the checkout.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Checkout;
+use super::spelling::{is_absolute, is_dependency, join};
+
+/// A name this common (`mod.rs`, `index.js`) says nothing about where its report belongs.
+const MOST_NAMESAKES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mapping {
+    /// Empty, or ends in `/`.
+    pub strip: String,
+    /// A directory of the checkout; empty for the root.
+    pub add: String,
+}
+
+impl Mapping {
+    pub fn apply(&self, path: &str) -> Option<String> {
+        Some(join(&self.add, path.strip_prefix(&self.strip)?))
+    }
+}
+
+#[derive(Default)]
+pub struct Inference {
+    /// More than one means that the paths can't tell them apart.
+    pub best: Vec<Mapping>,
+    /// Another absolute prefix that also holds files named like the project's.
+    pub rival: Option<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Votes {
+    files: usize,
+    tracked: usize,
+}
+
+type Ballot<'p> = BTreeMap<(&'p str, &'p str), Votes>;
+type ByName<'a> = HashMap<&'a str, Vec<&'a str>>;
+
+/// The checkout's files, indexed for voting.
+pub struct Index<'a> {
+    pub checkout: &'a Checkout,
+    tracked: OnceLock<ByName<'a>>,
+    untracked: OnceLock<ByName<'a>>,
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn by_name(paths: &[String]) -> ByName<'_> {
+    let mut index = ByName::default();
+    paths.iter().for_each(|path| index.entry(file_name(path)).or_default().push(path));
+    index
+}
+
+/// Every way to cut `path` into a prefix and a relative rest.
+fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
+    let starts = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1));
+    let relative = |(_, rest): &(&str, &str)| !is_absolute(rest) && !rest.starts_with("../");
+    starts.map(|at| path.split_at(at)).filter(relative)
+}
+
+impl<'a> Index<'a> {
+    pub fn new(checkout: &'a Checkout) -> Self {
+        Index { checkout, tracked: OnceLock::new(), untracked: OnceLock::new() }
+    }
+
+    fn is_tracked(&self, path: &str) -> bool {
+        self.checkout.tracked().binary_search_by(|tracked| tracked.as_str().cmp(path)).is_ok()
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        !is_absolute(path)
+            && !path.starts_with("../")
+            && (self.is_tracked(path) || self.checkout.has_file(path))
+    }
+
+    fn namesakes(&self, path: &str, tracked: bool) -> &[&'a str] {
+        let index = match tracked {
+            true => self.tracked.get_or_init(|| by_name(self.checkout.tracked())),
+            false => self.untracked.get_or_init(|| by_name(self.checkout.untracked())),
+        };
+        index.get(file_name(path)).map_or(&[], Vec::as_slice)
+    }
+
+    /// `paths` are all absolute or all relative. `home` is the report's directory in the checkout.
+    pub fn infer(&self, paths: &[&str], home: Option<&str>) -> Inference {
+        if paths.is_empty() {
+            return Inference::default();
+        }
+        let anchors = anchors(home);
+        let mut ballot = self.vote_from_anchors(paths, &anchors);
+        let explains_all = |((strip, _), votes): (&(&str, &str), &Votes)| {
+            votes.files == paths.len() && (strip.is_empty() || is_absolute(strip))
+        };
+        if !ballot.iter().any(explains_all) {
+            self.vote_by_name(paths, &anchors, true, &mut ballot);
+        }
+        if ballot.is_empty() {
+            self.vote_by_name(paths, &anchors, false, &mut ballot);
+        }
+        ballot.retain(|&(strip, add), votes| {
+            self.is_credible(paths, strip, anchors.contains(&add), votes.files)
+        });
+        self.elect(&ballot, &anchors, home.unwrap_or(""))
+    }
+
+    fn vote_from_anchors<'p>(&self, paths: &[&'p str], anchors: &[&'p str]) -> Ballot<'p> {
+        let mut ballot = Ballot::new();
+        for &anchor in anchors {
+            // One listing spares a `stat` for nearly every cut.
+            let entries =
+                std::fs::read_dir(self.checkout.root().join(anchor)).into_iter().flatten();
+            let names: HashSet<String> =
+                entries.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect();
+            for (strip, rest) in paths.iter().flat_map(|path| cuts(path)) {
+                if !names.contains(rest.split('/').next().unwrap_or(rest)) {
+                    continue;
+                }
+                let candidate = join(anchor, rest);
+                let tracked = self.is_tracked(&candidate);
+                if tracked || self.checkout.has_file(&candidate) {
+                    let votes = ballot.entry((strip, anchor)).or_default();
+                    votes.files += 1;
+                    votes.tracked += usize::from(tracked);
+                }
+            }
+        }
+        ballot
+    }
+
+    fn vote_by_name<'p>(
+        &self,
+        paths: &[&'p str],
+        anchors: &[&str],
+        tracked: bool,
+        ballot: &mut Ballot<'p>,
+    ) where
+        'a: 'p,
+    {
+        for path in paths {
+            let namesakes = self.namesakes(path, tracked);
+            for file in namesakes.iter().filter(|_| namesakes.len() <= MOST_NAMESAKES) {
+                let under = |rest| file.strip_suffix(rest)?.strip_suffix('/');
+                for (strip, add) in
+                    cuts(path).filter_map(|(strip, rest)| Some((strip, under(rest)?)))
+                {
+                    if !anchors.contains(&add) {
+                        let votes = ballot.entry((strip, add)).or_default();
+                        votes.files += 1;
+                        votes.tracked += usize::from(tracked);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A stray `main.c` in common must not pull a foreign report into the checkout.
+    fn is_credible(&self, paths: &[&str], strip: &str, anchored: bool, votes: usize) -> bool {
+        let most = votes * 2 > paths.len();
+        let named = strip.trim_start_matches("../");
+        match (anchored, named.is_empty(), is_absolute(strip)) {
+            (true, true, _) | (true, _, true) => true,
+            (false, true, _) => votes * 2 >= paths.len(),
+            (true, false, false) => {
+                let top = named.split('/').next().unwrap_or(named);
+                most && (votes > 1 || !self.checkout.root().join(top).is_dir())
+            }
+            (false, false, _) => {
+                let keeps_directory =
+                    |path: &&str| path.strip_prefix(strip).is_some_and(|rest| rest.contains('/'));
+                most && (votes > 1 || paths.iter().any(keeps_directory))
+            }
+        }
+    }
+
+    fn elect(&self, ballot: &Ballot<'_>, anchors: &[&str], home: &str) -> Inference {
+        let root_name = self.checkout.root().file_name().unwrap_or_default().to_string_lossy();
+        let mut best = maxima(ballot.keys().copied().collect(), |key @ (strip, add)| {
+            let Votes { files, tracked } = ballot[key];
+            (add.is_empty() && is_runner_workspace(strip), files, tracked, !is_dependency(strip))
+        });
+        // Where one prefix extends another, the shorter leaves more of the path matched.
+        let strips: Vec<_> = best.iter().map(|(strip, _)| *strip).collect();
+        best.retain(|(strip, _)| {
+            !strips.iter().any(|other| other != strip && strip.starts_with(other))
+        });
+        let best = maxima(best, |(strip, add)| {
+            let shared = add.split('/').zip(home.split('/')).take_while(|(a, b)| a == b).count();
+            let anchor = anchors.iter().position(|anchor| anchor == add).map(Reverse);
+            (file_name(strip.trim_end_matches('/')) == root_name, anchor, shared)
+        });
+        let rival = best.first().and_then(|(chosen, _)| {
+            let apart = |strip: &str| !strip.starts_with(chosen) && !chosen.starts_with(strip);
+            let others = ballot.iter().filter(|((strip, _), _)| {
+                is_absolute(strip) && apart(strip) && !is_dependency(strip)
+            });
+            let rival =
+                others.max_by_key(|((strip, _), votes)| (votes.files, Reverse(strip.len())));
+            rival.map(|((strip, _), _)| (*strip).to_owned())
+        });
+        let owned = |(strip, add): (&str, &str)| Mapping { strip: strip.into(), add: add.into() };
+        Inference { best: best.into_iter().map(owned).collect(), rival }
+    }
+}
+
+fn maxima<T, K: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
+    let highest = items.iter().map(&key).max();
+    items.retain(|item| Some(key(item)) == highest);
+    items
+}
+
+/// The report's own directory and its ancestors, nearest first, ending with the root.
+fn anchors(home: Option<&str>) -> Vec<&str> {
+    let home = home.filter(|home| !home.is_empty());
+    let ancestors = std::iter::successors(home, |path| Some(path.rsplit_once('/')?.0));
+    ancestors.chain([""]).collect()
+}
+
+/// GitHub's runners check out to `…/work/NAME/NAME/`.
+fn is_runner_workspace(prefix: &str) -> bool {
+    let mut parts = prefix.trim_end_matches('/').rsplit('/');
+    let (name, outer, work) = (parts.next(), parts.next(), parts.next());
+    name == outer && matches!(work, Some("work" | "_work" | "__w" | "a"))
+}

@@ -1,0 +1,75 @@
+//! One report while it is being read: its files by the paths that it writes. Threads share it.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+
+use super::count::Count;
+use crate::coverage::{FileCoverage, MetricSet};
+use crate::diagnostic::Warning;
+
+#[derive(Default)]
+pub struct Draft {
+    files: Mutex<HashMap<String, Arc<Mutex<FileCoverage>>>>,
+    /// By code: where it first applies, and the message. A report gets one warning of each kind.
+    notes: Mutex<BTreeMap<&'static str, (u64, String)>>,
+    /// Metrics that the report measures although no file may have an item of them.
+    measures: Mutex<MetricSet>,
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Draft {
+    /// Consolidates `section` and merges it into the file.
+    pub fn add(&self, path: &str, section: &mut FileCoverage) {
+        section.consolidate();
+        let mut files = lock(&self.files);
+        let file = match files.get(path) {
+            Some(file) => file.clone(),
+            None => files.entry(path.to_owned()).or_default().clone(),
+        };
+        drop(files);
+        lock(&file).merge(section);
+    }
+
+    pub fn note(&self, code: &'static str, position: u64, message: impl FnOnce() -> String) {
+        let mut notes = lock(&self.notes);
+        if notes.get(code).is_none_or(|(first, _)| position < *first) {
+            notes.insert(code, (position, message()));
+        }
+    }
+
+    /// The hits of a count found on a line of the report (0 if unknown), noting any repair.
+    #[inline]
+    pub fn hits(&self, count: Count, line: u64) -> u64 {
+        if count.repaired {
+            self.note("invalid-count", line, || {
+                let first =
+                    if line > 0 { format!(", first on line {line}") } else { String::new() };
+                format!(
+                    "some counts are negative, undefined or too large{first}: \
+                     the large ones are hits, the others misses"
+                )
+            });
+        }
+        count.hits
+    }
+
+    /// Its files by path, each knowing what the report as a whole measures.
+    pub fn finish(self, report: &str) -> (Vec<(String, FileCoverage)>, Vec<Warning>) {
+        let take =
+            |(path, file): (String, Arc<Mutex<_>>)| (path, std::mem::take(&mut *lock(&file)));
+        let mut files: Vec<(String, FileCoverage)> = lock(&self.files).drain().map(take).collect();
+        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let mut measures = *lock(&self.measures);
+        files.iter().for_each(|(_, file)| measures |= file.measured);
+        files.iter_mut().for_each(|(_, file)| file.measured = measures);
+        let notes = std::mem::take(&mut *lock(&self.notes)).into_iter();
+        let warning =
+            |(code, (_, text))| Warning::new(code, format!("{report}: {text}")).at(report);
+        (files, notes.map(warning).collect())
+    }
+}

@@ -1,0 +1,115 @@
+//! LCOV tracefiles, 1.x to 2.5, as `geninfo(1)` defines them.
+//!
+//! Sections are independent, so threads take turns to read a block of whole sections and parse it.
+
+mod section;
+
+use std::io::Read;
+use std::sync::Mutex;
+
+use memchr::memmem;
+
+use self::section::{Fault, Parser};
+use super::Format;
+use crate::diagnostic::{Error, Result};
+use crate::report::draft::{Draft, lock};
+use crate::report::input::{Input, LARGEST_RECORD, REGENERATE};
+
+pub const FORMAT: Format = Format { name: "LCOV", detect, read };
+
+/// Small enough to stay in the processor's cache between reading and parsing.
+const BLOCK: usize = 256 * 1024;
+
+fn detect(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"));
+    first.is_some_and(|line| [b"TN:", b"SF:", b"KF:"].iter().any(|tag| line.starts_with(*tag)))
+}
+
+struct Feed {
+    input: Input,
+    /// The start of the section that the last block cut through.
+    carried: Vec<u8>,
+    lines_given: u64,
+    finished: bool,
+    /// The earliest fault, so that the message doesn't depend on which thread got there first.
+    fault: Option<(u64, Error)>,
+}
+
+impl Feed {
+    /// Fills `block` with whole lines; true if they end between sections.
+    fn fill(&mut self, block: &mut Vec<u8>) -> Result<bool> {
+        block.clear();
+        block.append(&mut self.carried);
+        loop {
+            let known = block.len();
+            block.reserve(BLOCK);
+            let read = self.input.by_ref().take(BLOCK as u64).read_to_end(block);
+            self.finished = read.map_err(|cause| self.input.failure(&cause))? < BLOCK;
+            let first_line = memchr::memchr(b'\n', block);
+            if first_line.unwrap_or(block.len()) > LARGEST_RECORD {
+                let line = self.lines_given + 1;
+                return Err(self
+                    .input
+                    .error(format!("line {line}: the record is longer than 16 MiB")));
+            }
+            if self.finished {
+                return Ok(true);
+            }
+            let Some(last) = memchr::memrchr(b'\n', &block[known..]).map(|at| known + at) else {
+                continue;
+            };
+            let section_end = memmem::rfind(&block[..last], b"\nend_of_record")
+                .and_then(|at| Some(at + 1 + memchr::memchr(b'\n', &block[at + 1..])?));
+            let end = section_end.unwrap_or(last) + 1;
+            self.carried.extend_from_slice(&block[end..]);
+            block.truncate(end);
+            return Ok(section_end.is_some());
+        }
+    }
+
+    fn fail(&mut self, line: u64, error: Error) {
+        self.finished = true;
+        if self.fault.as_ref().is_none_or(|(earlier, _)| line < *earlier) {
+            self.fault = Some((line, error));
+        }
+    }
+
+    fn refuse(&mut self, Fault { line, message }: Fault) {
+        let error = self.input.error(format!("line {line}: {message}")).help(REGENERATE);
+        self.fail(line, error);
+    }
+}
+
+fn read(input: Input, draft: &Draft) -> Result<()> {
+    let feed = Feed { input, carried: Vec::new(), lines_given: 0, finished: false, fault: None };
+    let feed = Mutex::new(feed);
+    rayon::scope(|scope| work(scope, &feed, draft, rayon::current_num_threads() - 1));
+    let fault = lock(&feed).fault.take();
+    fault.map_or(Ok(()), |(_, error)| Err(error))
+}
+
+fn work<'s>(scope: &rayon::Scope<'s>, feed: &'s Mutex<Feed>, draft: &'s Draft, mut helpers: usize) {
+    let (mut block, mut parser) = (Vec::new(), Parser::new(draft));
+    let mut held = lock(feed);
+    while !held.finished {
+        let between_sections = match held.fill(&mut block) {
+            Ok(between_sections) => between_sections,
+            Err(error) => return held.fail(u64::MAX, error),
+        };
+        let (lines_before, is_last) = (held.lines_given, held.finished);
+        held.lines_given += memchr::memchr_iter(b'\n', &block).count() as u64;
+        if helpers > 0 && !is_last {
+            scope.spawn(move |scope| work(scope, feed, draft, helpers - 1));
+            helpers = 0;
+        }
+        // The rest of an unfinished section must come to this parser, so the feed stays locked.
+        let kept = (!between_sections).then_some(held);
+        let parsed = parser.parse(&block, lines_before);
+        let parsed = parsed.and_then(|()| if is_last { parser.finish() } else { Ok(()) });
+        held = kept.unwrap_or_else(|| lock(feed));
+        if let Err(fault) = parsed {
+            held.refuse(fault);
+        }
+    }
+}

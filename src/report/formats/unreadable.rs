@@ -1,0 +1,57 @@
+//! Says what a file is when it is not a report, and how to get the report instead.
+
+use super::FORMATS;
+use crate::diagnostic::Error;
+use crate::report::input::{Input, REGENERATE};
+use crate::text::decode;
+use crate::wording::abridged;
+
+fn is_html(head: &[u8]) -> bool {
+    let start = head.trim_ascii_start();
+    let start = start[..start.len().min(14)].to_ascii_lowercase();
+    start.starts_with(b"<!doctype html") || start.starts_with(b"<html")
+}
+
+fn is_lfs_pointer(head: &[u8]) -> bool {
+    head.starts_with(b"version https://git-lfs")
+}
+
+/// Whether it holds what a failed step leaves behind in place of any report.
+pub fn is_failed_download(head: &[u8]) -> bool {
+    head.trim_ascii().is_empty() || is_html(head) || is_lfs_pointer(head)
+}
+
+pub fn explain(input: &Input) -> Error {
+    let head = input.head();
+    if head.trim_ascii().is_empty() {
+        return input.error("the report is empty").help(REGENERATE);
+    }
+    if is_lfs_pointer(head) {
+        return input
+            .error("this is a Git LFS pointer, not the report")
+            .help("run `git lfs pull`, or check out with `lfs: true`");
+    }
+    let text = decode(head);
+    if is_html(head) {
+        let title = text.split_once("<title>").and_then(|(_, rest)| rest.split_once('<'));
+        let title = title.map(|(title, _)| format!(" titled `{}`", abridged(title.trim(), 60)));
+        return input
+            .error(format!(
+                "line 1: this is an HTML page{}, not a coverage report",
+                title.unwrap_or_default()
+            ))
+            .help("if it was downloaded, the server answered with an error: fetch it again");
+    }
+    let mut lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let start = match lines.next() {
+        Some((index, line)) if !head.contains(&0) => {
+            format!("line {}: `{}` starts", index + 1, abridged(line.trim(), 40))
+        }
+        _ => "this binary file is in".to_owned(),
+    };
+    let mut known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+    known.dedup();
+    input
+        .error(format!("{start} no recognised coverage report format"))
+        .help(format!("covkeeper reads {}", known.join(", ")))
+}

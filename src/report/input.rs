@@ -1,0 +1,119 @@
+//! A report's bytes: opened, decompressed, out of UTF-16, and bounded.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::diagnostic::{Error, Result};
+
+/// How much of a report its format is told from.
+const HEAD: u64 = 16 * 1024;
+pub const LARGEST_REPORT: u64 = 16 << 30;
+pub const LARGEST_RECORD: usize = 16 << 20;
+
+type Stream = Box<dyn Read + Send>;
+
+pub struct Input {
+    /// As the user named it, for messages.
+    pub name: String,
+    head: Cursor<Vec<u8>>,
+    rest: Stream,
+    consumed: u64,
+    compressed: bool,
+}
+
+impl Input {
+    pub fn open(path: &Path) -> Result<Input> {
+        let file = File::open(path).map_err(|cause| Error::io("read the report", path, &cause))?;
+        Input::new(path.display().to_string(), Box::new(file))
+    }
+
+    pub fn new(name: String, stream: Stream) -> Result<Input> {
+        let mut input =
+            Input { name, head: Cursor::default(), rest: stream, consumed: 0, compressed: false };
+        input.layer(|stream| stream)?;
+        if input.head().starts_with(&[0x1f, 0x8b]) {
+            input.compressed = true;
+            input.layer(|stream| Box::new(MultiGzDecoder::new(stream)))?;
+        }
+        match Encoding::for_bom(input.head()) {
+            // Not transcoded, so that a Latin-1 path after the mark survives.
+            Some((encoding, length)) if encoding == UTF_8 => {
+                drop(input.head.get_mut().drain(..length))
+            }
+            Some(_) => input.layer(|stream| {
+                Box::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(stream))
+            })?,
+            None => {}
+        }
+        Ok(input)
+    }
+
+    /// Puts a decoder over everything unread, and fills the head from it.
+    fn layer(&mut self, decoder: impl FnOnce(Stream) -> Stream) -> Result<()> {
+        let (head, rest) = (
+            std::mem::take(&mut self.head),
+            std::mem::replace(&mut self.rest, Box::new(io::empty())),
+        );
+        self.rest =
+            decoder(if head.get_ref().is_empty() { rest } else { Box::new(head.chain(rest)) });
+        let mut head = Vec::with_capacity(HEAD as usize);
+        let filled = self.rest.by_ref().take(HEAD).read_to_end(&mut head);
+        self.head = Cursor::new(head);
+        filled.map(drop).map_err(|cause| self.failure(&cause))
+    }
+
+    /// The first bytes, whatever has been read since.
+    pub fn head(&self) -> &[u8] {
+        self.head.get_ref()
+    }
+
+    /// All of it, for the formats that come as many small files.
+    pub fn read_page(&mut self, largest: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.head().len() * 4);
+        let read = self.by_ref().take(largest as u64 + 1).read_to_end(&mut bytes);
+        match read.map_err(|cause| self.failure(&cause))? {
+            length if length > largest => {
+                Err(self.error(format!("it is larger than {} MiB", largest >> 20)))
+            }
+            _ => Ok(bytes),
+        }
+    }
+
+    pub fn error(&self, message: impl AsRef<str>) -> Error {
+        Error::new(format!("{}: {}", self.name, message.as_ref()))
+    }
+
+    pub fn failure(&self, cause: &io::Error) -> Error {
+        match cause.kind() {
+            io::ErrorKind::FileTooLarge => self.error(cause.to_string()),
+            _ if self.compressed => self
+                .error(format!("the gzip data is damaged or cut off ({cause})"))
+                .help(REGENERATE),
+            _ => Error::io("read the report", Path::new(&self.name), cause),
+        }
+    }
+}
+
+pub const REGENERATE: &str =
+    "make or download the report again, and check that the step that writes it finished";
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = match self.head.read(buffer)? {
+            0 => self.rest.read(buffer)?,
+            length => length,
+        };
+        self.consumed += length as u64;
+        if self.consumed > LARGEST_REPORT {
+            let message =
+                "it is larger than 16 GiB, the limit for one report: split it into shards";
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        }
+        Ok(length)
+    }
+}

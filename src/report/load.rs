@@ -1,0 +1,141 @@
+//! Reads each report, places its paths in the checkout, and merges it into the model.
+
+use std::collections::btree_map::Entry;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::draft::{Draft, lock};
+use super::find::Source;
+use super::formats::{self, genhtml};
+use super::input::Input;
+use crate::coverage::{Figures, FileCoverage, Model, directory_of};
+use crate::diagnostic::{Error, Result, Warning};
+use crate::repo::{Origin, Resolver, is_system_path};
+use crate::wording::listed;
+
+/// Larger reports are read one at a time, by all threads, so that only one is held beside the model.
+const SMALL_REPORT: u64 = 4 << 20;
+
+pub struct Loaded {
+    pub model: Model,
+    pub warnings: Vec<Warning>,
+}
+
+struct Outcome {
+    /// A path from the report, if none of them is in the checkout.
+    unmatched: Option<String>,
+    warnings: Vec<Warning>,
+}
+
+pub fn load(sources: &[Source], resolver: &Resolver<'_>) -> Result<Loaded> {
+    let model = Mutex::new(Model::new());
+    let is_small = |source: &Source| matches!(source, Source::File(path) if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT));
+    let mut outcomes = Vec::new();
+    for batch in sources.chunk_by(|a, b| is_small(a) && is_small(b)) {
+        let results: Vec<_> =
+            batch.par_iter().map(|source| merge_into(&model, source, resolver)).collect();
+        outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
+    }
+    let mut model = std::mem::take(&mut *lock(&model));
+    let mut warnings: Vec<_> =
+        outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
+    if outcomes.iter().any(|outcome| outcome.unmatched.is_none()) {
+        model.retain(|path, _| !is_system_path(path));
+        let unmatched = sources
+            .iter()
+            .zip(&outcomes)
+            .filter_map(|(source, outcome)| Some((source.name(), outcome.unmatched.as_ref()?)));
+        warnings.extend(unmatched.filter(|(_, path)| !is_system_path(path)).map(|(name, path)| {
+            let message = format!(
+                "{name}: none of its files, such as `{path}`, is in the checkout, so its paths stay \
+                 as written: add a `--remap` if they are the project's"
+            );
+            Warning::new("report-unmatched", message).at(name)
+        }));
+    }
+    deduct_listed_files(&mut model);
+    if model.is_empty() {
+        let names: Vec<_> = sources.iter().map(Source::name).collect();
+        return Err(Error::new(format!("no file of the project is in {}", listed(&names, 3))));
+    }
+    Ok(Loaded { model, warnings })
+}
+
+fn merge_into(model: &Mutex<Model>, source: &Source, resolver: &Resolver<'_>) -> Result<Outcome> {
+    let (name, draft) = (source.name(), Draft::default());
+    let directory = match source {
+        Source::Stdin => {
+            read(Input::new(name.clone(), Box::new(std::io::stdin()))?, &draft).map(|()| None)?
+        }
+        Source::File(path) => {
+            read(Input::open(path)?, &draft).map(|()| Some(path.with_file_name(".")))?
+        }
+        Source::Site(path) => genhtml::read_site(path, &draft).map(|()| Some(path.clone()))?,
+    };
+    let (files, mut warnings) = draft.finish(&name);
+    if files.iter().all(|(_, file)| file.measured.iter().next().is_none()) {
+        return Err(Error::new(format!("{name}: the report holds no coverage data")).help(
+            "check that the tests ran, and that the code was built with coverage switched on",
+        ));
+    }
+    let written: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
+    let resolution =
+        resolver.resolve(&Origin { name: &name, directory: directory.as_deref() }, &written)?;
+    let example = resolution.paths.iter().flatten().min_by_key(|path| is_system_path(path));
+    let unmatched = example.filter(|_| !resolution.matched).cloned();
+    warnings.extend(resolution.warning);
+    let mut model = lock(model);
+    for (path, (_, file)) in resolution.paths.into_iter().zip(files) {
+        match path.map(|path| model.entry(path)) {
+            Some(Entry::Occupied(mut known)) => known.get_mut().merge(&file),
+            Some(Entry::Vacant(new)) => drop(new.insert(file)),
+            None => {}
+        }
+    }
+    Ok(Outcome { unmatched, warnings })
+}
+
+fn read(input: Input, draft: &Draft) -> Result<()> {
+    match formats::detect(input.head()) {
+        Some(format) => (format.read)(input, draft),
+        None => Err(formats::explain(&input)),
+    }
+}
+
+/// A directory's totals, from a genhtml index, keep only what other entries don't account for.
+fn deduct_listed_files(model: &mut Model) {
+    let directories: Vec<String> =
+        model.keys().rev().filter(|path| path.ends_with('/')).cloned().collect();
+    for directory in directories {
+        let beneath = model
+            .range(directory.clone()..)
+            .skip(1)
+            .take_while(|(path, _)| path.starts_with(&directory));
+        let beneath: Model = beneath.map(|(path, file)| (path.clone(), file.clone())).collect();
+        let beneath = crate::coverage::Coverage::new(beneath);
+        let is_direct = |path: &str| directory.strip_suffix('/') == Some(directory_of(path));
+        let direct: Figures = beneath
+            .files
+            .iter()
+            .filter(|file| is_direct(&file.path))
+            .map(|file| &file.figures)
+            .sum();
+        let (own, all) = (model[&directory].stated, beneath.totals());
+        // A hierarchical index counts the whole subtree in a row; the usual one only the directory.
+        let listed = if own.iter().all(|(metric, figure)| all.get(metric) == Some(figure)) {
+            all
+        } else {
+            direct
+        };
+        let rest = own.iter().map(|(metric, figure)| {
+            (metric, figure.without(listed.get(metric).unwrap_or_default()))
+        });
+        let rest: Figures = rest.collect();
+        if rest.iter().all(|(_, figure)| figure.total == 0) {
+            model.remove(&directory);
+        } else if let Some(entry) = model.get_mut(&directory) {
+            *entry = FileCoverage { stated: rest, ..std::mem::take(entry) };
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Function names: demangling, readable spelling, and the patterns that select them.
+//!
+//! A report's symbols and a policy's patterns go through one parser into one tree, so they are
+//! compared by structure and never by how a demangler happened to spell them.
+
+mod demangle;
+mod fit;
+mod name;
+mod outline;
+mod parse;
+mod pattern;
+mod print;
+mod standard;
+mod token;
+mod types;
+
+pub use demangle::{is_clone, is_mangled};
+pub use fit::Fit;
+pub use name::{Name, bare_name, is_local};
+pub use pattern::{Candidate, Pattern};
+pub use print::common_spelling;
+
+#[cfg(test)]
+mod tests;

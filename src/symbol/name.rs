@@ -1,0 +1,178 @@
+//! The tree that symbols and patterns are parsed into.
+
+use super::demangle::{LONGEST_NAME, Scheme, demangle};
+use super::outline::outline;
+use super::parse::parse_name;
+use super::token::tokenize;
+
+/// A function's name, free of the spellings that don't tell functions apart.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Name {
+    /// Outermost scope first; the last component is the function. Never empty.
+    pub(super) path: Vec<Component>,
+    /// Written with a leading `::`.
+    pub(super) global: bool,
+    pub(super) trait_impl: Option<TraitImpl>,
+    /// How to show a name that isn't C++, whose own syntax is the readable one.
+    pub(super) written: Option<String>,
+}
+
+/// Rust's `<T as Trait>::f`, whose path is `T::f`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TraitImpl {
+    pub path: Vec<Component>,
+    /// Where in the name's path `T` ends.
+    pub type_end: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Component {
+    pub name: String,
+    pub arguments: Option<Vec<Type>>,
+    /// Present on the function itself, on a function that encloses it, and on a lambda.
+    pub signature: Option<Signature>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    pub parameters: Vec<Type>,
+    pub qualifiers: Qualifiers,
+    /// `&`, `&&` or empty.
+    pub reference: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Qualifiers {
+    pub constant: bool,
+    pub volatile: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Type {
+    pub qualifiers: Qualifiers,
+    pub base: Base,
+    pub declarator: Vec<Declarator>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Base {
+    Named(Vec<Component>),
+    /// A built-in type, a constant, or an expression, in one canonical spelling.
+    Text(String),
+}
+
+/// What follows a type's base, in written order.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Declarator {
+    /// `*`, `&`, `&&`, `const`, `volatile` or `...`.
+    Mark(&'static str),
+    MemberOf(Vec<Component>),
+    Array(String),
+    Nested(Vec<Declarator>),
+    Call(Signature),
+}
+
+impl Component {
+    pub fn plain(name: impl Into<String>) -> Self {
+        Component { name: name.into(), ..Component::default() }
+    }
+
+    fn is_closure(&self) -> bool {
+        self.name.starts_with(['{', '$']) && !self.name.starts_with("{unnamed")
+    }
+}
+
+impl Type {
+    pub fn text(text: impl Into<String>) -> Self {
+        Type::of(Base::Text(text.into()))
+    }
+
+    pub fn of(base: Base) -> Self {
+        Type { qualifiers: Qualifiers::default(), base, declarator: Vec::new() }
+    }
+}
+
+impl Name {
+    /// Never fails: a name that can't be understood is one component, as written.
+    pub fn parse(raw: &str) -> Name {
+        let (text, scheme) = demangle(raw);
+        let as_written = |path| Name { path, written: Some(text.to_string()), ..Name::default() };
+        if let Some(path) = (scheme == Scheme::Plain).then(|| outline(raw)).flatten() {
+            return as_written(path.into_iter().map(Component::plain).collect());
+        }
+        let tokens = (text.len() <= LONGEST_NAME).then(|| tokenize(&text).ok()).flatten();
+        let Some(parsed) = tokens.and_then(|tokens| parse_name(&tokens, false)) else {
+            return as_written(vec![Component::plain(&*text)]);
+        };
+        let mut name = parsed.name;
+        let is_cpp = !parsed.dotted && scheme != Scheme::Rust && name.signature().is_some();
+        if !is_cpp {
+            name.written = Some(without_impl_brackets(&text));
+        }
+        name
+    }
+
+    pub(super) fn signature(&self) -> Option<&Signature> {
+        self.path.last()?.signature.as_ref()
+    }
+
+    /// The qualified name that all instances and variants of one definition share.
+    pub fn bare(&self) -> String {
+        let (scope, own) = match &self.trait_impl {
+            Some(TraitImpl { path, type_end }) => (&path[..], &self.path[*type_end..]),
+            None => (&[][..], &self.path[..]),
+        };
+        scope.iter().chain(own).map(|part| &*part.name).collect::<Vec<_>>().join("::")
+    }
+
+    /// The names of its scopes and its own, outermost first.
+    pub fn components(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.path.iter().map(|part| &*part.name)
+    }
+
+    /// Whether it is defined inside another function: a lambda, a closure, a local class's method.
+    pub fn is_local(&self) -> bool {
+        let (own, scopes) = self.path.split_last().expect("a name has a component");
+        own.is_closure()
+            || own.name.starts_with("lambda$")
+            || own.name.starts_with("(anonymous")
+            || scopes.iter().any(|scope| scope.is_closure() || scope.signature.is_some())
+    }
+
+    /// The bare name with every closure spelt alike: compilers name and number them differently.
+    pub fn bare_without_closure_numbers(&self) -> String {
+        let parts = self.path.iter().map(|part| if part.is_closure() { "{}" } else { &part.name });
+        parts.collect::<Vec<_>>().join("::")
+    }
+
+    /// Its template arguments and those of its scopes; one instance has one such list.
+    pub fn instance(&self) -> Vec<&Type> {
+        self.path.iter().flat_map(|part| part.arguments.iter().flatten()).collect()
+    }
+}
+
+/// `Name::parse(raw).bare()`, without demangling where that can be avoided.
+pub fn bare_name(raw: &str) -> String {
+    outline(raw).map_or_else(|| Name::parse(raw).bare(), |path| path.join("::"))
+}
+
+/// `Name::parse(raw).is_local()`, without demangling where that can be avoided.
+pub fn is_local(raw: &str) -> bool {
+    outline(raw).is_none() && Name::parse(raw).is_local()
+}
+
+/// Rust's v0 scheme writes `<Account>::new` where the source says `Account::new`.
+fn without_impl_brackets(text: &str) -> String {
+    let inherent = text.strip_prefix('<').and_then(|rest| rest.rsplit_once(">::"));
+    match inherent {
+        Some((owner, rest))
+            if owner.starts_with(char::is_alphabetic)
+                && !owner.contains(" as ")
+                && !owner.starts_with("dyn ")
+                && tokenize(owner).is_ok() =>
+        {
+            format!("{owner}::{rest}")
+        }
+        _ => text.to_owned(),
+    }
+}

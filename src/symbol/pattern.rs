@@ -1,0 +1,193 @@
+//! Function patterns: what a policy writes to select functions.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::fmt;
+
+use regex::Regex;
+
+use super::demangle::{LONGEST_NAME, is_mangled, undecorated};
+use super::fit::{Comparison, Fit, component_name_fits, has_wildcard, is_operator, path_fit};
+use super::name::Name;
+use super::outline::outline;
+use super::parse::parse_name;
+use super::token::{Token, Unbalanced, tokenize};
+
+/// Words that a demangler writes although the symbol only abbreviates them.
+const ABBREVIATED: &str = "std allocator basic_string basic_istream basic_ostream basic_iostream \
+    wstring u8string u16string u32string wistream wostream wiostream wstring_view wifstream \
+    wofstream wfstream wistringstream wostringstream wstringstream wstreambuf wfilebuf wios \
+    wstringbuf wregex operator new delete co_await lambda closure shim vtable unnamed bool char str \
+    isize usize i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f16 f32 f64 f128";
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    text: String,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    /// One linker symbol, and the name that it has in a demangled report.
+    Symbol(Name),
+    Regex(Regex),
+    Name {
+        name: Name,
+        placeholders: Vec<String>,
+        literals: Vec<String>,
+    },
+    /// Text with no structure, such as `(anonymous_3)`.
+    Verbatim,
+}
+
+/// A report's symbol, analysed no further than the patterns tried on it require.
+pub struct Candidate<'a> {
+    raw: &'a str,
+    outline: OnceCell<Option<Vec<Cow<'a, str>>>>,
+    name: OnceCell<Name>,
+    readable: OnceCell<String>,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn new(raw: &'a str) -> Self {
+        Candidate {
+            raw,
+            outline: OnceCell::new(),
+            name: OnceCell::new(),
+            readable: OnceCell::new(),
+        }
+    }
+
+    fn name(&self) -> &Name {
+        self.name.get_or_init(|| Name::parse(self.raw))
+    }
+
+    fn readable(&self) -> &str {
+        self.readable.get_or_init(|| self.name().to_string())
+    }
+}
+
+impl Pattern {
+    /// The error says what is wrong with the text.
+    pub fn parse(text: &str) -> Result<Pattern, String> {
+        let text = text.trim();
+        let expression = text.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+        let kind = if text.is_empty() || expression == Some("") {
+            return Err("the pattern is empty".to_owned());
+        } else if text.len() > LONGEST_NAME {
+            return Err(format!("the pattern is longer than {LONGEST_NAME} bytes"));
+        } else if let Some(expression) = expression {
+            Kind::Regex(Regex::new(expression).map_err(|error| {
+                let error = error.to_string();
+                let cause = error.lines().last().unwrap_or("").trim_start_matches("error: ");
+                format!("the regular expression is invalid: {cause}")
+            })?)
+        } else if is_mangled(text) && !text.contains(['*', '(', ' ']) {
+            Kind::Symbol(Name::parse(text))
+        } else {
+            let tokens = tokenize(undecorated(text))
+                .map_err(|Unbalanced(bracket)| format!("the `{bracket}` has no partner"))?;
+            structured(&tokens)
+        };
+        Ok(Pattern { text: text.to_owned(), kind })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Text that every matching symbol contains as the report wrote it.
+    pub fn needle(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Name { literals, .. } => literals.first().map(String::as_str),
+            _ => None,
+        }
+    }
+
+    /// The names of its scopes and its own, for finding near misses.
+    pub fn components(&self) -> Vec<&str> {
+        match &self.kind {
+            Kind::Name { name, .. } | Kind::Symbol(name) => name.components().collect(),
+            Kind::Regex(_) | Kind::Verbatim => vec![&self.text],
+        }
+    }
+
+    pub fn fit(&self, candidate: &Candidate<'_>) -> Option<Fit> {
+        let found = match &self.kind {
+            Kind::Name { .. } => return self.compare(candidate, false),
+            Kind::Regex(expression) => expression.is_match(candidate.readable()),
+            Kind::Verbatim => component_name_fits(&self.text, undecorated(candidate.raw)),
+            Kind::Symbol(_) if is_mangled(candidate.raw) => {
+                undecorated(candidate.raw) == undecorated(&self.text)
+            }
+            Kind::Symbol(name) => name.path == candidate.name().path,
+        };
+        found.then_some(Fit::EXACT)
+    }
+
+    /// Whether it has the pattern's name, whatever its parameters and template arguments.
+    pub fn names(&self, candidate: &Candidate<'_>) -> bool {
+        self.compare(candidate, true).is_some()
+    }
+
+    fn compare(&self, candidate: &Candidate<'_>, names_only: bool) -> Option<Fit> {
+        let Kind::Name { name: pattern, placeholders, literals } = &self.kind else { return None };
+        if !literals.iter().all(|literal| candidate.raw.contains(literal)) {
+            return None;
+        }
+        if let Some(path) = candidate.outline.get_or_init(|| outline(candidate.raw)) {
+            let fit = path_fit(&pattern.path, path, pattern.global, |want, have| {
+                component_name_fits(&want.name, have).then_some(Fit::EXACT)
+            })?;
+            let detailed = pattern.trait_impl.is_some()
+                || pattern.path.iter().any(|p| p.arguments.is_some() || p.signature.is_some());
+            if !detailed {
+                return Some(fit);
+            }
+        }
+        let name = candidate.name();
+        let in_template = !name.instance().is_empty();
+        Comparison { placeholders, names_only, in_template }.name(pattern, name).or_else(|| {
+            // Other languages' names may hold anything, so their text is compared too.
+            let written = name.written.as_deref()?;
+            let same = written == self.text
+                || !self.text.contains("::")
+                    && !written.contains("::")
+                    && name.path.len() == 1
+                    && component_name_fits(&self.text, written);
+            same.then_some(Fit::EXACT)
+        })
+    }
+}
+
+fn structured(tokens: &[Token<'_>]) -> Kind {
+    let Some(parsed) = parse_name(tokens, true) else { return Kind::Verbatim };
+    let mut literals: Vec<String> = Vec::new();
+    for part in parsed.name.components().rev().filter(|part| !is_operator(part)) {
+        let pieces = part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        // Punycode and `{lambda#1}` are not in the symbol as they are written here.
+        let spelt_out = part.is_ascii() && !part.starts_with('{');
+        let wild = has_wildcard(part);
+        let certain = |piece: &&str| {
+            spelt_out
+                && !piece.is_empty()
+                && !ABBREVIATED.contains(piece)
+                && !(wild && piece.len() < 3)
+        };
+        literals.extend(pieces.filter(certain).map(str::to_owned));
+    }
+    literals.sort_by_key(|literal| std::cmp::Reverse(literal.len()));
+    Kind::Name { name: parsed.name, placeholders: parsed.placeholders, literals }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}

@@ -1,0 +1,21 @@
+//! Bytes to text, for the encodings that tools and shells write.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, WINDOWS_1252};
+
+/// UTF-8 where the bytes are valid, else Latin-1, in which lcov 1.16 writes accented paths.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// A whole file, which a byte-order mark may declare as UTF-16 or UTF-8.
+pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, _)) => encoding.decode_with_bom_removal(bytes).0,
+        None => decode(bytes),
+    }
+}
