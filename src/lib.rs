@@ -9,6 +9,8 @@ mod render;
 mod repo;
 mod report;
 mod symbol;
+#[cfg(test)]
+mod testing;
 mod text;
 mod wording;
 

@@ -100,7 +100,10 @@ impl Name {
         if let Some(path) = (scheme == Scheme::Plain).then(|| outline(raw)).flatten() {
             return as_written(path.into_iter().map(Component::plain).collect());
         }
-        let tokens = (text.len() <= LONGEST_NAME).then(|| tokenize(&text).ok()).flatten();
+        // In `_GLOBAL__sub_I_cart.cpp` and `__cxx_global_var_init.2`, the dot is no scope.
+        let is_generated = text.starts_with("_GLOBAL__") || text.starts_with("__cxx_global_");
+        let tokens =
+            (text.len() <= LONGEST_NAME && !is_generated).then(|| tokenize(&text).ok()).flatten();
         let Some(parsed) = tokens.and_then(|tokens| parse_name(&tokens, false)) else {
             return as_written(vec![Component::plain(&*text)]);
         };

@@ -167,13 +167,9 @@ fn structured(tokens: &[Token<'_>]) -> Kind {
         let pieces = part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         // Punycode and `{lambda#1}` are not in the symbol as they are written here.
         let spelt_out = part.is_ascii() && !part.starts_with('{');
-        let wild = has_wildcard(part);
-        let certain = |piece: &&str| {
-            spelt_out
-                && !piece.is_empty()
-                && !ABBREVIATED.contains(piece)
-                && !(wild && piece.len() < 3)
-        };
+        let shortest = if has_wildcard(part) { 3 } else { 1 };
+        let certain =
+            |piece: &&str| spelt_out && piece.len() >= shortest && !ABBREVIATED.contains(piece);
         literals.extend(pieces.filter(certain).map(str::to_owned));
     }
     literals.sort_by_key(|literal| std::cmp::Reverse(literal.len()));

@@ -1,0 +1,11 @@
+//! Runs the binary as users do. One file for each feature, all in one executable.
+
+mod bad_input;
+mod check;
+mod genhtml;
+mod lcov;
+mod output;
+mod paths;
+mod policy;
+mod require;
+mod support;

@@ -1,0 +1,109 @@
+//! How a report's paths find their files in the checkout.
+
+use crate::support::*;
+
+/// Where the paths of a report at `report` end up, in a checkout of `files`.
+pub fn placed(files: &[&str], report: &str, paths: &[&str], options: &[&str]) -> Run {
+    let project = Project::new();
+    project.touch(files);
+    project.write(report, paths.iter().map(|path| ratio(path, 1, 2)).collect::<String>());
+    project.run(&[&["summary", report, "--format", "json"], options].concat())
+}
+
+#[test]
+fn prefixes_are_inferred_from_the_report_as_a_whole() {
+    let files = ["src/a.c", "src/util.c", "util.c", "web/src/app.js", "web/src/b.js"];
+    for (paths, expected) in [
+        (&["/home/runner/work/demo/demo/src/a.c", "/usr/include/util.c"][..], &["src/a.c"][..]),
+        (&["/ci/src/util.c"], &["src/util.c"]),
+        (&["/ci/src/a.c", "/opt/dep/src/util.c"], &["src/a.c"]),
+        (&["/ci/src/a.c", "/ci/build/generated.c"], &["build/generated.c", "src/a.c"]),
+        (&[r"D:\a\demo\demo\src\a.c", r"C:\Program Files\x\util.c"], &["src/a.c"]),
+        (&["../src/a.c", "../../../usr/include/x.h"], &["src/a.c"]),
+        (&["file:///ci/src/a.c"], &["src/a.c"]),
+        (
+            &["/proc/self/cwd/src/a.c", "/tmp/x/execroot/_main/src/util.c"],
+            &["src/a.c", "src/util.c"],
+        ),
+        (&["src/app.js", "src/b.js"], &["web/src/app.js", "web/src/b.js"]),
+        (&["/app/src/app.js", "/app/src/b.js"], &["web/src/app.js", "web/src/b.js"]),
+        (&["/far/x.c", "./near//y.c"], &["/far/x.c", "near/y.c"]),
+        (
+            &["/far/lib/x.c", "/far/lib/y.c", "/far/tool/b.js"],
+            &["/far/lib/x.c", "/far/lib/y.c", "/far/tool/b.js"],
+        ),
+    ] {
+        let summary = placed(&files, "build/c.info", paths, &[]).exits(0).json();
+        assert_eq!(each(&summary["files"], "path"), expected, "{paths:?}");
+    }
+}
+
+#[test]
+fn system_headers_drop_out_of_a_real_tracefile() {
+    let summary = Project::shop().summary(&[&fixture("lcov-1.16-system-headers.info")]);
+    assert!(each(&summary["files"], "path").iter().all(|path| !path.starts_with('/')));
+    assert_eq!(each(&summary["warnings"], "code"), NONE);
+}
+
+#[test]
+fn the_same_path_in_two_packages_reports_is_two_files() {
+    let project = Project::with(&[
+        ("x/coverage/lcov.info", &ratio("src/util.js", 1, 2)),
+        ("y/coverage/lcov.info", &ratio("src/util.js", 3, 4)),
+    ]);
+    project.touch(&["x/src/util.js", "y/src/util.js", "src/util.js"]);
+    let summary = project.summary(&["."]);
+    assert_eq!(
+        [file(&summary, "x/src/util.js"), file(&summary, "y/src/util.js")],
+        ["lines 1/2", "lines 3/4"]
+    );
+}
+
+#[test]
+fn ambiguity_is_an_error_and_its_advice_settles_it() {
+    let files = ["x/src/util.js", "y/src/util.js"];
+    placed(&files, "lcov.info", &["src/util.js"], &[])
+        .exits(2)
+        .says("`x/src/util.js` and `y/src/util.js`")
+        .says("--remap './=x/'");
+    let summary = placed(&files, "lcov.info", &["src/util.js"], &["--remap", "./=x/"]).json();
+    assert_eq!(each(&summary["files"], "path"), ["x/src/util.js"]);
+}
+
+#[test]
+fn a_second_machine_in_one_tracefile_is_not_dropped_in_silence() {
+    let paths = ["/linux/src/a.c", "/linux/src/b.c", "/mac/src/a.c"];
+    placed(&["src/a.c", "src/b.c"], "c.info", &paths, &[]).exits(0).says("--remap '/mac/='");
+}
+
+#[test]
+fn a_report_that_matches_nothing_beside_one_that_does_gets_a_warning() {
+    let project = Project::with(&[
+        ("a.info", &ratio("/ci/a.c", 1, 2)),
+        ("b.info", &ratio("/far/b.c", 1, 2)),
+        ("a.c", ""),
+    ]);
+    let summary = project.summary(&["a.info", "b.info"]);
+    assert_eq!(each(&summary["files"], "path"), ["/far/b.c", "a.c"]);
+    assert_eq!(each(&summary["warnings"], "code"), ["report-unmatched"]);
+}
+
+#[test]
+fn the_root_defaults_to_the_git_top_level() {
+    let project = Project::shop();
+    project.commit();
+    let run = Run::of(project.command(&["check"]).current_dir(project.root.join("src/core")));
+    run.exits(0).prints("src/core");
+}
+
+#[test]
+fn a_policy_remaps_and_finds_its_reports_from_the_root() {
+    let project = Project::with(&[("out/1.info", &ratio("/build/src/a.c", 1, 2))]);
+    let verdict = project.judge(
+        "reports: 'out/*.info'\nremap: {/build/src/: lib/}\nrules: [{paths: lib, lines: 50}]",
+        &[],
+    );
+    assert_eq!(each(&verdict["directories"], "path"), ["lib"]);
+    project.write(".covkeeper.yml", "reports: ['out/*.info', out/2.info]\nrules: [{lines: 50}]");
+    project.run(&["check"]).exits(2).says("out/2.info");
+}
