@@ -3,6 +3,7 @@
 mod cli;
 mod coverage;
 mod diagnostic;
+mod forge;
 mod gate;
 mod policy;
 mod render;

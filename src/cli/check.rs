@@ -5,10 +5,12 @@ use jiff::civil::Date;
 
 use super::format::{Format, Output, Presentation};
 use super::output::is_same_file;
+use super::publish::{self, CommentOptions};
 use super::workspace::{Reports, SharedOptions, Workspace};
-use super::{Exit, console};
+use super::{Exit, console, reproduce};
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Result};
+use crate::forge::GitHub;
 use crate::gate::{self, Evidence, Verdict};
 use crate::policy::{self, Limits};
 use crate::wording::nearest;
@@ -29,6 +31,8 @@ pub struct Arguments {
     /// The date on which waivers are judged [default: today, in UTC]
     #[arg(long, value_name = "YYYY-MM-DD", value_parser = policy::parse_date)]
     today: Option<Date>,
+    #[command(flatten)]
+    comment: CommentOptions,
 }
 
 fn parse_minimum(text: &str) -> Result<Limits, String> {
@@ -46,19 +50,67 @@ pub fn today() -> Date {
     jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
 }
 
-pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<Exit> {
-    refuse_to_overwrite_input(shared, arguments)?;
-    let decided = decide(shared, arguments);
+pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
+    let github = GitHub::detect();
+    let (outputs, decided) = match refuse_to_overwrite_input(shared, arguments) {
+        Ok(()) => (&arguments.output[..], decide(shared, arguments, github.as_ref())),
+        Err(error) => (&[][..], Err(error)),
+    };
     // An earlier run's passing verdict must not outlive a run that could not decide.
-    let undecided = decided.as_ref().err().map(Verdict::undecided).unwrap_or_default();
+    let verdict = decided.unwrap_or_else(|error| {
+        console::error(&error);
+        Verdict::undecided(&error)
+    });
+    present(verdict, outputs, arguments, github.as_ref())
+}
+
+/// After a mistake on the command line, with the arguments that could still be understood.
+pub fn report_usage_error(shared: &SharedOptions, arguments: &Arguments, error: &Error) {
+    let is_safe = refuse_to_overwrite_input(shared, arguments).is_ok();
+    let outputs = if is_safe { &arguments.output[..] } else { &[] };
+    present(Verdict::undecided(error), outputs, arguments, GitHub::detect().as_ref());
+}
+
+fn present(
+    mut verdict: Verdict,
+    outputs: &[Output],
+    arguments: &Arguments,
+    github: Option<&GitHub>,
+) -> Exit {
+    if let Some(github) = github {
+        verdict.commit = verdict.commit.or(github.commit.clone());
+        verdict.head = github.head().map(str::to_owned);
+    }
+    let repository = github.and_then(GitHub::repository_url);
     let presentation =
-        Presentation { verdict: decided.as_ref().unwrap_or(&undecided), repository: None };
-    let written = arguments.output.iter().try_for_each(|output| presentation.write(output));
-    let verdict = decided.as_ref().map_err(Error::clone)?;
-    console::warnings(&verdict.warnings);
-    presentation.print(arguments.format)?;
-    written?;
-    Ok(if verdict.passed { Exit::Passed } else { Exit::Violated })
+        Presentation { verdict: &verdict, repository, is_for_comment: github.is_some() };
+    let mut written = outputs.iter().try_for_each(|output| presentation.write(output));
+    if verdict.error.is_none() {
+        console::warnings(&verdict.warnings);
+        written = presentation.print(arguments.format).and(written);
+    }
+    if let Err(error) = written {
+        console::error(&error);
+        return present(Verdict::undecided(&error), &[], arguments, github);
+    }
+    if let Some(github) = github {
+        let saved =
+            outputs.iter().find(|output| output.format == Format::Json && output.path.is_file());
+        publish::to_runner(
+            github,
+            &presentation,
+            &arguments.comment,
+            saved.map(|output| output.path.clone()),
+        );
+    }
+    if let Some(may_create) = arguments.comment.comment.and_then(|when| when.may_create(&verdict)) {
+        publish::comment(github, &verdict, &arguments.comment, may_create);
+    }
+    match (&verdict.error, verdict.passed) {
+        (Some(_), _) => Exit::Undecided,
+        (None, true) => Exit::Passed,
+        (None, false) => Exit::Violated,
+    }
 }
 
 /// `--output` replaces files even when the run fails, so a slip must be caught before it starts.
@@ -78,7 +130,11 @@ fn refuse_to_overwrite_input(shared: &SharedOptions, arguments: &Arguments) -> R
     Ok(())
 }
 
-fn decide(shared: &SharedOptions, arguments: &Arguments) -> Result<Verdict> {
+fn decide(
+    shared: &SharedOptions,
+    arguments: &Arguments,
+    _github: Option<&GitHub>,
+) -> Result<Verdict> {
     let mut workspace = Workspace::open(shared)?;
     workspace.policy.add_minimums(arguments.min.clone());
     if workspace.policy.rules.is_empty() {
@@ -109,5 +165,10 @@ fn decide(shared: &SharedOptions, arguments: &Arguments) -> Result<Verdict> {
     let mut verdict = gate::judge(&workspace.policy, &evidence);
     verdict.warnings.splice(..0, warnings);
     verdict.commit = commit;
+    verdict.root = checkout.below_top(checkout.root());
+    let minimum = |limits: &Limits| Some(("--min", format!("{}={}", limits.metric, limits.min?)));
+    let mut flags: Vec<_> = arguments.min.iter().filter_map(minimum).collect();
+    flags.extend(arguments.today.map(|day| ("--today", day.to_string())));
+    verdict.command = Some(reproduce::command(checkout, shared, &arguments.reports.reports, flags));
     Ok(verdict)
 }

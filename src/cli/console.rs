@@ -67,3 +67,8 @@ pub fn error(error: &Error) {
 pub fn warnings(warnings: &[Warning]) {
     say(&diagnostic::warnings(warnings, width()));
 }
+
+/// Workflow commands, already escaped, which are the only lines meant for the runner.
+pub fn command(lines: &str) {
+    io::stderr().write_all(lines.as_bytes()).ok();
+}

@@ -43,13 +43,17 @@ pub struct Presentation<'a> {
     pub verdict: &'a Verdict,
     /// The repository's web address, for links.
     pub repository: Option<String>,
+    /// Whether the JSON may become a comment later, and so needs the command that reproduces it.
+    pub is_for_comment: bool,
 }
 
 impl Presentation<'_> {
     fn render(&self, format: Format, width: usize) -> String {
         match format {
             Format::Text => text::verdict(self.verdict, width),
-            Format::Json => json::document(self.verdict),
+            Format::Json if self.is_for_comment => json::document(self.verdict),
+            // Elsewhere, equal coverage gives equal JSON, whichever files held it.
+            Format::Json => json::document(&Verdict { command: None, ..self.verdict.clone() }),
             Format::Markdown => markdown::verdict(
                 self.verdict,
                 &markdown::Options::comment(self.repository.clone()),

@@ -1,10 +1,13 @@
 //! The command line: one file for each command, which parses its arguments and wires the rest.
 
 mod check;
+mod comment;
 mod console;
 mod format;
 mod functions;
 mod output;
+mod publish;
+mod reproduce;
 mod summary;
 mod validate;
 mod workspace;
@@ -45,6 +48,8 @@ enum Command {
     Validate,
     /// Print the JSON Schema of the policy, for editors
     Schema,
+    /// Post a saved JSON verdict on its pull request, from a `workflow_run` workflow
+    Comment(comment::Arguments),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +67,14 @@ enum ListFormat {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|mistake| {
+        if mistake.use_stderr() {
+            console::say(&mistake.render().ansi().to_string());
+            report_usage_error(&mistake);
+            std::process::exit(Exit::Undecided as i32);
+        }
+        mistake.exit()
+    });
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
     let pool = pool.map_err(|cause| Error::new(format!("cannot start threads: {cause}")));
     let exit = pool.and_then(|pool| pool.install(|| dispatch(cli))).unwrap_or_else(|error| {
@@ -74,11 +86,36 @@ pub fn run() -> ExitCode {
 
 fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
     match command {
-        Command::Check(arguments) => return check::run(&shared, &arguments),
+        Command::Check(arguments) => return Ok(check::run(&shared, &arguments)),
         Command::Summary(arguments) => summary::run(&shared, &arguments)?,
         Command::Functions(arguments) => functions::run(&shared, &arguments)?,
+        Command::Comment(arguments) => comment::run(&arguments)?,
         Command::Validate => validate::run(&shared)?,
         Command::Schema => console::print_exactly(json::document(&policy::schema()).as_bytes())?,
     }
     Ok(Exit::Passed)
+}
+
+/// A mistyped workflow input must not leave the last run's green comment standing.
+fn report_usage_error(mistake: &clap::Error) {
+    let words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+    if !words.iter().any(|word| word == "check") || crate::forge::GitHub::detect().is_none() {
+        return;
+    }
+    let takes_value =
+        |word: &str| word == "--comment-id" || word == "--output" || word == "--policy";
+    let is_kept = |at: &usize| {
+        let name = words[*at].split('=').next().unwrap_or_default();
+        name == "--comment" || takes_value(name) || takes_value(&words[at - 1])
+    };
+    let kept = (1..words.len()).filter(is_kept).map(|at| words[at].as_str());
+    let understood = Cli::try_parse_from(["covkeeper", "check"].into_iter().chain(kept));
+    if let Ok(Cli { command: Command::Check(arguments), shared }) =
+        understood.or_else(|_| Cli::try_parse_from(["covkeeper", "check"]))
+    {
+        let text = mistake.to_string();
+        let reason = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        check::report_usage_error(&shared, &arguments, &Error::new(reason));
+    }
 }

@@ -95,7 +95,7 @@ impl MeasuredFile {
 
         self.recount(|file| {
             let mut goes = goes.iter();
-            file.functions.retain(|_| goes.next() == Some(&false));
+            file.excluded.extend(file.functions.extract_if(.., |_| goes.next() == Some(&true)));
             file.data.lines.retain(|line| stays(line.line()));
             for points in [&mut file.data.branches, &mut file.data.mcdc, &mut file.data.statements]
             {

@@ -20,6 +20,8 @@ pub struct MeasuredFile {
     pub data: FileCoverage,
     /// Sorted by start line.
     pub functions: Vec<Function>,
+    /// Those that the policy excludes.
+    pub excluded: Vec<Function>,
     pub figures: Figures,
     /// Functions that a report counts without naming them.
     pub unlisted: Figure,
@@ -100,8 +102,9 @@ impl MeasuredFile {
             }
         }
         let functions = fold(&data);
-        let (figures, unlisted) = Default::default();
-        let mut file = MeasuredFile { path, data, functions, figures, unlisted, lower_bounds };
+        let (excluded, figures, unlisted) = Default::default();
+        let mut file =
+            MeasuredFile { path, data, functions, excluded, figures, unlisted, lower_bounds };
         file.count();
         file
     }

@@ -7,7 +7,7 @@ use super::threshold::{function_figure, judge};
 use super::{Code, Finding, Scope, Scoped};
 use crate::coverage::{Figure, MeasuredFile, Metric, Query, Selected, select};
 use crate::policy::Requirement;
-use crate::symbol::{Name, common_spelling};
+use crate::symbol::{Candidate, Name, common_spelling};
 use crate::wording::{counted, plural};
 
 /// Explaining a miss reads every name, so a policy that misses everywhere explains only the first.
@@ -180,6 +180,12 @@ fn missing(scoped: &Scoped<'_>, required: &Requirement, explain: bool) -> Findin
         };
     }
     let searched = || scoped.files().filter(move |_| explain);
+    let mut excluded = searched()
+        .flat_map(|file| file.excluded.iter().flat_map(|function| function.symbols(&file.data)));
+    if excluded.any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some()) {
+        let message = format!("`{pattern}` is required, but `exclude.functions` leaves it out");
+        return finding(Code::FunctionNotFound, message, Vec::new());
+    }
     let overloads = overloads(pattern, searched());
     let has_overloads = !overloads.is_empty();
     let suggestions =

@@ -27,6 +27,7 @@ pub fn nearest_glob(glob: &Glob, index: &GlobIndex<'_>) -> Option<String> {
 
     let deeper = [
         text.clone(),
+        text.strip_suffix("/*").map_or(text.clone(), |directory| format!("{directory}/**")),
         format!("**/{text}"),
         format!("**/{}/**", text.trim_end_matches('/')),
         text.replacen("/*", "/**/*", 1),

@@ -30,8 +30,18 @@ pub fn check(scoped: &Scoped<'_>, total: &Figures) -> Vec<Finding> {
             }
             Per::File => {
                 for file in scoped.files() {
-                    // An index's row for a directory says nothing about each file in it.
-                    let figure = file.figures.get(metric).filter(|_| !file.path.ends_with('/'));
+                    if file.path.ends_with('/') {
+                        let message = format!(
+                            "`{}`: a genhtml index has only this directory's total; name the whole site",
+                            file.name()
+                        );
+                        findings.push(Finding {
+                            metric: Some(metric),
+                            ..scoped.finding(Code::NoData, message).in_file(file)
+                        });
+                        continue;
+                    }
+                    let figure = file.figures.get(metric);
                     findings.extend(
                         judge(Some(file.name()), figure)
                             .into_iter()

@@ -22,6 +22,12 @@ pub struct Verdict {
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// The pull request's own commit. `commit` is then its merge with the base, or the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// Where the root is in the repository, if not at its top.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
     /// The command that gives this result in a local checkout.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
@@ -135,6 +141,14 @@ impl Verdict {
         self.passed = self.count(Severity::Error) == 0;
         self.warnings.sort();
         self.warnings.dedup();
+    }
+
+    /// A path of the verdict as the repository's host knows it.
+    pub fn repository_path(&self, path: &str) -> String {
+        match &self.root {
+            Some(root) if !crate::repo::is_absolute(path) => format!("{root}/{path}"),
+            _ => path.to_owned(),
+        }
     }
 
     pub fn count(&self, severity: Severity) -> usize {

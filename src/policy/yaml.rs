@@ -70,6 +70,10 @@ fn syntax_error(text: &str, cause: &serde_yaml::Error) -> SyntaxError {
         offset = second_key(text, offset, key).unwrap_or(offset);
         message = format!("`{key}` is given twice, and one would hide the other");
         help = Some("keep one of them, or start a new rule with `- `");
+    } else if full.contains("more than one document") {
+        offset = text.rfind("\n---").map_or(0, |at| at + 1);
+        message = "the policy holds more than one document".to_owned();
+        help = Some("remove the `---`, and put all the rules in one list");
     } else if line.trim_start_matches(' ').starts_with('\t') {
         help = Some("indent with spaces: YAML doesn't allow tabs");
     } else if ["alias", "anchor", "tag"].iter().any(|word| full.contains(word))

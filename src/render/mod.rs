@@ -1,5 +1,6 @@
 //! A verdict or a coverage view as text for people and programs. Renderers decide nothing.
 
+pub mod annotations;
 mod columns;
 pub mod diagnostic;
 pub mod functions;

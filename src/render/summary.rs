@@ -3,7 +3,6 @@
 use super::columns::{Row, table};
 use super::outline::distinct_metrics;
 use crate::coverage::{Coverage, directory_of};
-use crate::wording::counted;
 
 pub fn text(coverage: &Coverage, width: usize) -> String {
     let mut files: Vec<_> = coverage.files.iter().collect();
@@ -20,6 +19,6 @@ pub fn text(coverage: &Coverage, width: usize) -> String {
         }
     }
     let totals = coverage.totals();
-    rows.push(Row::plain(format!("Total, {}", counted(coverage.files.len(), "file")), totals));
+    rows.push(Row::plain("Total", totals));
     table(&rows, &distinct_metrics(&totals), width, false)
 }

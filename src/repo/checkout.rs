@@ -15,6 +15,8 @@ const MOST_FILES_WALKED: usize = 1_000_000;
 pub struct Checkout {
     root: PathBuf,
     prefix: String,
+    /// The git top level, if the root is in a repository.
+    top: Option<PathBuf>,
     git: Option<Git>,
     tracked: OnceLock<Vec<String>>,
     untracked: OnceLock<Vec<String>>,
@@ -33,7 +35,14 @@ impl Checkout {
         let root = top.filter(|_| root.is_none()).unwrap_or(&canonical).to_owned();
         let git = top.map(|_| Git::at(&root));
         let prefix = normalise(&format!("{}/", root.display()));
-        Ok(Checkout { root, prefix, git, tracked: OnceLock::new(), untracked: OnceLock::new() })
+        Ok(Checkout {
+            root,
+            prefix,
+            top: top.map(Path::to_owned),
+            git,
+            tracked: OnceLock::new(),
+            untracked: OnceLock::new(),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -75,6 +84,13 @@ impl Checkout {
     pub fn relative(&self, path: &Path) -> Option<String> {
         let canonical = path.canonicalize().ok()?;
         Some(normalise(&canonical.strip_prefix(&self.root).ok()?.to_string_lossy()))
+    }
+
+    /// `directory` relative to the git top level, if it lies strictly below it.
+    pub fn below_top(&self, directory: &Path) -> Option<String> {
+        let canonical = directory.canonicalize().ok()?;
+        let relative = canonical.strip_prefix(self.top.as_ref()?).ok()?;
+        Some(normalise(&relative.to_string_lossy())).filter(|path| !path.is_empty())
     }
 
     fn walk(&self) -> Vec<String> {

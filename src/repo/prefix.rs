@@ -111,7 +111,9 @@ impl<'a> Index<'a> {
         ballot.retain(|&(strip, add), votes| {
             self.is_credible(paths, strip, anchors.contains(&add), votes.files)
         });
-        self.elect(&ballot, &anchors, home.unwrap_or(""))
+        let mut inference = self.elect(&ballot, &anchors, home.unwrap_or(""));
+        self.widen(&mut inference, paths, &ballot);
+        inference
     }
 
     fn vote_from_anchors<'p>(&self, paths: &[&'p str], anchors: &[&'p str]) -> Ballot<'p> {
@@ -160,6 +162,30 @@ impl<'a> Index<'a> {
                         votes.tracked += usize::from(tracked);
                     }
                 }
+            }
+        }
+    }
+
+    /// A vendored copy under `_deps/` can outvote the project around it, whose files would then be lost.
+    fn widen(&self, inference: &mut Inference, paths: &[&str], ballot: &Ballot<'_>) {
+        let [inner] = &mut inference.best[..] else { return };
+        let encloses = |(strip, add): &&(&str, &str)| {
+            is_absolute(strip)
+                && *add == inner.add
+                && *strip != inner.strip
+                && inner.strip.starts_with(strip)
+        };
+        for (strip, add) in ballot.keys().filter(encloses) {
+            let outside = paths.iter().filter(|path| !path.starts_with(&inner.strip));
+            let lost = outside
+                .filter_map(|path| path.strip_prefix(strip))
+                .filter(|rest| self.exists(&join(add, rest)))
+                .count();
+            if lost * 2 >= ballot[&(&*inner.strip, *add)].files {
+                inner.strip = (*strip).to_owned();
+                return;
+            } else if lost > 0 {
+                inference.rival = Some((*strip).to_owned());
             }
         }
     }

@@ -54,11 +54,16 @@ impl<'a> Resolver<'a> {
         let relative_mapping = self.infer(origin, &relative)?.0;
         let placed_by_remap =
             written.iter().zip(&remapped).any(|(path, &yes)| yes && !is_absolute(path));
-        let matched = absolute_mapping.is_some() || relative_mapping.is_some() || placed_by_remap;
+        let is_own_directory =
+            |path: &&str| path.ends_with('/') && self.index.checkout.root().join(path).is_dir();
+        let matched = absolute_mapping.is_some()
+            || relative_mapping.is_some()
+            || placed_by_remap
+            || relative.iter().any(is_own_directory);
 
         let place = |(path, settled): (&String, &bool)| {
             let placed = if *settled || !matched {
-                return Some(path.clone());
+                return (!is_system_path(path)).then(|| path.clone());
             } else if is_absolute(path) {
                 absolute_mapping.as_ref()?.apply(path)?
             } else {

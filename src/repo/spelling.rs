@@ -104,6 +104,12 @@ impl Remap {
     }
 }
 
+impl std::fmt::Display for Remap {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}={}", if self.from.is_empty() { "./" } else { &self.from }, self.to)
+    }
+}
+
 impl FromStr for Remap {
     type Err = String;
 

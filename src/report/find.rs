@@ -217,6 +217,21 @@ fn search(directory: &Path) -> Result<Vec<Source>> {
             }
         }
     }
+    // A site beside its own tracefile would count every hit twice.
+    let files: Vec<_> = sources
+        .iter()
+        .filter_map(|source| match source {
+            Source::File(path) => {
+                Some(format!("<title>LCOV - {}</title>", path.file_name()?.to_string_lossy()))
+            }
+            _ => None,
+        })
+        .collect();
+    let repeats_a_file = |site: &Path| {
+        Input::open(&site.join("index.html"))
+            .is_ok_and(|index| files.iter().any(|title| formats::contains(index.head(), title)))
+    };
+    sources.retain(|source| !matches!(source, Source::Site(site) if repeats_a_file(site)));
     // `shard-2.txt` beside `shard-1.txt` is a report too, whatever it holds.
     let family = |path: &Path| shard_family(&path.to_string_lossy());
     let families: foldhash::HashSet<_> =

@@ -11,7 +11,7 @@ use super::formats::{self, genhtml};
 use super::input::Input;
 use crate::coverage::{Figures, FileCoverage, Model, directory_of};
 use crate::diagnostic::{Error, Result, Warning};
-use crate::repo::{Origin, Resolver, is_system_path};
+use crate::repo::{Origin, Resolver};
 use crate::wording::listed;
 
 /// Larger reports are read one at a time, by all threads, so that only one is held beside the model.
@@ -23,6 +23,7 @@ pub struct Loaded {
 }
 
 struct Outcome {
+    matched: bool,
     /// A path from the report, if none of them is in the checkout.
     unmatched: Option<String>,
     warnings: Vec<Warning>,
@@ -40,13 +41,12 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>) -> Result<Loaded> {
     let mut model = std::mem::take(&mut *lock(&model));
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
-    if outcomes.iter().any(|outcome| outcome.unmatched.is_none()) {
-        model.retain(|path, _| !is_system_path(path));
+    if outcomes.iter().any(|outcome| outcome.matched) {
         let unmatched = sources
             .iter()
             .zip(&outcomes)
             .filter_map(|(source, outcome)| Some((source.name(), outcome.unmatched.as_ref()?)));
-        warnings.extend(unmatched.filter(|(_, path)| !is_system_path(path)).map(|(name, path)| {
+        warnings.extend(unmatched.map(|(name, path)| {
             let message = format!(
                 "{name}: none of its files, such as `{path}`, is in the checkout, so its paths stay \
                  as written: add a `--remap` if they are the project's"
@@ -57,7 +57,11 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>) -> Result<Loaded> {
     deduct_listed_files(&mut model);
     if model.is_empty() {
         let names: Vec<_> = sources.iter().map(Source::name).collect();
-        return Err(Error::new(format!("no file of the project is in {}", listed(&names, 3))));
+        return Err(Error::new(format!(
+            "there are only system headers and other outside files in {}",
+            listed(&names, 3)
+        ))
+        .help("check that the project itself was built with coverage switched on"));
     }
     Ok(Loaded { model, warnings })
 }
@@ -82,7 +86,7 @@ fn merge_into(model: &Mutex<Model>, source: &Source, resolver: &Resolver<'_>) ->
     let written: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
     let resolution =
         resolver.resolve(&Origin { name: &name, directory: directory.as_deref() }, &written)?;
-    let example = resolution.paths.iter().flatten().min_by_key(|path| is_system_path(path));
+    let example = resolution.paths.iter().flatten().next();
     let unmatched = example.filter(|_| !resolution.matched).cloned();
     warnings.extend(resolution.warning);
     let mut model = lock(model);
@@ -93,7 +97,7 @@ fn merge_into(model: &Mutex<Model>, source: &Source, resolver: &Resolver<'_>) ->
             None => {}
         }
     }
-    Ok(Outcome { unmatched, warnings })
+    Ok(Outcome { matched: resolution.matched, unmatched, warnings })
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {

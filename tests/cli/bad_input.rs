@@ -32,6 +32,8 @@ fn each_kind_of_bad_report_is_named_with_its_cause() {
         "SF:a.c\nDA:one,1\nend_of_record\n",
         "SF:a.c\nDA:1,1\nend_of_record\nDA:2,1\n",
         "SF:a.c\nDA:1,1\n<<<<<<< HEAD\nend_of_record\n",
+        "SF:a.c\nLF:1\nLH:5\nend_of_record\n",
+        "SF:/usr/include/a.h\nDA:1,1\nend_of_record\n",
         "version https://git-lfs.github.com/spec/v1\n",
     ] {
         project.write("bad.info", content);

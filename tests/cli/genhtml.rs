@@ -133,3 +133,24 @@ fn a_name_missing_from_a_partial_page_is_unknown() {
         ["function-not-run Disk::write()", "function-unknown Disk::seek"]
     );
 }
+
+#[test]
+fn a_search_counts_a_site_beside_its_own_tracefile_once() {
+    let project = Project::shop();
+    project.copy(fixture("genhtml-2.5-hierarchical").as_ref(), "html");
+    assert_eq!(names(&project, "."), names(&project, "coverage.info"));
+}
+
+#[test]
+fn an_index_of_misses_reads_none_missed_as_all_hit() {
+    let index = std::fs::read_to_string(fixture("genhtml-1.16-branches/index.html")).unwrap();
+    let missed = index
+        .replace("83.3&nbsp;%", "100.0&nbsp;%")
+        .replace(">10 / 12<", ">0 / 12<")
+        .replace(">42 / 52<", ">-10 / 52<");
+    let summary = Project::with(&[("index.html", &missed)]).summary(&["index.html"]);
+    assert!(
+        file(&summary, "include/shop").contains("lines 12/12")
+            && file(&summary, "src/core").contains("lines 42/52")
+    );
+}

@@ -3,7 +3,9 @@
 mod bad_input;
 mod check;
 mod genhtml;
+mod github;
 mod lcov;
+mod mock_github;
 mod output;
 mod paths;
 mod policy;

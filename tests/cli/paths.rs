@@ -20,6 +20,11 @@ fn prefixes_are_inferred_from_the_report_as_a_whole() {
         (&["/ci/src/a.c", "/ci/build/generated.c"], &["build/generated.c", "src/a.c"]),
         (&[r"D:\a\demo\demo\src\a.c", r"C:\Program Files\x\util.c"], &["src/a.c"]),
         (&["../src/a.c", "../../../usr/include/x.h"], &["src/a.c"]),
+        (
+            &["/ci/src/a.c", "/ci/_deps/z/src/a.c", "/ci/_deps/z/src/util.c"],
+            &["_deps/z/src/a.c", "_deps/z/src/util.c", "src/a.c"],
+        ),
+        (&["/far/x.c", "/usr/include/y.h"], &["/far/x.c"]),
         (&["file:///ci/src/a.c"], &["src/a.c"]),
         (
             &["/proc/self/cwd/src/a.c", "/tmp/x/execroot/_main/src/util.c"],

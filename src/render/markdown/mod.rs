@@ -14,6 +14,8 @@ use crate::wording::counted;
 pub struct Options {
     /// The repository's web address, to link sources and commits.
     pub repository: Option<String>,
+    /// Tells this gate from the others on the same pull request.
+    pub label: Option<String>,
     pub most_rows: usize,
     pub most_bytes: usize,
 }
@@ -21,7 +23,7 @@ pub struct Options {
 impl Options {
     /// GitHub refuses a comment of over 65,536 characters; this leaves room for the marker.
     pub fn comment(repository: Option<String>) -> Self {
-        Options { repository, most_rows: 25, most_bytes: 64_000 }
+        Options { repository, label: None, most_rows: 25, most_bytes: 64_000 }
     }
 }
 
@@ -30,7 +32,7 @@ pub fn verdict(verdict: &Verdict, options: &Options) -> String {
     let mut most_rows = options.most_rows;
     loop {
         let mut page = Page::new(verdict, options.repository.as_deref(), most_rows);
-        write(&mut page, verdict);
+        write(&mut page, verdict, options.label.as_deref());
         if page.text.len() <= options.most_bytes || most_rows == 0 {
             return page.text.trim_end().to_owned() + "\n";
         }
@@ -38,15 +40,16 @@ pub fn verdict(verdict: &Verdict, options: &Options) -> String {
     }
 }
 
-fn write(page: &mut Page<'_>, verdict: &Verdict) {
+fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
+    let gate =
+        label.map_or("Coverage gate".to_owned(), |label| format!("Coverage gate {}", code(label)));
     if let Some(error) = &verdict.error {
-        page.paragraph("### ⚠️ Coverage gate could not decide");
+        page.paragraph(&format!("### ⚠️ {gate} could not decide"));
         page.paragraph(block("text", error).trim_end());
         return footer(page, verdict);
     }
-    let title =
-        if verdict.passed { "✅ Coverage gate passed" } else { "❌ Coverage gate failed" };
-    page.paragraph(&format!("### {title}: {}", outline::outcome(verdict)));
+    let (icon, word) = if verdict.passed { ("✅", "passed") } else { ("❌", "failed") };
+    page.paragraph(&format!("### {icon} {gate} {word}: {}", outline::outcome(verdict)));
     let metrics = outline::shown_metrics(verdict);
     let total = |metric: &Metric| {
         let figure = verdict.totals.get(*metric)?;

@@ -9,17 +9,18 @@ pub struct Page<'a> {
     pub text: String,
     pub most_rows: usize,
     repository: Option<&'a str>,
-    commit: Option<&'a str>,
+    verdict: &'a Verdict,
 }
 
-pub fn is_commit(text: &str) -> bool {
-    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+fn commit_id(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|id| {
+        (7..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
 }
 
 impl<'a> Page<'a> {
     pub fn new(verdict: &'a Verdict, repository: Option<&'a str>, most_rows: usize) -> Self {
-        let commit = verdict.commit.as_deref().filter(|commit| is_commit(commit));
-        Page { text: String::new(), most_rows, repository, commit }
+        Page { text: String::new(), most_rows, repository, verdict }
     }
 
     pub fn paragraph(&mut self, markdown: &str) {
@@ -76,23 +77,24 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// The commit as its author knows it: on a pull request, the head and not GitHub's merge.
     pub fn commit(&self) -> Option<String> {
-        let (commit, short) = (self.commit?, code(&self.commit?[..7]));
+        let commit = commit_id(&self.verdict.head).or(commit_id(&self.verdict.commit))?;
+        let short = code(&commit[..7]);
         Some(
-            self.repository.map_or(short.clone(), |repository| {
-                format!("[{short}]({repository}/commit/{commit})")
-            }),
+            self.repository
+                .map_or(short.clone(), |url| format!("[{short}]({url}/commit/{commit})")),
         )
     }
 
     /// `label` as code, linked to the source where the repository and commit are known.
     pub fn source(&self, label: &str, path: Option<&str>, lines: Option<(u32, u32)>) -> String {
-        let is_inside = |path: &&str| {
+        let is_inside = |path: &String| {
             !is_absolute(path) && path.len() < 1024 && !path.split('/').any(|part| part == "..")
         };
-        let (Some(repository), Some(commit), Some(path)) =
-            (self.repository, self.commit, path.filter(is_inside))
-        else {
+        let path = path.map(|path| self.verdict.repository_path(path)).filter(is_inside);
+        let commit = commit_id(&self.verdict.commit).or(commit_id(&self.verdict.head));
+        let (Some(repository), Some(commit), Some(path)) = (self.repository, commit, path) else {
             return code(label);
         };
         let anchor = match lines {
@@ -100,6 +102,6 @@ impl<'a> Page<'a> {
             Some((first, _)) => format!("#L{first}"),
             None => String::new(),
         };
-        format!("[{}]({repository}/blob/{commit}/{}{anchor})", code(label), url_path(path))
+        format!("[{}]({repository}/blob/{commit}/{}{anchor})", code(label), url_path(&path))
     }
 }

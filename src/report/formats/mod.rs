@@ -22,6 +22,6 @@ pub fn detect(head: &[u8]) -> Option<&'static Format> {
     FORMATS.iter().find(|format| (format.detect)(head))
 }
 
-fn contains(head: &[u8], text: &str) -> bool {
+pub fn contains(head: &[u8], text: &str) -> bool {
     memchr::memmem::find(head, text.as_bytes()).is_some()
 }

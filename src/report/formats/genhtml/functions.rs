@@ -6,6 +6,7 @@ use super::Malformed;
 use super::markup::cells;
 use crate::coverage::FileCoverage;
 use crate::report::count::Count;
+use crate::symbol::Name;
 
 /// genhtml links a function to this many lines above its start, and to line 1 at the least.
 const LINK_OFFSET: u32 = 2;
@@ -18,8 +19,8 @@ struct Row<'a> {
     hits: Option<u64>,
 }
 
-/// Call it once the file has its lines, which settle where the first functions start.
-pub fn read(html: &str, file: &mut FileCoverage) -> Result<(), Malformed> {
+/// `opening` is the file's first source lines, where known.
+pub fn read(html: &str, opening: &[String], file: &mut FileCoverage) -> Result<(), Malformed> {
     let mut rows: Vec<Row<'_>> = Vec::new();
     for cell in cells(html) {
         match (cell.class(), rows.last_mut()) {
@@ -45,7 +46,7 @@ pub fn read(html: &str, file: &mut FileCoverage) -> Result<(), Malformed> {
     }
     for group in rows.chunk_by(|_, next| next.is_alias) {
         let line = match group[0].anchor {
-            Some(1) => start_near_top(file, group[0].hits.unwrap_or(0)),
+            Some(1) => start_near_top(group, opening),
             Some(anchor) => anchor.saturating_add(LINK_OFFSET),
             None => 0,
         };
@@ -61,8 +62,19 @@ pub fn read(html: &str, file: &mut FileCoverage) -> Result<(), Malformed> {
     Ok(())
 }
 
-fn start_near_top(file: &FileCoverage, hits: u64) -> u32 {
-    let candidates = || file.lines.iter().take_while(|line| line.number <= 1 + LINK_OFFSET);
-    let start = candidates().find(|line| line.hits == hits).or_else(|| candidates().next());
-    start.map_or(1, |line| line.number)
+/// The first three lines all link to line 1, so the source must say which it is; else 0.
+fn start_near_top(group: &[Row<'_>], opening: &[String]) -> u32 {
+    let name = Name::parse(&group[0].name);
+    let own = name.components().next_back().unwrap_or_default().trim_start_matches('~');
+    let defines = |text: &String| {
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        text.split(|c| !is_word(c)).any(|word| word == own)
+            && !text.trim_start().starts_with(['#', '/'])
+    };
+    let found = opening
+        .iter()
+        .position(defines)
+        .or_else(|| opening.iter().position(|text| text.contains('(')));
+    // Aliases need some line in common to fold.
+    found.map_or(u32::from(group.len() > 1), |index| index as u32 + 1)
 }

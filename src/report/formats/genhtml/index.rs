@@ -76,7 +76,12 @@ fn row(cells: &[Cell<'_>], groups: &[Group], lists_directories: bool) -> Result<
         let fraction = values.iter().find_map(|value| {
             let (hit, total) = value.split_once('/')?;
             let (hit, total): (i64, u64) = (hit.trim().parse().ok()?, total.trim().parse().ok()?);
-            // With `--missed`, the first number is the misses, negated.
+            // With `--missed`, the first number is the misses, negated; only the rate shows that of 0.
+            if hit == 0
+                && values.iter().any(|value| value.starts_with("100") && value.ends_with('%'))
+            {
+                return Some(Figure::new(total, total));
+            }
             let covered = u64::try_from(hit).ok().or_else(|| total.checked_add_signed(hit))?;
             (covered <= total).then_some(Figure::new(covered, total))
         });

@@ -21,10 +21,7 @@ impl<'a> Cell<'a> {
     }
 
     pub fn text(&self) -> String {
-        let mut pieces = self.html.split('<');
-        let first = pieces.next().unwrap_or("");
-        let rest = pieces.map(|piece| piece.split_once('>').map_or("", |(_, text)| text));
-        let text: String = std::iter::once(first).chain(rest).collect();
+        let text = without_tags(self.html);
         decode_html_entities(&text).replace('\u{a0}', " ").trim().to_owned()
     }
 
@@ -37,6 +34,13 @@ impl<'a> Cell<'a> {
             None => (None, decode_html_entities(html)),
         }
     }
+}
+
+pub fn without_tags(html: &str) -> String {
+    let mut pieces = html.split('<');
+    let first = pieces.next().unwrap_or("");
+    let rest = pieces.map(|piece| piece.split_once('>').map_or("", |(_, text)| text));
+    std::iter::once(first).chain(rest).collect()
 }
 
 pub fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {

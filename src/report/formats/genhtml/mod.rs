@@ -40,7 +40,7 @@ fn read_page(input: Input, draft: &Draft) -> Result<()> {
     }
     let mut file = FileCoverage::default();
     page.parse(|html| source::read(html, &mut file))?;
-    page.parse(|html| functions::read(html, &mut file))?;
+    page.parse(|html| functions::read(html, &[], &mut file))?;
     state_what_is_missing(&mut file, &page.header.totals);
     draft.add(&page.header.path, &mut file);
     Ok(())
@@ -68,6 +68,11 @@ impl Page {
         let bytes = input.read_page(LARGEST_PAGE)?;
         let html =
             String::from_utf8(bytes).unwrap_or_else(|other| decode(other.as_bytes()).into_owned());
+        if html.contains("<frameset") {
+            return Err(input
+                .error("this page only frames others")
+                .help("name the site's directory"));
+        }
         let ending = &html.as_bytes()[html.len().saturating_sub(4096)..];
         if !contains(ending, "</html>") && !contains(ending, "LCOV version") {
             let line = html.lines().count();

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::LARGEST_PAGE;
 use super::header::{LABELS, breadcrumb_path, figure};
+use super::markup::without_tags;
 use crate::coverage::{Figure, Figures, FileCoverage, Metric};
 use crate::diagnostic::Result;
 use crate::report::count::digits;
@@ -203,17 +204,9 @@ fn drop_leaders(rows: &mut Vec<(String, u64)>) {
     rows.retain(|(name, _)| {
         remaining.entry(name.clone()).and_modify(|count| *count -= 1);
         // genhtml 2.0 doesn't escape aliases, so a browser swallows their template arguments.
-        let own = [name.clone(), without_angle_brackets(name)]
+        let own = [name.clone(), without_tags(name)]
             .into_iter()
             .find(|own| remaining.get(own).is_some_and(|&count| count > 0));
         aliases.contains(name) || own.is_none_or(|own| !aliases.insert(own))
     });
-}
-
-fn without_angle_brackets(name: &str) -> String {
-    let mut pieces = name.split('<');
-    let first = pieces.next().unwrap_or("");
-    std::iter::once(first)
-        .chain(pieces.map(|piece| piece.split_once('>').map_or("", |(_, after)| after)))
-        .collect()
 }

@@ -48,9 +48,11 @@ impl Site<'_> {
         let mut file = FileCoverage::default();
         match page {
             Some(Some(page)) => {
-                open(&page)?.parse(|html| source::read(html, &mut file))?;
+                let source = open(&page)?;
+ source.parse(|html| source::read(html, &mut file))?;
+ let opening = source::opening(&source.html);
                 if let Some(functions) = function_page(&page) {
-                    open(&functions)?.parse(|html| functions::read(html, &mut file))?;
+                    open(&functions)?.parse(|html| functions::read(html, &opening, &mut file))?;
                 }
             }
             Some(None) => self.draft.note("page-missing", 0, || {

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::Malformed;
-use super::markup::{attribute, tag_length};
+use super::markup::{attribute, tag_length, without_tags};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
 use crate::report::count::{Count, digits, line_number};
 
@@ -108,4 +108,16 @@ fn read_mark(mark: u8, tag: &str, line: u32, file: &mut FileCoverage) {
     let position = points.last().filter(|last| last.line == line).map_or(0, |last| last.index + 1);
     let exception = title.starts_with("exception") || title.starts_with("Exception");
     points.push(Point { exception, ..Point::new(Numbering::Position, line, (0, position), hits) });
+}
+
+/// The text of the first three source lines.
+pub fn opening(html: &str) -> Vec<String> {
+    let rows = html.split(LINE_NUMBER).skip(1).filter_map(|row| {
+        let text = without_tags(row.split_once('>')?.1);
+        let is_numbered = text.trim_start().starts_with(|c: char| c.is_ascii_digit());
+        is_numbered.then(|| {
+            text.trim_start_matches(|c: char| !c.is_alphabetic() && !"#/".contains(c)).to_owned()
+        })
+    });
+    rows.take(3).collect()
 }

@@ -111,6 +111,9 @@ impl<'a> Parser<'a> {
         let text = abridged(&decode(record), 60);
         let opens = record.starts_with(b"SF:") || record.starts_with(b"KF:");
         let message = match self.opened {
+            Some(_) if record == b"end_of_record" => {
+                format!("the totals for `{}` count more items hit than found", self.path)
+            }
             Some(start) if at_end || opens => format!(
                 "the tracefile is cut off: the section for `{}` (line {start}) has no `end_of_record`",
                 self.path
@@ -137,10 +140,7 @@ impl<'a> Parser<'a> {
             [b'F', b'N', b':', fields @ ..] if open => self.function(fields),
             [b'F', b'N', b'D', b'A', b':', fields @ ..] if open => self.calls(fields),
             [] | [b'#', ..] | b"EOF" => Some(()),
-            b"end_of_record" => {
-                self.close();
-                Some(())
-            }
+            b"end_of_record" => self.close(),
             // Concatenated files may each start with a byte-order mark.
             [0xef, 0xbb, 0xbf, rest @ ..] if !rest.starts_with(&[0xef]) => self.record(rest),
             _ => {
@@ -301,24 +301,27 @@ impl<'a> Parser<'a> {
         Some(())
     }
 
-    fn close(&mut self) {
-        if self.opened.take().is_none() {
-            return;
+    /// `None` if totals that stand in for detail are impossible.
+    fn close(&mut self) -> Option<()> {
+        if self.opened.is_none() {
+            return Some(());
         }
         if !self.pending_calls.is_empty() {
             self.join_pending_calls();
         }
         for (metric, stated) in Metric::ALL.into_iter().zip(std::mem::take(&mut self.totals)) {
-            self.file.state_if_unlisted(
-                metric,
-                Figure::new(stated.covered.min(stated.total), stated.total),
-            );
+            if stated.covered > stated.total && !self.file.has_items(metric) {
+                return None;
+            }
+            self.file.state_if_unlisted(metric, stated);
         }
+        self.opened = None;
         self.draft.add(&self.path, &mut self.file);
         self.file.clear();
         self.calls_joined = 0;
         self.leaders.clear();
         self.labelled.clear();
+        Some(())
     }
 }
 

@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# Run by gitea-chain.sh, inside its namespace. The servers end with the namespace.
+set -euo pipefail
+cd
+
+cat >app.ini <<EOF
+[server]
+HTTP_ADDR=127.0.0.1
+HTTP_PORT=3999
+OFFLINE_MODE=true
+DISABLE_SSH=true
+[database]
+DB_TYPE=sqlite3
+[security]
+INSTALL_LOCK=true
+[cron.update_checker]
+ENABLED=false
+EOF
+forge() { gitea -w "$HOME" -c "$HOME/app.ini" "$@"; }
+forge migrate >/dev/null
+forge admin user create --username dev --random-password --email dev@example.invalid \
+  --must-change-password=false >/dev/null
+token=$(forge admin user generate-access-token -u dev --scopes all --raw)
+forge web >gitea.log 2>&1 &
+python3 -m http.server 3998 --bind 127.0.0.1 --directory assets >/dev/null 2>&1 &
+server=http://127.0.0.1:3999
+api() { curl -fsS -H "Authorization: Bearer $token" "$server/api/v1$1" "${@:2}"; }
+curl -fs --retry 60 --retry-delay 1 --retry-connrefused "$server/api/v1/version" >/dev/null
+
+checks=0
+expect() {
+  "${@:2}" || { cat "$HOME/act.log" && echo "FAILED: $1" && exit 1; }
+  checks=$((checks + 1))
+}
+
+# comments_say TEXT...: the pull request has exactly one comment, and it holds each text.
+comments_say() {
+  api /repos/dev/shop/issues/1/comments | jq -e \
+    'length == 1 and (.[0].body as $body | all($ARGS.positional[]; inside($body)))' --args "$@" >/dev/null
+}
+
+# Artifacts need GitHub's own service, so two local actions pass the file along instead.
+stand_in() {
+  mkdir "$HOME/$1"
+  jq -n --arg run "$2" '{inputs: {path: {}}, runs: {using: "composite",
+    steps: [{shell: "bash", env: {TARGET: "${{ inputs.path }}"}, run: $run}]}}' >"$HOME/$1/action.yml"
+  actions+=(--local-repository "$(grep -ohm1 "actions/$1@[0-9a-f]*" "$HOME"/examples/workflows/*)=$HOME/$1")
+}
+actions=(--local-repository "OWNER/covkeeper@v0.1.0=$HOME/action")
+stand_in upload-artifact "mkdir -p '$HOME/artifact' && cp \"\$TARGET\" '$HOME/artifact'"
+stand_in download-artifact "cp -r '$HOME/artifact' \"\$TARGET\""
+
+# workflow EXAMPLE EVENT PAYLOAD
+workflow() {
+  echo "$3" >"$HOME/event.json"
+  ACT_DISABLE_VERSION_CHECK=1 act "$2" -W "$HOME/examples/workflows/$1.yml" -e "$HOME/event.json" \
+    -P ubuntu-latest=-self-hosted --no-cache-server --container-daemon-socket - \
+    "${actions[@]}" -s "GITHUB_TOKEN=$token" --env "GITHUB_API_URL=$server/api/v1" \
+    --env "GITHUB_SERVER_URL=$server" --env GITHUB_REPOSITORY=dev/shop >"$HOME/act.log" 2>&1
+}
+fails() { ! "$@"; }
+pull() { api /repos/dev/shop/pulls/1 | jq '{number, pull_request: ., repository: .base.repo}'; }
+
+# push_commit MESSAGE: Gitea updates a pull request's head in the background.
+push_commit() {
+  git add -A && git commit -qm "$1" && git push -q origin HEAD
+  while [[ $(git branch --show-current) != main && -e $HOME/opened ]] &&
+    [[ $(pull | jq -r .pull_request.head.sha) != $(git rev-parse HEAD) ]]; do sleep 0.2; done
+}
+
+git config --global user.name test
+git config --global user.email test@example.invalid
+api /user/repos --json '{"name": "shop", "default_branch": "main"}' >/dev/null
+cd examples/shop
+git init -q -b main
+git remote add origin "http://dev:$token@127.0.0.1:3999/dev/shop.git"
+echo "coverage:" >Makefile
+push_commit "Start"
+
+git switch -qc feature
+cp strict.yml .covkeeper.yml
+push_commit "Raise the bar"
+curl -fs --retry 20 --retry-delay 1 --retry-all-errors -H "Authorization: Bearer $token" \
+  "$server/api/v1/repos/dev/shop/pulls" --json '{"head": "feature", "base": "main", "title": "A change"}' >"$HOME/opened"
+expect "a violated policy fails the job" fails workflow coverage pull_request "$(pull)"
+expect "the failure is commented" comments_say "gate failed" "6 more lines"
+
+git checkout -q main -- .covkeeper.yml
+push_commit "Lower it again"
+expect "a met policy passes the job" workflow coverage pull_request "$(pull)"
+expect "the same comment turns green" comments_say "gate passed"
+
+cp strict.yml .covkeeper.yml
+push_commit "Raise it as a fork would"
+expect "a fork's check fails" fails workflow fork-check pull_request "$(pull)"
+expect "a fork's check posts nothing" comments_say "gate passed"
+finished=$(pull | jq '.pull_request.head | {workflow_run:
+  {id: 1, event: "pull_request", head_sha: .sha, head_branch: .ref, head_repository: .repo}}')
+expect "the second workflow runs" workflow fork-comment workflow_run "$finished"
+expect "it posts the saved verdict" comments_say "gate failed" "6 more lines"
+
+echo "gitea: $checks passed, 0 failed"

@@ -1,0 +1,72 @@
+name: covkeeper
+description: Gate pull requests on code coverage, with a YAML policy and one comment
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  reports:
+    description: Reports, globs or directories, one per line. Default is the policy's `reports`.
+  policy:
+    description: The policy file. Default is .covkeeper.yml, .covkeeper.yaml or .github/covkeeper.yml.
+  min:
+    description: Floors for all files together, such as `lines=80 branches=60`.
+  working-directory:
+    description: The project's root. Other paths, and those in the policy, are relative to it.
+    default: .
+  comment:
+    description: When to comment on the pull request. One of always, on-failure, never.
+    default: always
+  comment-id:
+    description: Keeps the comments of several gates on one pull request apart.
+  token:
+    description: The token to comment with. It needs write access to pull requests.
+    default: ${{ github.token }}
+  fail:
+    description: With false, a violated policy doesn't fail the step. A run that cannot decide always does.
+    default: "true"
+  binary:
+    description: A covkeeper executable to use, in place of downloading or building one.
+  verdict:
+    description: In a workflow_run workflow, a saved JSON verdict to post. Nothing is checked.
+
+outputs:
+  passed:
+    description: true or false.
+    value: ${{ steps.gate.outputs.passed || 'false' }}
+  lines:
+    description: The percentage of lines covered, rounded down to two decimals. Empty if unmeasured.
+    value: ${{ steps.gate.outputs.lines }}
+  functions:
+    description: The same for functions.
+    value: ${{ steps.gate.outputs.functions }}
+  branches:
+    description: The same for branches.
+    value: ${{ steps.gate.outputs.branches }}
+  verdict:
+    description: The path of the JSON verdict.
+    value: ${{ steps.gate.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    # A step of its own, so that a source build never sees the token.
+    - id: install
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+    - id: gate
+      shell: bash
+      env:
+        COVKEEPER: ${{ steps.install.outputs.binary }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_REPORTS: ${{ inputs.reports }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_MIN: ${{ inputs.min }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_COMMENT_ID: ${{ inputs.comment-id }}
+        INPUT_FAIL: ${{ inputs.fail }}
+        INPUT_VERDICT: ${{ inputs.verdict }}
+      run: bash "$GITHUB_ACTION_PATH/action/run.sh"

@@ -1,0 +1,27 @@
+# For pull requests from forks, 1 of 2. A fork's run can't comment, so it saves its verdict.
+name: Coverage check
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  coverage:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - run: make coverage # your tests; they write coverage.info
+      - id: gate
+        uses: OWNER/covkeeper@v0.1.0
+        with:
+          reports: coverage.info
+          comment: never
+      - if: ${{ !cancelled() && steps.gate.outputs.verdict != '' }}
+        uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        with:
+          name: coverage-verdict
+          path: ${{ steps.gate.outputs.verdict }}

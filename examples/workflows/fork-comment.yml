@@ -1,0 +1,32 @@
+# For pull requests from forks, 2 of 2. It runs from the default branch and posts the saved verdict.
+name: Coverage comment
+
+# This checks out no code, and covkeeper treats the artifact as untrusted.
+on: # zizmor: ignore[dangerous-triggers]
+  workflow_run:
+    workflows: [Coverage check]
+    types: [completed]
+
+permissions: {}
+
+concurrency: comment-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.workflow_run.head_branch }}
+
+jobs:
+  comment:
+    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
+    runs-on: ubuntu-latest
+    permissions:
+      actions: read # to download the artifact
+      pull-requests: write # to post the comment
+    steps:
+      # Without a verdict the next step still runs, and replaces an old green comment.
+      - continue-on-error: true
+        uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+        with:
+          name: coverage-verdict
+          path: ${{ runner.temp }}/coverage
+          run-id: ${{ github.event.workflow_run.id }}
+          github-token: ${{ github.token }}
+      - uses: OWNER/covkeeper@v0.1.0
+        with:
+          verdict: ${{ runner.temp }}/coverage/verdict.json

@@ -1,0 +1,222 @@
+//! One comment for each id, found by its marker and its author, and edited in place.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::client::{Client, Failure};
+use super::context::{Event, GitHub, variable};
+use super::fork::pull_request_of;
+use crate::wording::abridged;
+
+/// Whom the workflow's own token posts as. It may not ask `/user`.
+const ACTIONS_BOT: &str = "github-actions[bot]";
+const ESCAPED_IN_MARKER: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+pub struct Comment<'a> {
+    pub id: &'a str,
+    pub markdown: &'a str,
+    /// If false, only an existing comment is updated.
+    pub may_create: bool,
+}
+
+pub enum Posted {
+    Created(u64),
+    Updated(u64),
+    /// Nothing was due, for this reason.
+    Skipped(String),
+}
+
+/// The error is a sentence that names the fix. It never holds the token.
+pub fn post(github: &GitHub, comment: &Comment<'_>) -> Result<Posted, String> {
+    match &github.event {
+        Event::Other(name) => {
+            return Ok(Posted::Skipped(format!("a `{name}` event has no pull request")));
+        }
+        Event::WorkflowRun(run) if run.event != "pull_request" => {
+            return Ok(Posted::Skipped(format!(
+                "the finished run was for a `{}` event",
+                run.event
+            )));
+        }
+        Event::Unknown => {
+            return Err("the event at `GITHUB_EVENT_PATH` names no pull request".to_owned());
+        }
+        _ => {}
+    }
+    let token = variable("GITHUB_TOKEN").ok_or(
+        "`GITHUB_TOKEN` is not set; give the step `env: {GITHUB_TOKEN: \"${{ github.token }}\"}`",
+    )?;
+    let token =
+        Some(token.trim()).filter(|token| token.bytes().all(|byte| byte.is_ascii_graphic()));
+    let token = token.ok_or("`GITHUB_TOKEN` holds characters that no token has")?;
+    let repository = github.repository.as_deref().ok_or("`GITHUB_REPOSITORY` is not set")?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|cause| cause.to_string())?;
+    let posted = runtime.block_on(async {
+        let client = Client::new(&github.api_url, token)?;
+        let number = match target(&client, github, repository).await? {
+            Ok(number) => number,
+            Err(reason) => return Ok(Posted::Skipped(reason)),
+        };
+        let marker =
+            format!("<!-- covkeeper:{} -->", utf8_percent_encode(comment.id, ESCAPED_IN_MARKER));
+        Thread { client, github, token, repository, number, marker }.publish(comment).await
+    });
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    posted.map_err(|failure| advice(failure, token))
+}
+
+/// The pull request to comment on, or why there is none.
+async fn target(
+    client: &Client,
+    github: &GitHub,
+    repository: &str,
+) -> Result<Result<u64, String>, Failure> {
+    match &github.event {
+        Event::PullRequest { number, head: Some(head) } => {
+            let pull = match client.get(&format!("/repos/{repository}/pulls/{number}")).await {
+                // A token that may comment but not read the pull request still gets its comment.
+                Err(Failure::Refused { status: 403 | 404, .. }) => Value::Null,
+                pull => pull?,
+            };
+            let is_outdated = pull["head"]["sha"].as_str().is_some_and(|current| current != head);
+            Ok(if is_outdated {
+                Err("the pull request has a newer commit".to_owned())
+            } else {
+                Ok(*number)
+            })
+        }
+        Event::PullRequest { number, head: None } => Ok(Ok(*number)),
+        Event::WorkflowRun(run) => {
+            let number = pull_request_of(client, repository, run).await?;
+            Ok(number.ok_or_else(|| {
+                "no single open pull request has the run's commit as its head".to_owned()
+            }))
+        }
+        Event::Other(_) | Event::Unknown => Ok(Err("the event has no pull request".to_owned())),
+    }
+}
+
+fn advice(failure: Failure, token: &str) -> String {
+    let quoted = |text: &str| abridged(&text.replace(token, "***"), 200);
+    match failure {
+        Failure::Refused { status: 401, .. } => {
+            "GitHub rejected the token (401); check that it hasn't expired".to_owned()
+        }
+        Failure::Refused { status: status @ (403 | 404), message } => format!(
+            "the token may not write here ({status} {}); give the job `permissions: pull-requests: write`, \
+             or for a fork post from a `workflow_run` workflow with `covkeeper comment`",
+            quoted(&message)
+        ),
+        Failure::Refused { status, message } => {
+            format!("GitHub answered {status} {}", quoted(&message))
+        }
+        Failure::RateLimited(pause) => format!(
+            "GitHub's rate limit holds for another {} seconds; run the job again later",
+            pause.as_secs()
+        ),
+        Failure::Uncertain { cause, .. } if cause.contains("certificate") => {
+            format!("{}; for a private CA, set `SSL_CERT_FILE`", quoted(&cause))
+        }
+        Failure::Uncertain { cause, .. } => format!("{}; run the job again", quoted(&cause)),
+    }
+}
+
+/// One pull request's comments.
+struct Thread<'a> {
+    client: Client,
+    github: &'a GitHub,
+    token: &'a str,
+    repository: &'a str,
+    number: u64,
+    marker: String,
+}
+
+impl Thread<'_> {
+    fn route(&self) -> String {
+        format!("/repos/{}/issues/{}/comments", self.repository, self.number)
+    }
+
+    async fn publish(&self, comment: &Comment<'_>) -> Result<Posted, Failure> {
+        let body = json!({"body": format!("{}\n{}", self.marker, comment.markdown)});
+        let mut attempt = 1;
+        loop {
+            if self.update(&body).await? {
+                return Ok(Posted::Updated(self.number));
+            }
+            if !comment.may_create {
+                return Ok(Posted::Skipped("there is none to update".to_owned()));
+            }
+            match self.client.post(&self.route(), &body).await {
+                // The comment may exist all the same, so the list is read before another is made.
+                Err(Failure::Uncertain { .. }) if self.client.back_off(attempt).await => {
+                    attempt += 1
+                }
+                Err(failure) => return Err(failure),
+                Ok(_) => {
+                    if attempt > 1 {
+                        // The earlier one may have landed late.
+                        self.update(&body).await.ok();
+                    }
+                    return Ok(Posted::Created(self.number));
+                }
+            }
+        }
+    }
+
+    /// Edits our oldest comment and deletes any twins that parallel runs made; false if none exists.
+    async fn update(&self, body: &Value) -> Result<bool, Failure> {
+        let mut updated = false;
+        for id in self.own_comments().await? {
+            let route = format!("/repos/{}/issues/comments/{id}", self.repository);
+            if updated {
+                self.client.delete(&route).await.ok();
+                continue;
+            }
+            match self.client.patch(&route, body).await {
+                // Someone deleted it since it was listed.
+                Err(Failure::Refused { status: 404, .. }) => {}
+                outcome => updated = outcome.map(|()| true)?,
+            }
+        }
+        Ok(updated)
+    }
+
+    async fn own_comments(&self) -> Result<Vec<u64>, Failure> {
+        let is_marked = |comment: &Value| {
+            comment["body"].as_str().is_some_and(|body| body.starts_with(&self.marker))
+        };
+        let marked = self.client.list(&self.route(), "", is_marked).await?;
+        let authors: Vec<&str> =
+            marked.iter().filter_map(|comment| comment["user"]["login"].as_str()).collect();
+        if authors.is_empty() {
+            return Ok(Vec::new());
+        }
+        let login = self.login(&authors).await?;
+        let own = marked.iter().filter(|comment| comment["user"]["login"] == *login);
+        Ok(own.filter_map(|comment| comment["id"].as_u64()).collect())
+    }
+
+    /// Anyone can paste the marker, so only comments by this login count as ours.
+    async fn login(&self, authors: &[&str]) -> Result<String, Failure> {
+        match self.client.get("/user").await {
+            Ok(user) => return Ok(user["login"].as_str().unwrap_or(ACTIONS_BOT).to_owned()),
+            Err(Failure::Refused { .. }) => {}
+            Err(failure) => return Err(failure),
+        }
+        if !authors.iter().any(|author| author.ends_with("[bot]") && *author != ACTIONS_BOT) {
+            return Ok(ACTIONS_BOT.to_owned());
+        }
+        // Only GraphQL names a GitHub App. On Enterprise Server it is at `/api/graphql`.
+        let graphql = Client::new(self.github.api_url.trim_end_matches("/v3"), self.token)?;
+        let reply = graphql
+            .post("/graphql", &json!({"query": "{ viewer { login } }"}))
+            .await
+            .unwrap_or_default();
+        let login = reply["data"]["viewer"]["login"].as_str().unwrap_or(ACTIONS_BOT);
+        Ok(format!("{}[bot]", login.trim_end_matches("[bot]")))
+    }
+}

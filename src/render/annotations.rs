@@ -1,0 +1,59 @@
+//! GitHub workflow commands that pin findings to their files.
+
+use std::cmp::Reverse;
+
+use super::outline;
+use super::terminal::printable;
+use crate::gate::{Finding, Severity, Verdict};
+use crate::wording::abridged;
+
+/// The runner keeps ten of each level for a step. One warning is left for a failure to comment.
+const LEVELS: [(Severity, &str, usize); 2] =
+    [(Severity::Error, "error", 10), (Severity::Warning, "warning", 9)];
+/// The runner cuts a message at 4,096 characters.
+const LONGEST_MESSAGE: usize = 1000;
+
+pub fn annotations(verdict: &Verdict) -> String {
+    if let Some(error) = &verdict.error {
+        return command("error", &[("title", "Coverage gate could not decide".to_owned())], error);
+    }
+    let mut out = String::new();
+    for (severity, level, most) in LEVELS {
+        let mut findings: Vec<&Finding> =
+            verdict.with_severity(severity).filter(|finding| finding.rule.is_some()).collect();
+        // What can't be counted (a function that never ran, a missing report) is the worst.
+        findings.sort_by_key(|finding| Reverse(finding.needed.unwrap_or(u64::MAX)));
+        out.extend(
+            findings.into_iter().map(|finding| annotation(verdict, level, finding)).take(most),
+        );
+    }
+    out
+}
+
+fn annotation(verdict: &Verdict, level: &str, finding: &Finding) -> String {
+    let mut properties = Vec::new();
+    properties.extend(finding.file().map(|path| ("file", verdict.repository_path(path))));
+    properties.extend(finding.line.map(|line| ("line", line.to_string())));
+    properties.push((
+        "title",
+        format!("Coverage: {}", abridged(finding.rule.as_deref().unwrap_or_default(), 200)),
+    ));
+    let advice = outline::advice(finding).map(|advice| format!("; {advice}")).unwrap_or_default();
+    command(level, &properties, &printable(&format!("{}{advice}", finding.message)))
+}
+
+pub fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {
+    let escape = |text: &str| {
+        text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "##\\[")
+    };
+    let property = |(name, value): &(&str, String)| {
+        format!("{name}={}", escape(&printable(value)).replace(':', "%3A").replace(',', "%2C"))
+    };
+    let properties: Vec<_> = properties.iter().map(property).collect();
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    format!(
+        "::{level} {}::{}\n",
+        properties.join(","),
+        escape(&abridged(&lines.join("\n"), LONGEST_MESSAGE))
+    )
+}
