@@ -63,7 +63,7 @@ pull() { api /repos/dev/shop/pulls/1 | jq '{number, pull_request: ., repository:
 
 # push_commit MESSAGE: Gitea updates a pull request's head in the background.
 push_commit() {
-  git add -A && git commit -qm "$1" && git push -q origin HEAD
+  git add -A && git commit -qm "$1" && git push -q origin HEAD 2>>"$HOME/push.log"
   while [[ $(git branch --show-current) != main && -e $HOME/opened ]] &&
     [[ $(pull | jq -r .pull_request.head.sha) != $(git rev-parse HEAD) ]]; do sleep 0.2; done
 }

@@ -40,6 +40,18 @@ pub fn listed<S: AsRef<str>>(items: &[S], most: usize) -> String {
     }
 }
 
+/// `line 4`, or `lines 4-6, 9 and 2 more ranges`.
+pub fn line_ranges(ranges: &[(u32, u32)], most: usize) -> String {
+    let range = |&(first, last): &(u32, u32)| {
+        if first == last { first.to_string() } else { format!("{first}-{last}") }
+    };
+    let shown: Vec<_> = ranges.iter().take(most).map(range).collect();
+    let noun = if matches!(ranges, [(first, last)] if first == last) { "line" } else { "lines" };
+    let rest = (ranges.len() > most)
+        .then(|| format!(" and {}", counted(ranges.len() - most, "more range")));
+    format!("{noun} {}{}", shown.join(", "), rest.unwrap_or_default())
+}
+
 /// The start of a long text, for quoting in a message.
 pub fn abridged(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {

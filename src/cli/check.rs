@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::format::{Format, Output, Presentation};
 use super::output::is_same_file;
 use super::publish::{self, CommentOptions};
-use super::workspace::{Reports, SharedOptions, Workspace};
+use super::workspace::{Reports, SharedOptions, Workspace, today};
 use super::{Exit, console, reproduce};
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Result};
@@ -44,10 +44,6 @@ fn parse_minimum(text: &str) -> Result<Limits, String> {
         None => format!("the metrics are {}", keys.join(", ")),
     })?;
     Ok(Limits::minimum(metric, Percent::parse_minimum(percent)?))
-}
-
-pub fn today() -> Date {
-    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
@@ -157,11 +153,8 @@ fn decide(
         (workspace.load(&sources), commit.join().ok().flatten())
     });
     let (coverage, warnings) = workspace.view(loaded?);
-    let evidence = Evidence {
-        coverage: &coverage,
-        tracked: checkout.tracked(),
-        today: arguments.today.unwrap_or_else(today),
-    };
+    let evidence =
+        Evidence::new(&coverage, checkout.tracked(), arguments.today.unwrap_or_else(today));
     let mut verdict = gate::judge(&workspace.policy, &evidence);
     verdict.warnings.splice(..0, warnings);
     verdict.commit = commit;

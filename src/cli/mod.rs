@@ -3,6 +3,7 @@
 mod check;
 mod comment;
 mod console;
+mod explain;
 mod format;
 mod functions;
 mod output;
@@ -44,6 +45,8 @@ enum Command {
     Summary(summary::Arguments),
     /// List the functions in the reports, by the names that a policy takes
     Functions(functions::Arguments),
+    /// Show how a path or a function was read, and which rules and waivers apply to it
+    Explain(explain::Arguments),
     /// Check the policy file for mistakes
     Validate,
     /// Print the JSON Schema of the policy, for editors
@@ -90,6 +93,7 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Summary(arguments) => summary::run(&shared, &arguments)?,
         Command::Functions(arguments) => functions::run(&shared, &arguments)?,
         Command::Comment(arguments) => comment::run(&arguments)?,
+        Command::Explain(arguments) => explain::run(&shared, &arguments)?,
         Command::Validate => validate::run(&shared)?,
         Command::Schema => console::print_exactly(json::document(&policy::schema()).as_bytes())?,
     }

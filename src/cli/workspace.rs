@@ -10,7 +10,7 @@ use crate::diagnostic::{Error, Result, Warning};
 use crate::gate;
 use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Policy};
 use crate::repo::{Checkout, Remap, Resolver};
-use crate::report::{self, Loaded, Source};
+use crate::report::{self, Loaded, Placement, Source};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -79,7 +79,17 @@ impl Workspace {
     }
 
     pub fn load(&self, sources: &[Source]) -> Result<Loaded> {
-        report::load(sources, &Resolver::new(&self.checkout, &self.policy.remap))
+        report::load(sources, &Resolver::new(&self.checkout, &self.policy.remap), None)
+    }
+
+    pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<Placement>)> {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let resolver = Resolver::new(&self.checkout, &self.policy.remap);
+        let loaded =
+            report::load(sources, &resolver, Some(&|placement| drop(sender.send(placement))))?;
+        let mut placements: Vec<Placement> = receiver.try_iter().collect();
+        placements.sort();
+        Ok((loaded, placements))
     }
 
     /// The reports with the policy's exclusions applied.
@@ -106,4 +116,8 @@ pub fn read_policy(path: &Path) -> Result<Vec<u8>> {
 pub fn from_here(path: &Path) -> PathBuf {
     let here = Path::new(".").canonicalize().unwrap_or_default();
     path.strip_prefix(here).unwrap_or(path).to_owned()
+}
+
+pub fn today() -> jiff::civil::Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
 }

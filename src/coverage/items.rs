@@ -185,3 +185,17 @@ pub fn reconcile(points: &mut Vec<Point>) -> bool {
     *points = kept;
     true
 }
+
+/// Runs of uncovered lines, from instrumented lines in order. Only a covered line ends a run.
+pub fn uncovered_ranges(lines: impl Iterator<Item = (u32, bool)>) -> Vec<(u32, u32)> {
+    let (mut ranges, mut is_open): (Vec<(u32, u32)>, _) = (Vec::new(), false);
+    for (number, is_covered) in lines {
+        match ranges.last_mut() {
+            _ if is_covered => {}
+            Some(range) if is_open => range.1 = number,
+            _ => ranges.push((number, number)),
+        }
+        is_open = !is_covered;
+    }
+    ranges
+}

@@ -17,7 +17,7 @@ pub use body::Body;
 pub use figure::{Figure, Figures, Percent};
 pub use file::{FileCoverage, Model};
 pub use fold::Function;
-pub use items::{Line, Numbering, Point};
+pub use items::{Line, Numbering, Point, uncovered_ranges};
 pub use metric::{Metric, MetricSet};
 pub use select::{Query, Selected, select};
 pub use view::{Coverage, MeasuredFile, directory_of};

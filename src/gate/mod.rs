@@ -1,6 +1,7 @@
 //! Policy and evidence to a verdict. Nothing here reads a file, the clock or the network.
 
 mod exclude;
+mod explain;
 mod finding;
 mod paths;
 mod require;
@@ -17,6 +18,7 @@ use crate::coverage::{Coverage, MeasuredFile};
 use crate::policy::{GlobIndex, Policy, Rule};
 
 pub use exclude::apply_exclusions;
+pub use explain::{Bearing, bearing, exclusion_of};
 pub use finding::{Code, Finding, Scope, Severity};
 pub use suggest::similar_functions;
 pub use verdict::{Directory, RuleResult, SCHEMA, Status, Verdict};
@@ -27,6 +29,12 @@ pub struct Evidence<'a> {
     /// The checkout's files, sorted.
     pub tracked: &'a [String],
     pub today: Date,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(coverage: &'a Coverage, tracked: &'a [String], today: Date) -> Self {
+        Evidence { coverage, tracked, today }
+    }
 }
 
 /// A rule with the measured files that it covers.

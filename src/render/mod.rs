@@ -3,6 +3,7 @@
 pub mod annotations;
 mod columns;
 pub mod diagnostic;
+pub mod explain;
 pub mod functions;
 pub mod json;
 pub mod markdown;

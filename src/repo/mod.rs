@@ -8,4 +8,4 @@ mod spelling;
 
 pub use checkout::Checkout;
 pub use resolve::{Origin, Resolver};
-pub use spelling::{Remap, is_absolute};
+pub use spelling::{Remap, is_absolute, normalise};

@@ -22,6 +22,18 @@ pub struct Loaded {
     pub warnings: Vec<Warning>,
 }
 
+/// Where one path of one report ended up.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Placement {
+    pub report: String,
+    pub written: String,
+    /// `None` if it is outside the project.
+    pub path: Option<String>,
+}
+
+/// Told of each placement, by any thread.
+pub type Observer<'a> = Option<&'a (dyn Fn(Placement) + Sync)>;
+
 struct Outcome {
     matched: bool,
     /// A path from the report, if none of them is in the checkout.
@@ -29,13 +41,13 @@ struct Outcome {
     warnings: Vec<Warning>,
 }
 
-pub fn load(sources: &[Source], resolver: &Resolver<'_>) -> Result<Loaded> {
+pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>) -> Result<Loaded> {
     let model = Mutex::new(Model::new());
     let is_small = |source: &Source| matches!(source, Source::File(path) if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT));
     let mut outcomes = Vec::new();
     for batch in sources.chunk_by(|a, b| is_small(a) && is_small(b)) {
         let results: Vec<_> =
-            batch.par_iter().map(|source| merge_into(&model, source, resolver)).collect();
+            batch.par_iter().map(|source| merge_into(&model, source, resolver, observer)).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
     let mut model = std::mem::take(&mut *lock(&model));
@@ -66,7 +78,12 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>) -> Result<Loaded> {
     Ok(Loaded { model, warnings })
 }
 
-fn merge_into(model: &Mutex<Model>, source: &Source, resolver: &Resolver<'_>) -> Result<Outcome> {
+fn merge_into(
+    model: &Mutex<Model>,
+    source: &Source,
+    resolver: &Resolver<'_>,
+    observer: Observer<'_>,
+) -> Result<Outcome> {
     let (name, draft) = (source.name(), Draft::default());
     let directory = match source {
         Source::Stdin => {
@@ -89,6 +106,15 @@ fn merge_into(model: &Mutex<Model>, source: &Source, resolver: &Resolver<'_>) ->
     let example = resolution.paths.iter().flatten().next();
     let unmatched = example.filter(|_| !resolution.matched).cloned();
     warnings.extend(resolution.warning);
+    for (observe, (written, path)) in
+        observer.iter().cycle().zip(written.iter().zip(&resolution.paths))
+    {
+        observe(Placement {
+            report: name.clone(),
+            written: (*written).to_owned(),
+            path: path.clone(),
+        });
+    }
     let mut model = lock(model);
     for (path, (_, file)) in resolution.paths.into_iter().zip(files) {
         match path.map(|path| model.entry(path)) {

@@ -8,4 +8,4 @@ mod input;
 mod load;
 
 pub use find::{Source, find, holds_report};
-pub use load::{Loaded, load};
+pub use load::{Loaded, Placement, load};

@@ -1,13 +1,11 @@
 //! A linker symbol to source-like text, for the Itanium, Rust and MSVC schemes.
 
 use std::borrow::Cow;
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
-use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
+use super::bounded::{BoundedText, LONGEST_NAME};
+use super::itanium;
 
-/// Substitutions let a short symbol expand exponentially, so both sides are bounded.
-pub const LONGEST_NAME: usize = 64 * 1024;
-const DEEPEST_NESTING: u32 = 200;
 /// The MSVC demangler recurses without a limit; the compiler hashes longer names anyway.
 const LONGEST_MSVC_SYMBOL: usize = 4096;
 
@@ -40,7 +38,7 @@ pub fn demangle(raw: &str) -> (Cow<'_, str>, Scheme) {
     } else if is_rust(symbol) {
         rust(symbol).map(|text| (text, Scheme::Rust))
     } else if symbol.starts_with("_Z") {
-        itanium(&thunk_target(symbol)).map(|text| (text, Scheme::Cpp))
+        itanium::demangle(symbol).map(|text| (text, Scheme::Cpp))
     } else if symbol.starts_with('?') {
         msvc(symbol).map(|text| (text, Scheme::Cpp))
     } else {
@@ -129,45 +127,6 @@ pub fn is_rust(symbol: &str) -> bool {
         }
         _ => false,
     }
-}
-
-/// A thunk or a transaction clone stands for the function whose encoding follows its prefix.
-fn thunk_target(symbol: &str) -> Cow<'_, str> {
-    fn after_offset(text: &str) -> Option<&str> {
-        let numbers = match text.as_bytes().first()? {
-            b'h' => 1,
-            b'v' => 2,
-            _ => return None,
-        };
-        text.splitn(numbers + 1, '_').nth(numbers)
-    }
-    let target = if let Some(rest) = symbol.strip_prefix("_ZTc") {
-        after_offset(rest).and_then(after_offset)
-    } else if let Some(rest) = symbol.strip_prefix("_ZT") {
-        after_offset(rest)
-    } else {
-        symbol.strip_prefix("_ZGTt").or_else(|| symbol.strip_prefix("_ZGTn"))
-    };
-    target.map_or(Cow::Borrowed(symbol), |encoding| format!("_Z{encoding}").into())
-}
-
-#[derive(Default)]
-struct BoundedText(String);
-
-impl Write for BoundedText {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.push_str(text);
-        if self.0.len() > LONGEST_NAME { Err(fmt::Error) } else { Ok(()) }
-    }
-}
-
-fn itanium(symbol: &str) -> Option<String> {
-    let parsing = ParseOptions::default().recursion_limit(DEEPEST_NESTING);
-    let printing = DemangleOptions::new().no_return_type().recursion_limit(DEEPEST_NESTING * 2);
-    let mut text = BoundedText::default();
-    let symbol = Symbol::new_with_options(symbol, &parsing).ok()?;
-    symbol.structured_demangle(&mut text, &printing).ok()?;
-    Some(text.0)
 }
 
 fn rust(symbol: &str) -> Option<String> {

@@ -3,8 +3,10 @@
 //! A report's symbols and a policy's patterns go through one parser into one tree, so they are
 //! compared by structure and never by how a demangler happened to spell them.
 
+mod bounded;
 mod demangle;
 mod fit;
+mod itanium;
 mod name;
 mod outline;
 mod parse;

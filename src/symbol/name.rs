@@ -1,6 +1,7 @@
 //! The tree that symbols and patterns are parsed into.
 
-use super::demangle::{LONGEST_NAME, Scheme, demangle};
+use super::bounded::LONGEST_NAME;
+use super::demangle::{Scheme, demangle};
 use super::outline::outline;
 use super::parse::parse_name;
 use super::token::tokenize;
@@ -108,6 +109,9 @@ impl Name {
             return as_written(vec![Component::plain(&*text)]);
         };
         let mut name = parsed.name;
+        if scheme == Scheme::Cpp {
+            super::itanium::expand_pack(&mut name);
+        }
         let is_cpp = !parsed.dotted && scheme != Scheme::Rust && name.signature().is_some();
         if !is_cpp {
             name.written = Some(without_impl_brackets(&text));

@@ -6,7 +6,8 @@ use std::fmt;
 
 use regex::Regex;
 
-use super::demangle::{LONGEST_NAME, is_mangled, undecorated};
+use super::bounded::LONGEST_NAME;
+use super::demangle::{is_mangled, undecorated};
 use super::fit::{Comparison, Fit, component_name_fits, has_wildcard, is_operator, path_fit};
 use super::name::Name;
 use super::outline::outline;

@@ -43,6 +43,16 @@ fn spellings() -> Vec<(String, &'static str)> {
         ("util.c:helper", "helper"),
         ("__ZN1A1fEv", "A::f()"),
         ("shop::Cart::~Cart().2", "shop::Cart::~Cart()"),
+        ("_ZN1AC2IPcEET_S2_i", "A::A<char*>(char*, char*, int)"),
+        (
+            "_Z4makeIJRiA3_cPvEEvDpRKT_",
+            "make<int&, char[3], void*>(int&, const char (&)[3], void* const&)",
+        ),
+        ("_Z4makeIJEEviDpOT_", "make<>(int)"),
+        (
+            "_ZN4llvm4LinkC2ERNS_5GraphEPNS1_4NodeE",
+            "llvm::Link::Link(llvm::Graph&, llvm::Graph::Node*)",
+        ),
         ("_ZThn8_N1A1fEv", "A::f()"),
         ("?save@Tensor@nn@@QEBAXAEBVPath@@H@Z", "nn::Tensor::save(const Path&, int) const"),
         ("_ZN6ledger7account7Account3new17h51a89cdb324cf53eE", "ledger::account::Account::new"),

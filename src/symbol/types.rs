@@ -79,7 +79,7 @@ pub fn signature<'t, 'a>(
 }
 
 /// A parameter's type as the language sees it: arrays decay, and top-level `const` is dropped.
-fn adjusted(mut parameter: Type) -> Type {
+pub fn adjusted(mut parameter: Type) -> Type {
     let declarator = &mut parameter.declarator;
     if !declarator.iter().any(|part| matches!(part, Declarator::Nested(_))) {
         match declarator.last_mut() {
@@ -101,8 +101,21 @@ fn adjusted(mut parameter: Type) -> Type {
 }
 
 pub fn parse_type(tokens: &[Token<'_>]) -> Type {
+    let repaired = with_marks_after_name(tokens);
+    let tokens = repaired.as_deref().unwrap_or(tokens);
     let parsed = constant(tokens).map(Type::text).or_else(|| declared_type(tokens));
     parsed.unwrap_or_else(|| Type::text(spell(tokens)))
+}
+
+/// cpp_demangle sometimes prints `Graph::Node&` as `Graph&::Node`.
+fn with_marks_after_name<'a>(tokens: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
+    let is_mark = |token: &Token<'_>| ["*", "&", "&&", "const"].iter().any(|mark| token.is(mark));
+    let scope = 1 + tokens.windows(2).position(|pair| is_mark(&pair[0]) && pair[1].is("::"))?;
+    let marks = 1 + tokens[..scope].iter().rposition(|token| !is_mark(token))?;
+    let (_, rest) =
+        type_path(&tokens[scope..]).filter(|_| tokens[marks - 1].group('(').is_none())?;
+    let name = &tokens[scope..tokens.len() - rest.len()];
+    Some([&tokens[..marks], name, &tokens[marks..scope], rest].concat())
 }
 
 /// `4`, `4ul`, `(unsigned long)4`, `'a'` and `(char)97` as a plain number.

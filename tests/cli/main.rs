@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod check;
+mod contracts;
+mod docs;
 mod genhtml;
 mod github;
 mod lcov;

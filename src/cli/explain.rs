@@ -1,0 +1,222 @@
+//! `covkeeper explain`.
+
+use std::path::Path;
+
+use clap::Args;
+use jiff::civil::Date;
+
+use super::console;
+use super::workspace::{Reports, SharedOptions, Workspace, today};
+use crate::coverage::{Coverage, Figures, Query, select};
+use crate::diagnostic::{Error, Result};
+use crate::gate::{self, Evidence, Verdict};
+use crate::policy;
+use crate::render::explain::Page;
+use crate::repo::normalise;
+use crate::report::Placement;
+use crate::symbol::{Candidate, Pattern};
+use crate::wording::{counted, listed, nearest};
+
+const MOST_FUNCTIONS: usize = 20;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A file, a directory, or a function pattern
+    #[arg(value_name = "PATH-OR-FUNCTION")]
+    subject: String,
+    #[command(flatten)]
+    reports: Reports,
+    /// The date on which waivers are judged [default: today, in UTC]
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = policy::parse_date)]
+    today: Option<Date>,
+}
+
+struct Known<'a> {
+    workspace: &'a Workspace,
+    coverage: &'a Coverage,
+    verdict: &'a Verdict,
+    placements: &'a [Placement],
+    page: Page,
+}
+
+pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
+    let workspace = Workspace::open(shared)?;
+    let (loaded, placements) =
+        workspace.load_with_placements(&workspace.sources(&arguments.reports)?)?;
+    let (coverage, warnings) = workspace.view(loaded);
+    let evidence = Evidence::new(
+        &coverage,
+        workspace.checkout.tracked(),
+        arguments.today.unwrap_or_else(today),
+    );
+    let verdict = gate::judge(&workspace.policy, &evidence);
+    let mut known = Known {
+        workspace: &workspace,
+        coverage: &coverage,
+        verdict: &verdict,
+        placements: &placements,
+        page: Page::new(console::width()),
+    };
+    let subject = &arguments.subject;
+    if !known.path(subject) && !known.functions(subject)? {
+        return Err(known.unknown(subject));
+    }
+    console::warnings(&warnings);
+    console::print(&known.page.text)
+}
+
+impl Known<'_> {
+    /// The subject may be relative to the root or to here, or be as a report wrote it.
+    fn path(&mut self, subject: &str) -> bool {
+        let checkout = &self.workspace.checkout;
+        let from_here = checkout.relative(Path::new(subject)).filter(|path| !path.is_empty());
+        let as_written = self.placements.iter().find(|placement| placement.written == subject);
+        let spellings = [
+            from_here,
+            Some(normalise(subject)),
+            as_written.and_then(|placement| placement.path.clone()),
+        ];
+        if spellings
+            .iter()
+            .flatten()
+            .any(|path| self.file(path) || self.directory(path.trim_end_matches('/')))
+        {
+            return true;
+        }
+        let Some(Placement { report, .. }) = as_written else { return false };
+        self.page.title(subject);
+        self.page.field(
+            "Left out",
+            [format!(
+                "`{report}` has it, but it is outside the project; `--remap` can bring it in"
+            )],
+        );
+        true
+    }
+
+    fn file(&mut self, path: &str) -> bool {
+        let policy = &self.workspace.policy;
+        let placements =
+            self.placements.iter().filter(|placement| placement.path.as_deref() == Some(path));
+        let origins: Vec<String> = placements
+            .map(|own| {
+                format!("as `{}` in `{}`; {}", own.written, own.report, how(&own.written, path))
+            })
+            .collect();
+        if origins.is_empty() && !self.workspace.checkout.has_file(path) {
+            return false;
+        }
+        self.page.title(path);
+        self.page.field(
+            "Reported",
+            if origins.is_empty() { vec!["in no report".to_owned()] } else { origins },
+        );
+        if let Some(glob) = gate::exclusion_of(policy, path) {
+            self.page.field(
+                "Excluded",
+                [format!("by `{}`, so no rule or total counts it", glob.as_str())],
+            );
+            return true;
+        }
+        if let Some(file) = self.coverage.files.iter().find(|file| file.path == path) {
+            self.page.file(file);
+        }
+        self.page.bearing(&gate::bearing(policy, self.coverage, self.verdict, path, None));
+        true
+    }
+
+    fn directory(&mut self, path: &str) -> bool {
+        let prefix = format!("{path}/");
+        let files: Vec<_> =
+            self.coverage.files.iter().filter(|file| file.path.starts_with(&prefix)).collect();
+        if files.is_empty() {
+            return false;
+        }
+        self.page.title(&format!("{prefix} ({})", counted(files.len(), "measured file")));
+        self.page.figures(&files.iter().map(|file| &file.figures).sum::<Figures>());
+        let of_file = |file: &&crate::coverage::MeasuredFile| {
+            gate::bearing(&self.workspace.policy, self.coverage, self.verdict, &file.path, None)
+        };
+        self.page.bearing(&files.iter().map(of_file).collect());
+        true
+    }
+
+    fn functions(&mut self, subject: &str) -> Result<bool> {
+        let pattern = Pattern::parse(subject).map_err(|cause| {
+            Error::new(format!("`{subject}` is no path, and no valid function pattern: {cause}"))
+        })?;
+        let files: Vec<usize> = (0..self.coverage.files.len()).collect();
+        let selected =
+            select(&self.coverage.files, &[Query { pattern: &pattern, files: &files }]).concat();
+        for one in selected.iter().take(MOST_FUNCTIONS) {
+            let file = &self.coverage.files[one.file];
+            self.page.title(&file.functions[one.function].name(&file.data));
+            self.page.function(file, one.function);
+            self.page.bearing(&gate::bearing(
+                &self.workspace.policy,
+                self.coverage,
+                self.verdict,
+                &file.path,
+                Some((one.file, one.function)),
+            ));
+        }
+        if selected.len() > MOST_FUNCTIONS {
+            self.page.title(&format!(
+                "… and {}",
+                counted(selected.len() - MOST_FUNCTIONS, "more function")
+            ));
+        }
+        for file in &self.coverage.files {
+            let is_selected = |function: &&crate::coverage::Function| {
+                function
+                    .symbols(&file.data)
+                    .any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some())
+            };
+            for function in file.excluded.iter().filter(is_selected) {
+                self.page.title(&function.name(&file.data));
+                self.page
+                    .field("Excluded", [format!("from `{}` by `exclude.functions`", file.name())]);
+            }
+        }
+        Ok(!self.page.text.is_empty())
+    }
+
+    fn unknown(&self, subject: &str) -> Error {
+        let paths = self.coverage.paths();
+        let by_ending = paths.iter().filter(|path| path.ends_with(&format!("/{subject}"))).copied();
+        let mut similar: Vec<String> =
+            by_ending.chain(nearest(subject, paths.iter().copied())).map(str::to_owned).collect();
+        similar.dedup();
+        similar.extend(
+            Pattern::parse(subject)
+                .iter()
+                .flat_map(|pattern| gate::similar_functions(pattern, self.coverage.files.iter())),
+        );
+        let error =
+            Error::new(format!("`{subject}` is neither a file nor a function of the reports"));
+        error.help(match similar.is_empty() {
+            true => "`covkeeper summary` lists the files, and `covkeeper functions` the functions"
+                .to_owned(),
+            false => format!("the nearest: {}", listed(&similar, 10)),
+        })
+    }
+}
+
+/// What resolving did to a path, in words.
+fn how(written: &str, path: &str) -> String {
+    let written = normalise(written);
+    let shared = written
+        .rsplit('/')
+        .zip(path.rsplit('/'))
+        .take_while(|(a, b)| a == b)
+        .map(|(part, _)| part.len() + 1)
+        .sum::<usize>();
+    let before =
+        |text: &'_ str| text[..(text.len() + 1).saturating_sub(shared).min(text.len())].to_owned();
+    match (before(&written), before(path)) {
+        (old, new) if old.is_empty() && new.is_empty() => "kept as written".to_owned(),
+        (old, new) if new.is_empty() => format!("`{old}` was stripped"),
+        (old, new) if old.is_empty() => format!("`{new}` was put in front"),
+        (old, new) => format!("`{old}` became `{new}`"),
+    }
+}

@@ -1,0 +1,90 @@
+//! Which parts of the policy bear on one path or function.
+
+use super::threshold::unit_of;
+use super::{Finding, Verdict};
+use crate::coverage::Coverage;
+use crate::policy::{Glob, GlobIndex, Per, Policy, Rule, Waiver};
+
+pub struct Bearing<'a> {
+    /// Each rule that covers it, with its findings about it or about a unit that it is part of.
+    pub rules: Vec<(&'a Rule, Vec<&'a Finding>)>,
+    pub waivers: Vec<&'a Waiver>,
+}
+
+/// The `exclude.paths` glob that leaves the path out.
+pub fn exclusion_of<'a>(policy: &'a Policy, path: &str) -> Option<&'a Glob> {
+    let (index, globs) = (GlobIndex::new(vec![path]), &policy.exclude.paths);
+    globs
+        .positive
+        .iter()
+        .find(|glob| !index.matching(glob).is_empty())
+        .filter(|_| !index.listed_by(globs).is_empty())
+}
+
+/// `function` is a file's and a function's index in the coverage.
+pub fn bearing<'a>(
+    policy: &'a Policy,
+    coverage: &Coverage,
+    verdict: &'a Verdict,
+    path: &str,
+    function: Option<(usize, usize)>,
+) -> Bearing<'a> {
+    let index = GlobIndex::new(vec![path]);
+    let covering = policy.rules.iter().filter(|rule| !index.covered_by(&rule.paths).is_empty());
+    let with_findings = |rule: &'a Rule| {
+        let concerns = |finding: &&Finding| match (finding.path.as_deref(), rule.per) {
+            _ if function.is_some() && finding.subject.is_some() => finding.subject == function,
+            (Some(unit), Per::Directory { depth }) if finding.directory => {
+                unit == unit_of(path, depth)
+            }
+            (Some(own), _) => own == path,
+            (None, _) => finding.metric.is_some() && finding.function.is_none(),
+        };
+        let own =
+            verdict.findings.iter().filter(|finding| finding.rule.as_ref() == Some(&rule.name));
+        (rule, own.filter(concerns).collect())
+    };
+    let rules: Vec<_> = covering.map(with_findings).collect();
+    let files: Vec<usize> = coverage.paths().binary_search(&path).into_iter().collect();
+    let applies = |waiver: &&Waiver| {
+        let names_it = |pattern| {
+            let selected = crate::coverage::select(
+                &coverage.files,
+                &[crate::coverage::Query { pattern, files: &files }],
+            )
+            .concat();
+            selected
+                .iter()
+                .any(|one| function.is_none_or(|function| function == (one.file, one.function)))
+        };
+        waiver.path.as_ref().is_none_or(|glob| !index.matching(glob).is_empty())
+            && waiver
+                .rule
+                .as_ref()
+                .is_none_or(|name| rules.iter().any(|(rule, _)| rule.name == *name))
+            && waiver.function.as_ref().is_none_or(names_it)
+    };
+    Bearing { waivers: policy.waivers.iter().filter(applies).collect(), rules }
+}
+
+/// What bears on any of several files.
+impl<'a> FromIterator<Bearing<'a>> for Bearing<'a> {
+    fn from_iter<I: IntoIterator<Item = Bearing<'a>>>(all: I) -> Self {
+        let mut sum = Bearing { rules: Vec::new(), waivers: Vec::new() };
+        for Bearing { rules, waivers } in all {
+            add_new(&mut sum.waivers, waivers);
+            for (rule, findings) in rules {
+                match sum.rules.iter_mut().find(|(known, _)| known.name == rule.name) {
+                    Some((_, known)) => add_new(known, findings),
+                    None => sum.rules.push((rule, findings)),
+                }
+            }
+        }
+        sum
+    }
+}
+
+fn add_new<'a, T>(known: &mut Vec<&'a T>, mut more: Vec<&'a T>) {
+    more.retain(|item| !known.iter().any(|other| std::ptr::eq(*item, *other)));
+    known.append(&mut more);
+}

@@ -1,0 +1,68 @@
+//! The manual's policies, commands and examples are run, so that they can't go stale.
+
+use crate::support::*;
+
+fn pages() -> Vec<(String, String)> {
+    let docs =
+        std::fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs
+        .chain([repository().join("README.md")])
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    pages.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(repository().join("docs").join(name)).unwrap()
+}
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+#[test]
+fn every_policy_in_the_docs_is_judged_without_error() {
+    let mut judged = 0;
+    for (name, page) in pages() {
+        // Workflow snippets are lists of steps, or have a script.
+        for policy in blocks(&page, "yaml")
+            .filter(|block| !block.starts_with("- ") && !block.contains("script:"))
+        {
+            let project = Project::shop();
+            project.write(".covkeeper.yml", policy);
+            let run = project.run(&["check", "coverage.info"]);
+            assert!(
+                run.code < 2
+                    && !run.stdout.contains("matches no")
+                    && !run.stdout.contains("in no report:"),
+                "{name}: {}{}",
+                run.stdout,
+                run.stderr
+            );
+            judged += 1;
+        }
+    }
+    assert!(judged >= 3);
+}
+
+#[test]
+fn the_function_patterns_select_what_the_docs_say() {
+    let (project, page) = (Project::shop(), page("functions.md"));
+    let table = page
+        .split("| Pattern | Selects |")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .skip(2)
+        .take_while(|line| line.starts_with('|'));
+    let rows: Vec<Vec<&str>> =
+        table.map(|row| row.split('`').skip(1).step_by(2).collect()).collect();
+    assert!(rows.len() > 10);
+    for row in rows {
+        let listed =
+            project.run(&["functions", "--format", "json", "--match", row[0]]).exits(0).json();
+        assert_eq!(each(&listed["functions"], "name"), row[1..], "{}", row[0]);
+    }
+}
