@@ -25,6 +25,15 @@ inputs:
   fail:
     description: With false, a violated policy doesn't fail the step. A run that cannot decide always does.
     default: "true"
+  base:
+    description: Judge the change since this revision, or `none`. Default is the pull request's base.
+  baseline:
+    description: A report of the base to compare with. Default is the stored baseline.
+  save-baseline:
+    description: With true, a run on the default branch stores its coverage as that commit's baseline.
+    default: "false"
+  baseline-id:
+    description: Keeps the stored baselines of several jobs apart.
   binary:
     description: A covkeeper executable to use, in place of downloading or building one.
   verdict:
@@ -68,5 +77,9 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_ID: ${{ inputs.comment-id }}
         INPUT_FAIL: ${{ inputs.fail }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SAVE_BASELINE: ${{ inputs.save-baseline }}
+        INPUT_BASELINE_ID: ${{ inputs.baseline-id }}
         INPUT_VERDICT: ${{ inputs.verdict }}
       run: bash "$GITHUB_ACTION_PATH/action/run.sh"

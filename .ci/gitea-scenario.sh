@@ -75,7 +75,11 @@ cd examples/shop
 git init -q -b main
 git remote add origin "http://dev:$token@127.0.0.1:3999/dev/shop.git"
 echo "coverage:" >Makefile
+printf '  - name: no losses\n    lines: {max_lost: 0}\nbaseline: {missing: error}\n' >>.covkeeper.yml
 push_commit "Start"
+pushed=$(api /repos/dev/shop | jq '{ref: "refs/heads/main", repository: .}')
+expect "a push passes" workflow baseline push "$pushed"
+expect "it saves a baseline" git ls-remote --exit-code origin "refs/covkeeper/default/$(git rev-parse HEAD)"
 
 git switch -qc feature
 cp strict.yml .covkeeper.yml
@@ -83,17 +87,23 @@ push_commit "Raise the bar"
 curl -fs --retry 20 --retry-delay 1 --retry-all-errors -H "Authorization: Bearer $token" \
   "$server/api/v1/repos/dev/shop/pulls" --json '{"head": "feature", "base": "main", "title": "A change"}' >"$HOME/opened"
 expect "a violated policy fails the job" fails workflow coverage pull_request "$(pull)"
-expect "the failure is commented" comments_say "gate failed" "6 more lines"
+expect "the failure is commented" comments_say "gate failed" "6 more lines" "weakens the coverage policy"
 
 git checkout -q main -- .covkeeper.yml
 push_commit "Lower it again"
 expect "a met policy passes the job" workflow coverage pull_request "$(pull)"
-expect "the same comment turns green" comments_say "gate passed"
+expect "the same comment turns green" comments_say "gate passed" "Compared with the baseline"
+
+sed -i 's/^DA:43,[0-9]*$/DA:43,0/' coverage.info
+push_commit "Lose a test"
+expect "lost coverage fails the job" fails workflow baseline pull_request "$(pull)"
+expect "the loss is commented" comments_say "gate failed" "stopped running" "cart.cpp#L43"
+git checkout -q main -- coverage.info
 
 cp strict.yml .covkeeper.yml
 push_commit "Raise it as a fork would"
 expect "a fork's check fails" fails workflow fork-check pull_request "$(pull)"
-expect "a fork's check posts nothing" comments_say "gate passed"
+expect "a fork's check posts nothing" comments_say "stopped running"
 finished=$(pull | jq '.pull_request.head | {workflow_run:
   {id: 1, event: "pull_request", head_sha: .sha, head_branch: .ref, head_repository: .repo}}')
 expect "the second workflow runs" workflow fork-comment workflow_run "$finished"

@@ -7,42 +7,56 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 case "${INPUT_FAIL:-true}" in
   true | True | TRUE) fail=1 ;;
   false | False | FALSE) fail=0 ;;
-  *) undecided "the input 'fail' must be true or false, not '$INPUT_FAIL'" ;;
+  *) fail=invalid ;;
 esac
 
 options=("--comment=${INPUT_COMMENT:-always}")
 [[ -z ${INPUT_COMMENT_ID:-} ]] || options+=("--comment-id=$INPUT_COMMENT_ID")
 
+# What checking and saving a baseline both take.
+shared=("--baseline-id=${INPUT_BASELINE_ID:-default}")
+
 # Where the directory is missing, the binary says so, and replaces an old green comment.
 directory=${INPUT_WORKING_DIRECTORY:-.}
 if [[ ! -d $directory ]]; then
-  options+=("--root=$directory")
+  shared+=("--root=$directory")
 elif [[ $directory != . ]]; then
   cd -- "$directory"
-  options+=("--root=.")
+  shared+=("--root=.")
 fi
 
 if [[ -n ${INPUT_VERDICT:-} ]]; then
   exec "$COVKEEPER" comment "--verdict=$INPUT_VERDICT" "${options[@]}"
 fi
 
-[[ -z ${INPUT_POLICY:-} ]] || options+=("--policy=$INPUT_POLICY")
+[[ -z ${INPUT_POLICY:-} ]] || shared+=("--policy=$INPUT_POLICY")
+[[ -z ${INPUT_BASE:-} ]] || options+=("--base=$INPUT_BASE")
+[[ -z ${INPUT_BASELINE:-} ]] || options+=("--baseline=$INPUT_BASELINE")
 
 set -f
-minimums=${INPUT_MIN:-}
+minimums=$(printf '%s' "${INPUT_MIN:-}" | sed 's/ *[=:] */=/g')
 for minimum in ${minimums//[,$'\r']/ }; do
   [[ $minimum == *=* ]] || minimum=lines=$minimum
   options+=("--min=$minimum")
 done
 
-options+=(--)
+shared+=(--)
 reports=${INPUT_REPORTS:-}
 while read -r report; do
-  [[ -z $report ]] || options+=("$report")
+  [[ -z $report ]] || shared+=("$report")
 done <<<"${reports//$'\r'/}"
 
 status=0
-"$COVKEEPER" check "${options[@]}" || status=$?
+"$COVKEEPER" check "${options[@]}" "${shared[@]}" || status=$?
+
+# A commit that fails its policy is still what the next pull request starts from.
+if [[ ${INPUT_SAVE_BASELINE:-false} == [Tt][Rr][Uu][Ee] && $status -lt 2 ]]; then
+  "$COVKEEPER" baseline save --push --if-default-branch "${shared[@]}" ||
+    annotate warning "the baseline was not saved; the job needs 'permissions: contents: write'"
+fi
+
+# Only now, so that the comment is up to date all the same.
+[[ $fail != invalid ]] || undecided "the input 'fail' must be true or false, not '$INPUT_FAIL'"
 case $status in
   0) ;;
   1) exit "$fail" ;;

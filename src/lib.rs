@@ -1,5 +1,6 @@
 //! The code behind the `covkeeper` binary. It has no public Rust API; see the README for the tool.
 
+mod change;
 mod cli;
 mod coverage;
 mod diagnostic;

@@ -1,55 +1,39 @@
 //! `covkeeper check`.
 
 use clap::Args;
-use jiff::civil::Date;
 
+use super::decide::{Question, decide};
 use super::format::{Format, Output, Presentation};
 use super::output::is_same_file;
 use super::publish::{self, CommentOptions};
-use super::workspace::{Reports, SharedOptions, Workspace, today};
-use super::{Exit, console, reproduce};
-use crate::coverage::{Metric, Percent};
+use super::workspace::SharedOptions;
+use super::{Exit, console};
 use crate::diagnostic::{Error, Result};
 use crate::forge::GitHub;
-use crate::gate::{self, Evidence, Verdict};
-use crate::policy::{self, Limits};
-use crate::wording::nearest;
+use crate::gate::Verdict;
+use crate::policy;
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    reports: Reports,
-    /// Add a floor for all files together, such as lines=80
-    #[arg(long, value_name = "METRIC=PERCENT", value_parser = parse_minimum)]
-    min: Vec<Limits>,
+    question: Question,
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Also write the verdict to a file, such as json=verdict.json
     #[arg(long, value_name = "FORMAT=FILE", value_parser = Output::parse)]
     output: Vec<Output>,
-    /// The date on which waivers are judged [default: today, in UTC]
-    #[arg(long, value_name = "YYYY-MM-DD", value_parser = policy::parse_date)]
-    today: Option<Date>,
     #[command(flatten)]
     comment: CommentOptions,
-}
-
-fn parse_minimum(text: &str) -> Result<Limits, String> {
-    let (name, percent) =
-        text.split_once('=').ok_or("write it as METRIC=PERCENT, such as `lines=80`")?;
-    let keys = Metric::ALL.map(Metric::key);
-    let metric = Metric::from_key(name).ok_or_else(|| match nearest(name, keys) {
-        Some(meant) => format!("`{name}` is not a metric; did you mean `{meant}`?"),
-        None => format!("the metrics are {}", keys.join(", ")),
-    })?;
-    Ok(Limits::minimum(metric, Percent::parse_minimum(percent)?))
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
     let github = GitHub::detect();
     let (outputs, decided) = match refuse_to_overwrite_input(shared, arguments) {
-        Ok(()) => (&arguments.output[..], decide(shared, arguments, github.as_ref())),
+        Ok(()) => (
+            &arguments.output[..],
+            decide(shared, &arguments.question, github.as_ref()).map(|decision| decision.verdict),
+        ),
         Err(error) => (&[][..], Err(error)),
     };
     // An earlier run's passing verdict must not outlive a run that could not decide.
@@ -124,44 +108,4 @@ fn refuse_to_overwrite_input(shared: &SharedOptions, arguments: &Arguments) -> R
         }
     }
     Ok(())
-}
-
-fn decide(
-    shared: &SharedOptions,
-    arguments: &Arguments,
-    _github: Option<&GitHub>,
-) -> Result<Verdict> {
-    let mut workspace = Workspace::open(shared)?;
-    workspace.policy.add_minimums(arguments.min.clone());
-    if workspace.policy.rules.is_empty() {
-        let error = match &workspace.policy_path {
-            Some(path) => Error::new(format!(
-                "{}: the policy has no rules, so there is nothing to check",
-                path.display()
-            )),
-            None => workspace.no_policy(),
-        };
-        return Err(error.help(
-            "write a policy with `rules`, name one with `--policy FILE`, or pass `--min lines=80`",
-        ));
-    }
-    let sources = workspace.sources(&arguments.reports)?;
-    let checkout = &workspace.checkout;
-    let (loaded, commit) = std::thread::scope(|scope| {
-        let commit = scope.spawn(|| checkout.commit());
-        scope.spawn(|| checkout.tracked());
-        (workspace.load(&sources), commit.join().ok().flatten())
-    });
-    let (coverage, warnings) = workspace.view(loaded?);
-    let evidence =
-        Evidence::new(&coverage, checkout.tracked(), arguments.today.unwrap_or_else(today));
-    let mut verdict = gate::judge(&workspace.policy, &evidence);
-    verdict.warnings.splice(..0, warnings);
-    verdict.commit = commit;
-    verdict.root = checkout.below_top(checkout.root());
-    let minimum = |limits: &Limits| Some(("--min", format!("{}={}", limits.metric, limits.min?)));
-    let mut flags: Vec<_> = arguments.min.iter().filter_map(minimum).collect();
-    flags.extend(arguments.today.map(|day| ("--today", day.to_string())));
-    verdict.command = Some(reproduce::command(checkout, shared, &arguments.reports.reports, flags));
-    Ok(verdict)
 }

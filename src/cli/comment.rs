@@ -23,12 +23,24 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let github = GitHub::detect();
-    let read = read(&arguments.verdict);
+    let head = github.as_ref().and_then(GitHub::head);
+    let read =
+        read(&arguments.verdict).and_then(|verdict| match verdict.head.as_deref().zip(head) {
+            Some((own, head)) if own != head => Err(Error::new(format!(
+                "{}: the verdict is about another commit than {head}",
+                arguments.verdict.display()
+            ))),
+            _ => Ok(verdict),
+        });
     let mut verdict = read.clone().unwrap_or_else(|error| Verdict::undecided(&error));
     // Which commit this is about is GitHub's word, never the file's.
-    verdict.head = github.as_ref().and_then(GitHub::head).map(str::to_owned);
+    verdict.head = head.map(str::to_owned);
     if github.is_some() {
-        publish::set_outputs(&verdict, arguments.verdict.display().to_string()).ok();
+        publish::set_outputs(
+            &verdict,
+            read.as_ref().map(|_| arguments.verdict.display().to_string()).unwrap_or_default(),
+        )
+        .ok();
     }
     if let Some(may_create) = arguments.options.comment.unwrap_or(When::Always).may_create(&verdict)
     {
@@ -43,6 +55,10 @@ fn read(path: &Path) -> Result<Verdict> {
         Error::new(format!("{}: {cause}", path.display()))
             .help("pass the file that `covkeeper check --output json=FILE` wrote")
     };
+    if !path.exists() {
+        return Err(Error::new(format!("the run saved no verdict at `{}`", path.display()))
+            .help("see its log: it probably failed before the gate"));
+    }
     // A link in an artifact could point at one of the runner's secrets.
     if path.symlink_metadata().is_ok_and(|file| file.is_symlink()) && !path.starts_with("/dev") {
         return Err(refuse("the verdict is a symbolic link".to_owned()));

@@ -35,7 +35,7 @@ fn write_styled(stream: impl RawStream + AsLockedWrite, styled: &str) -> io::Res
 }
 
 /// A reader that has seen enough (`| head`) is no failure; a full disk is.
-fn outcome(written: io::Result<()>) -> Result<()> {
+pub fn outcome(written: io::Result<()>) -> Result<()> {
     match written {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {cause}")))

@@ -187,18 +187,18 @@ impl Known<'_> {
         let mut similar: Vec<String> =
             by_ending.chain(nearest(subject, paths.iter().copied())).map(str::to_owned).collect();
         similar.dedup();
-        similar.extend(
-            Pattern::parse(subject)
-                .iter()
-                .flat_map(|pattern| gate::similar_functions(pattern, self.coverage.files.iter())),
-        );
-        let error =
-            Error::new(format!("`{subject}` is neither a file nor a function of the reports"));
-        error.help(match similar.is_empty() {
-            true => "`covkeeper summary` lists the files, and `covkeeper functions` the functions"
-                .to_owned(),
-            false => format!("the nearest: {}", listed(&similar, 10)),
-        })
+        let similar =
+            (!similar.is_empty()).then(|| format!("the nearest paths: {}", listed(&similar, 10)));
+        let similar = similar.or_else(|| {
+            gate::similar_functions(&Pattern::parse(subject).ok()?, self.coverage.files.iter())
+        });
+        let error = Error::new(format!("`{subject}` selects no file or function of the reports"));
+        error.help(
+            similar.unwrap_or(
+                "`covkeeper summary` lists the files, and `covkeeper functions` the functions"
+                    .to_owned(),
+            ),
+        )
     }
 }
 

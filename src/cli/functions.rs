@@ -5,13 +5,13 @@ use rayon::prelude::*;
 
 use super::workspace::{Reports, SharedOptions, Workspace};
 use super::{ListFormat, console};
-use crate::coverage::{Coverage, Figure, Query, select};
+use crate::coverage::{Coverage, Figure, Function, Query, select};
 use crate::diagnostic::{Result, Warning};
 use crate::gate::similar_functions;
 use crate::render::functions::{self, Listed};
 use crate::render::json;
 use crate::symbol::Pattern;
-use crate::wording::{counted, listed};
+use crate::wording::counted;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -39,8 +39,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         );
         warnings.push(Warning::new("functions-unlisted", message));
     }
-    let listed = chosen.into_par_iter().filter_map(|(file, function)| {
-        let (file, function) = (&coverage.files[file], &coverage.files[file].functions[function]);
+    let listed = chosen.par_iter().filter_map(|(file, function)| {
+        let file = &coverage.files[*file];
         (!arguments.uncovered || function.hits == 0).then(|| Listed {
             file,
             function,
@@ -55,37 +55,40 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     }
 }
 
-/// File and function indexes: all of them, or those that any pattern selects.
+/// Each with its file's index: all functions, or those instances that any pattern selects.
 fn choose(
     coverage: &Coverage,
     patterns: &[Pattern],
     warnings: &mut Vec<Warning>,
-) -> Vec<(usize, usize)> {
+) -> Vec<(usize, Function)> {
     let files: Vec<usize> = (0..coverage.files.len()).collect();
     if patterns.is_empty() {
         return files
             .iter()
-            .flat_map(|&file| (0..coverage.files[file].functions.len()).map(move |at| (file, at)))
+            .flat_map(|&file| {
+                coverage.files[file].functions.iter().map(move |function| (file, function.clone()))
+            })
             .collect();
     }
     let queries: Vec<_> = patterns.iter().map(|pattern| Query { pattern, files: &files }).collect();
     let selections = select(&coverage.files, &queries);
     for (pattern, _) in patterns.iter().zip(&selections).filter(|(_, selected)| selected.is_empty())
     {
-        let similar = similar_functions(pattern, coverage.files.iter());
-        let advice = if similar.is_empty() {
-            String::new()
-        } else {
-            format!("; the nearest: {}", listed(&similar, 10))
-        };
+        let advice = similar_functions(pattern, coverage.files.iter())
+            .map(|text| format!("; {text}"))
+            .unwrap_or_default();
         warnings.push(Warning::new(
             "function-not-found",
             format!("`{pattern}` selects no function{advice}"),
         ));
     }
-    let mut chosen: Vec<_> =
-        selections.iter().flatten().map(|one| (one.file, one.function)).collect();
-    chosen.sort_unstable();
-    chosen.dedup();
-    chosen
+    let mut chosen = selections.concat();
+    chosen.sort_by_key(|one| (one.file, one.function));
+    let by_function = chosen.chunk_by(|a, b| (a.file, a.function) == (b.file, b.function));
+    let narrowed = by_function.map(|same| {
+        let file = &coverage.files[same[0].file];
+        let is_selected = |symbol: u32| same.iter().any(|one| one.symbols.contains(&symbol));
+        (same[0].file, file.functions[same[0].function].with_only(&file.data, is_selected))
+    });
+    narrowed.collect()
 }

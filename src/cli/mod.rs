@@ -1,11 +1,15 @@
 //! The command line: one file for each command, which parses its arguments and wires the rest.
 
+mod baseline;
+mod change;
 mod check;
 mod comment;
 mod console;
+mod decide;
 mod explain;
 mod format;
 mod functions;
+mod merge;
 mod output;
 mod publish;
 mod reproduce;
@@ -40,7 +44,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Judge coverage reports against the policy
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Show the figures of each directory and file
     Summary(summary::Arguments),
     /// List the functions in the reports, by the names that a policy takes
@@ -51,6 +55,11 @@ enum Command {
     Validate,
     /// Print the JSON Schema of the policy, for editors
     Schema,
+    /// Merge reports into one tracefile or snapshot
+    Merge(merge::Arguments),
+    /// Keep baselines in git, for `max_drop` and `max_lost`
+    #[command(subcommand)]
+    Baseline(baseline::Command),
     /// Post a saved JSON verdict on its pull request, from a `workflow_run` workflow
     Comment(comment::Arguments),
 }
@@ -94,6 +103,8 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Functions(arguments) => functions::run(&shared, &arguments)?,
         Command::Comment(arguments) => comment::run(&arguments)?,
         Command::Explain(arguments) => explain::run(&shared, &arguments)?,
+        Command::Baseline(command) => baseline::run(&shared, &command)?,
+        Command::Merge(arguments) => merge::run(&shared, &arguments)?,
         Command::Validate => validate::run(&shared)?,
         Command::Schema => console::print_exactly(json::document(&policy::schema()).as_bytes())?,
     }

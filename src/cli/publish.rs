@@ -21,9 +21,11 @@ const MOST_SUMMARY_ROWS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum When {
+    #[value(alias = "true")]
     Always,
     /// Create a comment only for a failure, but keep an existing one up to date
     OnFailure,
+    #[value(alias = "false")]
     Never,
 }
 

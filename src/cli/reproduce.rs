@@ -15,7 +15,7 @@ fn quote(word: &str) -> String {
     }
 }
 
-fn local(path: &Path) -> String {
+pub fn local(path: &Path) -> String {
     let path = from_here(path).display().to_string();
     if path.is_empty() { ".".to_owned() } else { path }
 }

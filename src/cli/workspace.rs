@@ -93,7 +93,7 @@ impl Workspace {
     }
 
     /// The reports with the policy's exclusions applied.
-    pub fn view(&self, Loaded { model, mut warnings }: Loaded) -> (Coverage, Vec<Warning>) {
+    pub fn view(&self, Loaded { model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
         let (coverage, more) =
             gate::apply_exclusions(model, &self.policy.exclude, || self.checkout.tracked());
         warnings.extend(more);

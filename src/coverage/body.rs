@@ -1,7 +1,7 @@
 //! Which lines belong to which function, and what follows from that: its own figures, its removal.
 
 use super::items::{Item, count, within};
-use super::{Figure, MeasuredFile, Metric};
+use super::{Figure, MeasuredFile, Metric, Point};
 use crate::symbol::is_local;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +61,51 @@ impl MeasuredFile {
         self.has_detail(metric).then_some(figure)
     }
 
+    fn points(&self, metric: Metric) -> &[Point] {
+        match metric {
+            Metric::Branches => &self.data.branches,
+            Metric::Mcdc => &self.data.mcdc,
+            Metric::Statements => &self.data.statements,
+            _ => &[],
+        }
+    }
+
+    /// Each line that has items of the metric, in order, with their figure.
+    pub fn figures_by_line(&self, metric: Metric) -> Vec<(u32, Figure)> {
+        match metric {
+            Metric::Lines => {
+                self.data.lines.iter().map(|line| (line.number, line.figure())).collect()
+            }
+            _ => self
+                .points(metric)
+                .chunk_by(|a, b| a.line == b.line)
+                .map(|same| (same[0].line, count(same)))
+                .collect(),
+        }
+    }
+
+    /// How many points of a line ran here and not on `later`'s line; `None` if they don't pair up.
+    pub fn points_lost(
+        &self,
+        metric: Metric,
+        line: u32,
+        later: &MeasuredFile,
+        later_line: u32,
+    ) -> Option<u64> {
+        let (before, after) = (
+            within(self.points(metric), line, line),
+            within(later.points(metric), later_line, later_line),
+        );
+        let pairs = || before.iter().zip(after);
+        let is_same = |(a, b): (&Point, &Point)| {
+            a.numbering == b.numbering && a.numbering.has_identity() && a.weight == b.weight
+        };
+        let lost =
+            pairs().filter(|(a, b)| a.hits > 0 && b.hits == 0).map(|(a, _)| u64::from(a.weight));
+        (!before.is_empty() && before.len() == after.len() && pairs().all(is_same))
+            .then(|| lost.sum())
+    }
+
     /// Removes the functions at these sorted indexes, with their lambdas, lines and branches.
     pub fn remove_functions(&mut self, indexes: &[usize]) {
         let bodies = self.bodies();
@@ -106,9 +151,8 @@ impl MeasuredFile {
 
     /// Removes symbols of a function; false, removing nothing, if that would leave it none.
     pub fn remove_some_symbols(&mut self, function: usize, symbols: &[u32]) -> bool {
-        let mut kept = self.functions[function].clone();
-        kept.symbols.retain(|symbol| !symbols.contains(symbol));
-        kept.hits = kept.symbols(&self.data).fold(0, |sum, symbol| symbol.hits.saturating_add(sum));
+        let kept =
+            self.functions[function].with_only(&self.data, |symbol| !symbols.contains(&symbol));
         let any_left = !kept.symbols.is_empty();
         if any_left {
             self.recount(|file| file.functions[function] = kept);

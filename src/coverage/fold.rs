@@ -18,8 +18,19 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn symbols<'a>(&'a self, file: &'a FileCoverage) -> impl Iterator<Item = Symbol<'a>> {
+    pub fn symbols<'a>(
+        &'a self,
+        file: &'a FileCoverage,
+    ) -> impl Iterator<Item = Symbol<'a>> + Clone {
         self.symbols.iter().map(|&index| file.symbols.get(index as usize))
+    }
+
+    /// The same function with only some of its symbols, and their hits.
+    pub fn with_only(&self, file: &FileCoverage, is_kept: impl Fn(u32) -> bool) -> Function {
+        let mut kept = self.clone();
+        kept.symbols.retain(|&symbol| is_kept(symbol));
+        kept.hits = kept.symbols(file).fold(0, |sum, symbol| symbol.hits.saturating_add(sum));
+        kept
     }
 
     /// The readable signature, which as a pattern selects this function.

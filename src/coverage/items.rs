@@ -26,6 +26,29 @@ pub enum Numbering {
     Lcov = 0,
     /// The order of the outcomes on their line.
     Position = 1,
+    /// Only "3 of 4" is known; the first three stand for the covered ones, so merging takes the maximum.
+    Fraction = 2,
+    /// The outcome's place in the source: its column, or its target line.
+    Source = 3,
+    /// Istanbul's branch ids.
+    Istanbul = 4,
+    /// .NET's IL offsets.
+    Offset = 5,
+}
+
+impl Numbering {
+    pub const ALL: [Numbering; 6] = [
+        Numbering::Lcov,
+        Numbering::Position,
+        Numbering::Fraction,
+        Numbering::Source,
+        Numbering::Istanbul,
+        Numbering::Offset,
+    ];
+
+    pub fn has_identity(self) -> bool {
+        self != Numbering::Fraction
+    }
 }
 
 /// One branch outcome, MC/DC condition or statement.

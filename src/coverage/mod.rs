@@ -23,4 +23,4 @@ pub use select::{Query, Selected, select};
 pub use view::{Coverage, MeasuredFile, directory_of};
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

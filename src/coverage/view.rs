@@ -40,6 +40,13 @@ impl Coverage {
         self.files.iter().map(|file| &file.figures).sum()
     }
 
+    pub fn file(&self, path: &str) -> Option<&MeasuredFile> {
+        self.files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
+            .map(|at| &self.files[at])
+    }
+
     pub fn paths(&self) -> Vec<&str> {
         self.files.iter().map(|file| &*file.path).collect()
     }

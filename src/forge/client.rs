@@ -16,7 +16,7 @@ use super::context::variable;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 /// All the waiting that one run may do. A gate must not hold a runner for an hour.
 const LONGEST_WAIT: Duration = Duration::from_secs(75);
-pub const ATTEMPTS: u32 = 3;
+const ATTEMPTS: u32 = 3;
 const MOST_PAGES: usize = 300;
 
 #[derive(Debug)]
@@ -50,6 +50,7 @@ pub struct Client {
     api: Octocrab,
     timeout: Duration,
     wait_left: Cell<Duration>,
+    has_waited: Cell<bool>,
 }
 
 impl Client {
@@ -78,6 +79,7 @@ impl Client {
             api: api.map_err(|cause| Failure::uncertain(root_cause(&cause)))?,
             timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
             wait_left: Cell::new(LONGEST_WAIT),
+            has_waited: Cell::new(false),
         })
     }
 
@@ -121,13 +123,19 @@ impl Client {
     }
 
     /// Before the attempt after `attempt`; false if the run has waited long enough.
-    pub async fn back_off(&self, attempt: u32) -> bool {
+    async fn back_off(&self, attempt: u32) -> bool {
         attempt < ATTEMPTS && self.wait(Duration::from_millis(500) * attempt).await
     }
 
-    async fn wait(&self, duration: Duration) -> bool {
+    pub fn take_has_waited(&self) -> bool {
+        self.has_waited.take()
+    }
+
+    /// False, without waiting, if the run has waited long enough.
+    pub async fn wait(&self, duration: Duration) -> bool {
         let Some(left) = self.wait_left.get().checked_sub(duration) else { return false };
         self.wait_left.set(left);
+        self.has_waited.set(true);
         tokio::time::sleep(duration).await;
         true
     }
@@ -160,7 +168,7 @@ impl Client {
         loop {
             let outcome =
                 tokio::time::timeout(self.timeout, self.send(method.clone(), route, body)).await;
-            let cause = format!("no answer within {} seconds", self.timeout.as_secs_f64());
+            let cause = format!("no answer within {} s", self.timeout.as_secs_f64());
             match outcome.unwrap_or(Err(Failure::Uncertain { cause, timed_out: true })) {
                 Err(Failure::RateLimited(pause))
                     if attempt <= ATTEMPTS && self.wait(pause).await =>

@@ -1,5 +1,7 @@
 //! One comment for each id, found by its marker and its author, and edited in place.
 
+use std::time::Duration;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -10,6 +12,8 @@ use crate::wording::abridged;
 
 /// Whom the workflow's own token posts as. It may not ask `/user`.
 const ACTIONS_BOT: &str = "github-actions[bot]";
+/// Pauses, in milliseconds, for a create whose outcome is unknown to show up.
+const SETTLING: [u64; 3] = [300, 1200, 3000];
 const ESCAPED_IN_MARKER: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 pub struct Comment<'a> {
@@ -37,6 +41,9 @@ pub fn post(github: &GitHub, comment: &Comment<'_>) -> Result<Posted, String> {
                 "the finished run was for a `{}` event",
                 run.event
             )));
+        }
+        Event::MergeGroup { .. } => {
+            return Ok(Posted::Skipped("the merge queue gets none".to_owned()));
         }
         Event::Unknown => {
             return Err("the event at `GITHUB_EVENT_PATH` names no pull request".to_owned());
@@ -76,7 +83,7 @@ async fn target(
     repository: &str,
 ) -> Result<Result<u64, String>, Failure> {
     match &github.event {
-        Event::PullRequest { number, head: Some(head) } => {
+        Event::PullRequest { number, head: Some(head), .. } => {
             let pull = match client.get(&format!("/repos/{repository}/pulls/{number}")).await {
                 // A token that may comment but not read the pull request still gets its comment.
                 Err(Failure::Refused { status: 403 | 404, .. }) => Value::Null,
@@ -89,14 +96,14 @@ async fn target(
                 Ok(*number)
             })
         }
-        Event::PullRequest { number, head: None } => Ok(Ok(*number)),
+        Event::PullRequest { number, head: None, .. } => Ok(Ok(*number)),
         Event::WorkflowRun(run) => {
             let number = pull_request_of(client, repository, run).await?;
             Ok(number.ok_or_else(|| {
                 "no single open pull request has the run's commit as its head".to_owned()
             }))
         }
-        Event::Other(_) | Event::Unknown => Ok(Err("the event has no pull request".to_owned())),
+        _ => Ok(Err("the event has no pull request".to_owned())),
     }
 }
 
@@ -106,11 +113,15 @@ fn advice(failure: Failure, token: &str) -> String {
         Failure::Refused { status: 401, .. } => {
             "GitHub rejected the token (401); check that it hasn't expired".to_owned()
         }
-        Failure::Refused { status: status @ (403 | 404), message } => format!(
-            "the token may not write here ({status} {}); give the job `permissions: pull-requests: write`, \
+        Failure::Refused { status: status @ (403 | 404), message }
+            if !message.contains("locked") =>
+        {
+            format!(
+                "the token may not write here ({status} {}); give the job `permissions: pull-requests: write`, \
              or for a fork post from a `workflow_run` workflow with `covkeeper comment`",
-            quoted(&message)
-        ),
+                quoted(&message)
+            )
+        }
         Failure::Refused { status, message } => {
             format!("GitHub answered {status} {}", quoted(&message))
         }
@@ -142,35 +153,55 @@ impl Thread<'_> {
 
     async fn publish(&self, comment: &Comment<'_>) -> Result<Posted, Failure> {
         let body = json!({"body": format!("{}\n{}", self.marker, comment.markdown)});
-        let mut attempt = 1;
+        let mut is_first = true;
         loop {
-            if self.update(&body).await? {
+            let own = self.own_comments().await?;
+            if let Some(reason) = self.is_outdated().await? {
+                return Ok(Posted::Skipped(reason));
+            }
+            if self.edit(own, &body).await? {
                 return Ok(Posted::Updated(self.number));
             }
             if !comment.may_create {
                 return Ok(Posted::Skipped("there is none to update".to_owned()));
             }
-            match self.client.post(&self.route(), &body).await {
-                // The comment may exist all the same, so the list is read before another is made.
-                Err(Failure::Uncertain { .. }) if self.client.back_off(attempt).await => {
-                    attempt += 1
-                }
-                Err(failure) => return Err(failure),
-                Ok(_) => {
-                    if attempt > 1 {
-                        // The earlier one may have landed late.
-                        self.update(&body).await.ok();
-                    }
+            let created = self.client.post(&self.route(), &body).await;
+            let is_uncertain = matches!(created, Err(Failure::Uncertain { .. }));
+            // The comment may exist all the same, or be about to, so the list is watched for a while.
+            for pause in SETTLING.iter().filter(|_| is_uncertain) {
+                if self.client.wait(Duration::from_millis(*pause)).await
+                    && self.update(&body).await?
+                {
                     return Ok(Posted::Created(self.number));
                 }
             }
+            if !(is_uncertain && is_first) {
+                if !is_first {
+                    // The earlier one may have landed later still.
+                    self.update(&body).await.ok();
+                }
+                return created.map(|_| Posted::Created(self.number));
+            }
+            is_first = false;
         }
     }
 
-    /// Edits our oldest comment and deletes any twins that parallel runs made; false if none exists.
+    /// Asks again if the run has waited since it last did.
+    async fn is_outdated(&self) -> Result<Option<String>, Failure> {
+        if !self.client.take_has_waited() {
+            return Ok(None);
+        }
+        Ok(target(&self.client, self.github, self.repository).await?.err())
+    }
+
     async fn update(&self, body: &Value) -> Result<bool, Failure> {
+        self.edit(self.own_comments().await?, body).await
+    }
+
+    /// Edits our oldest comment and deletes any twins that parallel runs made; false if none exists.
+    async fn edit(&self, own: Vec<u64>, body: &Value) -> Result<bool, Failure> {
         let mut updated = false;
-        for id in self.own_comments().await? {
+        for id in own {
             let route = format!("/repos/{}/issues/comments/{id}", self.repository);
             if updated {
                 self.client.delete(&route).await.ok();
@@ -212,10 +243,11 @@ impl Thread<'_> {
         }
         // Only GraphQL names a GitHub App. On Enterprise Server it is at `/api/graphql`.
         let graphql = Client::new(self.github.api_url.trim_end_matches("/v3"), self.token)?;
-        let reply = graphql
-            .post("/graphql", &json!({"query": "{ viewer { login } }"}))
-            .await
-            .unwrap_or_default();
+        let reply = match graphql.post("/graphql", &json!({"query": "{ viewer { login } }"})).await
+        {
+            Err(Failure::Refused { .. }) => Value::Null,
+            reply => reply?,
+        };
         let login = reply["data"]["viewer"]["login"].as_str().unwrap_or(ACTIONS_BOT);
         Ok(format!("{}[bot]", login.trim_end_matches("[bot]")))
     }

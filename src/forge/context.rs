@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::repo::Credentials;
+
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
@@ -14,6 +16,7 @@ pub struct GitHub {
     pub repository: Option<String>,
     pub commit: Option<String>,
     pub event: Event,
+    default_branch: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,10 +24,16 @@ pub enum Event {
     PullRequest {
         number: u64,
         head: Option<String>,
+        /// The base branch, and its commit as of some time before the run.
+        branch: Option<String>,
+        base: Option<String>,
+    },
+    MergeGroup {
+        base: Option<String>,
     },
     /// A finished run, which may have been a fork's.
     WorkflowRun(Run),
-    /// Has no pull request: a push, a schedule, the merge queue.
+    /// Has no pull request: a push or a schedule, for instance.
     Other(String),
     /// The payload could not be read, so it may be anything.
     Unknown,
@@ -53,6 +62,7 @@ impl GitHub {
             server_url: url("GITHUB_SERVER_URL", "https://github.com"),
             repository: variable("GITHUB_REPOSITORY"),
             commit: variable("GITHUB_SHA"),
+            default_branch: payload["repository"]["default_branch"].as_str().map(str::to_owned),
             event: variable("GITHUB_EVENT_NAME")
                 .and_then(|name| event(name, &payload))
                 .unwrap_or(Event::Unknown),
@@ -61,6 +71,27 @@ impl GitHub {
 
     pub fn repository_url(&self) -> Option<String> {
         Some(format!("{}/{}", self.server_url, self.repository.as_ref()?))
+    }
+
+    pub fn credentials(&self) -> Option<Credentials> {
+        Some(Credentials {
+            server_url: self.server_url.clone(),
+            token: variable("GITHUB_TOKEN")?.trim().to_owned(),
+        })
+    }
+
+    /// `ask_remote` names the default branch where the payload doesn't.
+    pub fn is_on_default_branch(&self, ask_remote: impl FnOnce() -> Option<String>) -> bool {
+        match &self.event {
+            // GitHub runs schedules nowhere else, and sends no repository with them.
+            Event::Other(name) if name == "schedule" => true,
+            Event::Other(_) => {
+                self.default_branch.clone().or_else(ask_remote).is_some_and(|branch| {
+                    variable("GITHUB_REF") == Some(format!("refs/heads/{branch}"))
+                })
+            }
+            _ => false,
+        }
     }
 
     /// The commit of the pull request that the run is about.
@@ -80,7 +111,10 @@ fn event(name: String, payload: &Value) -> Option<Event> {
         name if name.starts_with("pull_request") => Event::PullRequest {
             number: number("/pull_request/number").or_else(|| number("/number"))?,
             head: text("/pull_request/head/sha"),
+            branch: text("/pull_request/base/ref"),
+            base: text("/pull_request/base/sha"),
         },
+        "merge_group" => Event::MergeGroup { base: text("/merge_group/base_sha") },
         "workflow_run" => Event::WorkflowRun(Run {
             event: text("/workflow_run/event")?,
             head: text("/workflow_run/head_sha")?,

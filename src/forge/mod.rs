@@ -4,8 +4,10 @@ mod client;
 mod comment;
 mod context;
 mod fork;
+mod proposal;
 mod runner;
 
 pub use comment::{Comment, Posted, post};
 pub use context::GitHub;
+pub use proposal::{Proposal, proposal};
 pub use runner::{append_summary, set_outputs, summary_room, temporary_directory};

@@ -15,7 +15,11 @@ pub enum Code {
     FunctionNotRun,
     FunctionNotFound,
     FunctionUnknown,
+    CoverageDropped,
+    CoverageLost,
     FileNotMeasured,
+    BaselineMissing,
+    PolicyWeakened,
     WaiverExpired,
     WaiverUnused,
     /// In a verdict that a later release wrote.
@@ -83,6 +87,12 @@ pub struct Finding {
     pub limit: Option<serde_json::Number>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needed: Option<u64>,
+    /// `line` as the pull request's head numbers it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head_line: Option<u32>,
+    /// The uncovered or lost code that it is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spans: Vec<super::Span>,
     /// How often a required function ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hits: Option<u64>,
@@ -99,6 +109,9 @@ pub struct Finding {
     /// The indexes of the file and function in the coverage that was judged.
     #[serde(skip)]
     pub subject: Option<(usize, usize)>,
+    /// The symbols of that function that it is about; empty for all of them.
+    #[serde(skip)]
+    pub symbols: Vec<u32>,
 }
 
 fn known_metric<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Metric>, D::Error> {
@@ -121,12 +134,15 @@ impl Finding {
             total: None,
             limit: None,
             needed: None,
+            head_line: None,
+            spans: Vec::new(),
             hits: None,
             suggestions: Vec::new(),
             reason: None,
             until: None,
             directory: false,
             subject: None,
+            symbols: Vec::new(),
         }
     }
 

@@ -62,7 +62,14 @@ fn check_selected(
         let name = std::cell::LazyCell::new(|| {
             common_spelling(&names(file, one).map(|(name, _)| name).collect::<Vec<_>>())
         });
-        let place = |finding: Finding| finding.in_function(files, (one.file, one.function), &name);
+        let place = |finding: Finding| {
+            let symbols = if finding.symbols.is_empty() {
+                one.symbols.clone()
+            } else {
+                finding.symbols.clone()
+            };
+            Finding { symbols, ..finding.in_function(files, (one.file, one.function), &name) }
+        };
         let not_run = not_run(scoped, required, one, &name);
         // A function that never ran needs no second finding about its body.
         let ran = not_run
@@ -133,15 +140,20 @@ fn not_run(
         return Some(finding(hits, format!("`{}` {}", **name, ran(hits))));
     }
     // Constructor variants and clones of one instance count together.
-    let mut instances = BTreeMap::<String, (String, u64)>::new();
-    for (name, hits) in required.all_instances.then(|| names(file, selected)).into_iter().flatten()
+    let mut instances = BTreeMap::<String, (Vec<u32>, u64)>::new();
+    for ((name, hits), &symbol) in required
+        .all_instances
+        .then(|| names(file, selected))
+        .into_iter()
+        .flatten()
+        .zip(&selected.symbols)
     {
-        let arguments: Vec<_> = name.instance().iter().map(ToString::to_string).collect();
-        let (_, sum) = instances.entry(arguments.join(",")).or_insert((name.to_string(), 0));
+        let (symbols, sum) = instances.entry(name.to_string()).or_default();
+        symbols.push(symbol);
         *sum = sum.saturating_add(hits);
     }
-    let short: Vec<_> = instances.values().filter(|(_, hits)| *hits < least).collect();
-    let fewest = short.iter().map(|(_, hits)| *hits).min()?;
+    let short: Vec<_> = instances.iter().filter(|(_, (_, hits))| *hits < least).collect();
+    let fewest = short.iter().map(|(_, (_, hits))| *hits).min()?;
     let outcome =
         if least == 1 { "never ran".to_owned() } else { format!("ran fewer than {least} times") };
     let listed = crate::wording::listed(&short.iter().map(|(name, _)| name).collect::<Vec<_>>(), 3);
@@ -156,6 +168,7 @@ fn not_run(
         covered: Some(covered),
         total: Some(total),
         needed: Some(total - covered),
+        symbols: short.iter().flat_map(|(_, (symbols, _))| symbols.clone()).collect(),
         ..finding(fewest, message)
     })
 }
@@ -204,7 +217,7 @@ fn missing(scoped: &Scoped<'_>, required: &Requirement, explain: bool) -> Findin
         select(&scoped.coverage.files, &[Query { pattern, files: &everywhere }]).concat();
     let message = match elsewhere.first() {
         _ if has_overloads => format!(
-            "`{pattern}` names a function, but no overload fits; spell out any typedef of the project's own"
+            "`{pattern}` names a function, but no overload fits; symbols don't record typedefs"
         ),
         Some(found) => format!(
             "`{pattern}` is not in this rule's paths, but in `{}`",

@@ -81,13 +81,10 @@ pub fn nearest_functions<'a>(
                 let scope_score = scopes
                     .last()
                     .map_or(1.0, |scope| similarity(scope, parts.next().unwrap_or("")));
+                let is_cpp = crate::symbol::Name::parse(raw).is_cpp();
                 scored.push((
                     own_score + scope_score * 0.6,
-                    if raw.contains("::") || crate::symbol::is_mangled(raw) {
-                        bare
-                    } else {
-                        raw.to_owned()
-                    },
+                    if is_cpp { bare } else { function.name(&file.data) },
                 ));
             }
         }
@@ -108,12 +105,15 @@ fn name_similarity(a: &str, b: &str) -> f64 {
     if a.len().abs_diff(b.len()) * 2 > a.len().max(b.len()) { 0.0 } else { similarity(a, b) }
 }
 
-/// The pattern's overloads if it has any, else the nearest names.
+/// What to say of a pattern that selects nothing: its overloads, else the nearest names.
 pub fn similar_functions<'a>(
     pattern: &Pattern,
     files: impl Iterator<Item = &'a MeasuredFile> + Clone,
-) -> Vec<String> {
-    Some(overloads(pattern, files.clone()))
-        .filter(|names| !names.is_empty())
-        .unwrap_or_else(|| nearest_functions(pattern, files))
+) -> Option<String> {
+    let (lead, names) = match overloads(pattern, files.clone()) {
+        names if names.is_empty() => ("the nearest names", nearest_functions(pattern, files)),
+        names => ("the name exists, but none of its overloads fits", names),
+    };
+    (!names.is_empty())
+        .then(|| format!("{lead}: {}", crate::wording::listed(&names, MOST_OVERLOADS)))
 }

@@ -97,6 +97,9 @@ fn each_function(scoped: &Scoped<'_>, limits: &Limits, index: usize) -> Vec<Find
         && (file.functions.is_empty() || file.unlisted.total > 0);
     let places_some = file.functions.iter().any(|function| function.line > 0);
     for (at, body) in file.bodies().into_iter().enumerate() {
+        // A lambda with no end line would be blamed for the rest of the function around it.
+        let body =
+            body.map(|body| if body.uncertain { Body { last: body.first, ..body } } else { body });
         match function_figure(file, at, body, limits.metric) {
             Some(figure) if !is_met(limits, figure) => {
                 let name = file.functions[at].name(&file.data);
@@ -125,7 +128,7 @@ fn each_function(scoped: &Scoped<'_>, limits: &Limits, index: usize) -> Vec<Find
 }
 
 pub fn is_met(limits: &Limits, figure: Figure) -> bool {
-    limits.min.is_none_or(|min| figure.needed_for(min) == 0)
+    limits.min.is_none_or(|min| figure.needed_for(min) == 0 || figure.uncovered() <= limits.grace)
         && limits.max_uncovered.is_none_or(|most| figure.uncovered() <= most)
 }
 
@@ -165,7 +168,7 @@ pub fn judge(
     let below = limits.min.and_then(|min| {
         finding(
             Code::BelowThreshold,
-            figure.needed_for(min),
+            figure.needed_for(min).min(figure.uncovered().saturating_sub(limits.grace)),
             min.to_json(),
             format!("{items} at {figure}, below {min}"),
         )

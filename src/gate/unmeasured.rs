@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{Code, Evidence, Finding, Scoped, Severity};
+use super::{Code, Finding, Scoped, Severity};
+use crate::coverage::Coverage;
 use crate::policy::{Glob, GlobIndex, Policy, Rule};
 
 /// Files that are tracked, not excluded, of a kind that the reports measure, and in no report.
@@ -13,17 +14,21 @@ pub fn extension(path: &str) -> Option<&str> {
 }
 
 impl<'a> Unmeasured<'a> {
-    pub fn find(policy: &Policy, evidence: &Evidence<'a>) -> Self {
-        let measured = evidence.coverage.paths();
+    pub fn among(
+        paths: impl Iterator<Item = &'a str>,
+        policy: &Policy,
+        coverage: &Coverage,
+    ) -> Self {
+        let measured = coverage.paths();
         let extensions: HashSet<&str> =
             measured.iter().filter_map(|path| extension(path)).collect();
         let is_missing = |path: &&str| {
             extension(path).is_some_and(|own| extensions.contains(own))
                 && measured.binary_search(path).is_err()
         };
-        let missing = GlobIndex::new(
-            evidence.tracked.iter().map(String::as_str).filter(is_missing).collect(),
-        );
+        let mut missing: Vec<&str> = paths.filter(is_missing).collect();
+        missing.sort_unstable();
+        let missing = GlobIndex::new(missing);
         let excluded = missing.listed_by(&policy.exclude.paths);
         let kept = missing
             .paths()

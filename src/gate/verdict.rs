@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Severity};
+use super::{Finding, Severity, Span};
+use crate::change::Change;
 use crate::coverage::{Coverage, Figure, Figures};
 use crate::diagnostic::{Error, Warning};
 use crate::policy::Rule;
@@ -25,6 +26,10 @@ pub struct Verdict {
     /// The pull request's own commit. `commit` is then its merge with the base, or the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Compared>,
     /// Where the root is in the repository, if not at its top.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
@@ -33,6 +38,21 @@ pub struct Verdict {
     pub command: Option<String>,
     #[serde(default)]
     pub totals: Figures,
+    /// The figures of the changed code; absent if no change was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Figures>,
+    /// How many lines were only moved.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub moved: u64,
+    /// Changed lines that didn't run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uncovered: Vec<Span>,
+    /// Lines outside the change that ran in the baseline and no longer do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<Span>,
+    /// Sentences on which checks didn't apply to this run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
     /// How many source files are in no report.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub unmeasured: usize,
@@ -46,8 +66,19 @@ pub struct Verdict {
     pub warnings: Vec<Warning>,
 }
 
-fn is_zero(count: &usize) -> bool {
-    *count == 0
+fn is_zero<T: Default + PartialEq>(count: &T) -> bool {
+    *count == T::default()
+}
+
+/// The baseline. Its figures, here and in rules and directories, leave out what the change deleted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Compared {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<u32>,
+    #[serde(default)]
+    pub totals: Figures,
 }
 
 /// The figures of the files directly in a directory.
@@ -55,6 +86,8 @@ fn is_zero(count: &usize) -> bool {
 pub struct Directory {
     pub path: String,
     pub metrics: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Figures>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,6 +98,13 @@ pub struct RuleResult {
     pub status: Status,
     #[serde(default)]
     pub metrics: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Figures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Figures>,
+    /// Whether it checks only changed code.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub patch_only: bool,
     /// The rule's `min` for each metric that has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub minimums: BTreeMap<String, serde_json::Number>,
@@ -102,6 +142,9 @@ impl RuleResult {
             status: Status::Passed,
             metrics,
             minimums: minimums.collect(),
+            patch: None,
+            baseline: None,
+            patch_only: !rule.stands_alone() && !rule.needs_baseline(),
             required: None,
             unmeasured: 0,
         }
@@ -114,8 +157,11 @@ impl Verdict {
     }
 
     pub(super) fn of(coverage: &Coverage) -> Self {
-        let directory =
-            |(path, metrics): (&str, Figures)| Directory { path: path.to_owned(), metrics };
+        let directory = |(path, metrics): (&str, Figures)| Directory {
+            path: path.to_owned(),
+            metrics,
+            baseline: None,
+        };
         Verdict {
             schema: SCHEMA,
             totals: coverage.totals(),
@@ -126,7 +172,16 @@ impl Verdict {
 
     /// Puts failures first, and derives each status from the findings.
     pub(super) fn conclude(&mut self) {
-        self.findings.sort_by_key(|finding| finding.severity);
+        let order: HashMap<_, _> =
+            self.rules.iter().enumerate().map(|(at, rule)| (rule.name.clone(), at)).collect();
+        self.findings.sort_by_cached_key(|finding| {
+            let rule = finding.rule.as_ref().and_then(|name| order.get(name)).copied();
+            (
+                finding.severity,
+                finding.code != super::Code::PolicyWeakened,
+                rule.unwrap_or(usize::MAX),
+            )
+        });
         let mut worst = HashMap::default();
         for finding in &self.findings {
             worst.entry(finding.rule.as_deref()).or_insert(finding.severity);
@@ -141,6 +196,38 @@ impl Verdict {
         self.passed = self.count(Severity::Error) == 0;
         self.warnings.sort();
         self.warnings.dedup();
+    }
+
+    /// Whether it points at any line.
+    pub fn has_lines(&self) -> bool {
+        !self.uncovered.is_empty()
+            || !self.lost.is_empty()
+            || self.findings.iter().any(|own| own.line.is_some() || !own.spans.is_empty())
+    }
+
+    /// Coverage numbers lines as the merge commit does, and GitHub's annotations as the head does.
+    pub fn number_as_in_head(&mut self, since_head: &Change) {
+        let edited: HashMap<_, _> = since_head
+            .files
+            .iter()
+            .filter_map(|file| Some((file.path.as_deref()?, file)))
+            .collect();
+        let in_head = |path: &str, line: u32| match edited.get(path) {
+            Some(file) => file.old_line(line).filter(|_| file.old_path == file.path),
+            None => Some(line),
+        };
+        let renumber = |span: &mut Span| {
+            span.head = in_head(&span.path, span.line).zip(in_head(&span.path, span.end))
+        };
+        self.uncovered.iter_mut().chain(&mut self.lost).for_each(renumber);
+        for finding in &mut self.findings {
+            finding.spans.iter_mut().for_each(renumber);
+            finding.head_line = finding
+                .path
+                .as_ref()
+                .zip(finding.line)
+                .and_then(|(path, line)| in_head(path, line));
+        }
     }
 
     /// A path of the verdict as the repository's host knows it.

@@ -39,7 +39,10 @@ const METRICS: [&str; 7] =
     ["lines", "functions", "symbols", "branches", "mcdc", "regions", "statements"];
 
 /// The findings that a waiver can shield.
-const WAIVABLE_CODES: [&str; 8] = [
+const WAIVABLE_CODES: [&str; 11] = [
+    "coverage-dropped",
+    "coverage-lost",
+    "baseline-missing",
     "below-threshold",
     "too-many-uncovered",
     "no-data",
@@ -58,10 +61,57 @@ const MIN: Key = key("min", "80", Shape::Percent, "The lowest percentage that pa
 const MAX_UNCOVERED: Key =
     key("max_uncovered", "120", Shape::Count(0), "How many items may be uncovered.");
 
-pub const LIMITS: &[Key] = &[MIN, MAX_UNCOVERED];
+pub const LIMITS: &[Key] = &[
+    MIN,
+    MAX_UNCOVERED,
+    key(
+        "max_drop",
+        "0.5",
+        Shape::Percent,
+        "How many percentage points it may fall below the baseline.",
+    ),
+    key(
+        "max_lost",
+        "0",
+        Shape::Count(0),
+        "How many items that the change left alone may stop running.",
+    ),
+];
 const RULE_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(LIMITS)];
 pub const BODY_LIMITS: &[Key] = &[MIN, MAX_UNCOVERED];
 const BODY_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(BODY_LIMITS)];
+
+pub const PATCH_LIMITS: &[Key] = &[
+    MIN,
+    MAX_UNCOVERED,
+    key("grace", "2", Shape::Count(0), "`min` is met anyway when at most this many are uncovered."),
+];
+const PATCH_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(PATCH_LIMITS)];
+
+pub const PATCH: &[Key] = &[
+    metric(Metric::Lines, PATCH_LIMIT),
+    metric(Metric::Functions, PATCH_LIMIT),
+    metric(Metric::Symbols, PATCH_LIMIT),
+    metric(Metric::Branches, PATCH_LIMIT),
+    metric(Metric::Mcdc, PATCH_LIMIT),
+    metric(Metric::Statements, PATCH_LIMIT),
+    key(
+        "unmeasured",
+        "error",
+        LEVEL_OR_IGNORE,
+        "What a changed source file in no report amounts to. Default: warning.",
+    ),
+];
+
+pub const BASELINE: &[Key] = &[
+    key("missing", "error", LEVEL, "What finding no baseline amounts to. Default: warning."),
+    key(
+        "stale",
+        "error",
+        LEVEL,
+        "What a regression against a baseline older than the base amounts to. Default: warning.",
+    ),
+];
 
 pub const REQUIREMENT: &[Key] = &[
     key(
@@ -130,6 +180,7 @@ pub const RULE: &[Key] = &[
         "What a source file that is in no report amounts to. Default: ignore.",
     ),
     key("severity", "warning", LEVEL, "A warning never fails the gate. Default: error."),
+    key("patch", "{lines: 100}", Shape::Fields(PATCH), "Limits on changed code under these paths."),
     key("optional", "true", Shape::Flag, "Whether the paths may match no measured file."),
 ];
 
@@ -204,6 +255,13 @@ pub const POLICY: &[Key] = &[
         "[{paths: \"src/**\", lines: 80}]",
         Shape::List(&Shape::Fields(RULE)),
         "Limits and required functions by path. Each rule is judged on its own.",
+    ),
+    key("patch", "{lines: 90}", Shape::Fields(PATCH), "Limits on changed code anywhere."),
+    key(
+        "baseline",
+        "{missing: error}",
+        Shape::Fields(BASELINE),
+        "How to treat a missing or stale baseline.",
     ),
     key(
         "waivers",

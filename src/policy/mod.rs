@@ -26,8 +26,29 @@ pub struct Policy {
     pub reports: Vec<String>,
     pub remap: Vec<Remap>,
     pub exclude: Exclusions,
+    /// The top-level `patch` is the last of them.
     pub rules: Vec<Rule>,
+    pub baseline: BaselineLevels,
     pub waivers: Vec<Waiver>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BaselineLevels {
+    pub missing: Level,
+    pub stale: Level,
+}
+
+impl Default for BaselineLevels {
+    fn default() -> Self {
+        BaselineLevels { missing: Level::Warning, stale: Level::Warning }
+    }
+}
+
+/// Limits on changed code.
+#[derive(Clone, Debug)]
+pub struct PatchLimits {
+    pub limits: Vec<Limits>,
+    pub unmeasured: Option<Level>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +69,19 @@ pub struct Rule {
     pub unmeasured: Option<Level>,
     pub severity: Level,
     pub optional: bool,
+    pub patch: Option<PatchLimits>,
+}
+
+impl Rule {
+    pub fn needs_baseline(&self) -> bool {
+        self.limits.iter().any(Limits::needs_baseline)
+    }
+
+    /// Whether it checks anything that needs neither a change nor a baseline.
+    pub fn stands_alone(&self) -> bool {
+        let is_absolute = |limits: &Limits| limits.min.is_some() || limits.max_uncovered.is_some();
+        self.limits.iter().any(is_absolute) || !self.require.is_empty() || self.unmeasured.is_some()
+    }
 }
 
 /// The unit on which a rule's limits are judged.
@@ -74,11 +108,24 @@ pub struct Limits {
     pub metric: Metric,
     pub min: Option<Percent>,
     pub max_uncovered: Option<u64>,
+    /// In percentage points.
+    pub max_drop: Option<Percent>,
+    pub max_lost: Option<u64>,
+    /// `min` is met anyway when at most this many items are uncovered.
+    pub grace: u64,
 }
 
 impl Limits {
     pub fn minimum(metric: Metric, min: Percent) -> Self {
-        Limits { metric, min: Some(min), max_uncovered: None }
+        Limits { min: Some(min), ..Limits::none(metric) }
+    }
+
+    pub fn none(metric: Metric) -> Self {
+        Limits { metric, min: None, max_uncovered: None, max_drop: None, max_lost: None, grace: 0 }
+    }
+
+    pub fn needs_baseline(&self) -> bool {
+        self.max_drop.is_some() || self.max_lost.is_some()
     }
 }
 

@@ -8,7 +8,10 @@ use foldhash::HashSet;
 use super::keys::{self, Key};
 use super::node::{Fields, Mistake, Node};
 use super::yaml;
-use super::{Exclusions, Glob, Globs, Level, Limits, Per, Policy, Requirement, Rule, Waiver};
+use super::{
+    BaselineLevels, Exclusions, Glob, Globs, Level, Limits, PatchLimits, Per, Policy, Requirement,
+    Rule, Waiver,
+};
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Excerpt, Problem, Result};
 use crate::repo::Remap;
@@ -56,14 +59,43 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
             "upgrade covkeeper, or write `version: 1`",
         );
     }
+    let mut rules = fields.read("rules", rules).unwrap_or_default();
+    if let Some(patch) = fields.read("patch", patch) {
+        let name = unused_name("patch", |name| rules.iter().any(|rule| rule.name == name));
+        rules.push(Rule { name, patch: Some(patch), ..Rule::default() });
+    }
     Some(Policy {
         reports: fields.read("reports", |node| node.each_of_some(Node::text)).unwrap_or_default(),
         remap: fields.read("remap", remaps).unwrap_or_default(),
         exclude: fields.read("exclude", exclusions).unwrap_or_default(),
-        rules: fields.read("rules", rules).unwrap_or_default(),
+        rules,
+        baseline: fields.read("baseline", baseline).unwrap_or_default(),
         waivers: fields
             .read("waivers", |node| Some(node.list()?.iter().filter_map(waiver).collect()))
             .unwrap_or_default(),
+    })
+}
+
+fn baseline(node: &Node<'_, '_>) -> Option<BaselineLevels> {
+    let fields = node.fields(keys::BASELINE)?;
+    let [missing, stale] =
+        ["missing", "stale"].map(|key| fields.read(key, level).unwrap_or(Level::Warning));
+    Some(BaselineLevels { missing, stale })
+}
+
+fn patch(node: &Node<'_, '_>) -> Option<PatchLimits> {
+    let mistakes_before = node.mistake_count();
+    let fields = node.fields(keys::PATCH)?;
+    let limits = all_limits(&fields, keys::PATCH_LIMITS);
+    if limits.is_empty()
+        && fields.read("unmeasured", level).is_none()
+        && node.mistake_count() == mistakes_before
+    {
+        return node.fail("`patch` checks nothing");
+    }
+    Some(PatchLimits {
+        limits,
+        unmeasured: fields.get("unmeasured").map_or(Some(Level::Warning), level),
     })
 }
 
@@ -161,9 +193,15 @@ fn rule(node: &Node<'_, '_>, names: &mut HashSet<String>) -> Option<Rule> {
         unmeasured: fields.read("unmeasured", level),
         severity: fields.read("severity", level).unwrap_or_default(),
         optional: fields.read("optional", Node::flag).unwrap_or(false),
+        patch: fields.read("patch", patch),
     };
-    let checks_nothing =
-        rule.limits.is_empty() && rule.require.is_empty() && rule.unmeasured.is_none();
+    if rule.per == Per::Function && rule.needs_baseline() {
+        let help = "use `functions: {max_lost: 0}` in a rule without `per: function`";
+        return fields
+            .get("per")?
+            .fail_with("`max_drop` and `max_lost` can't be judged for each function", help);
+    }
+    let checks_nothing = !rule.stands_alone() && !rule.needs_baseline() && rule.patch.is_none();
     if checks_nothing && node.mistake_count() == mistakes_before {
         return node.fail_with(
             "this rule checks nothing",
@@ -221,6 +259,15 @@ fn limits(node: &Node<'_, '_>, metric: Metric, keys: &'static [Key]) -> Option<L
         metric,
         min: fields.read("min", minimum),
         max_uncovered: fields.read("max_uncovered", Node::count),
+        max_drop: fields.read("max_drop", |node| node.parsed("percentage points", Percent::parse)),
+        max_lost: fields.read("max_lost", Node::count),
+        grace: fields
+            .read("grace", |grace| {
+                fields
+                    .get("min")
+                    .map_or_else(|| grace.fail("`grace` needs a `min` to relax"), |_| grace.count())
+            })
+            .unwrap_or(0),
     })
 }
 

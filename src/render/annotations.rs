@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::outline;
 use super::terminal::printable;
-use crate::gate::{Finding, Severity, Verdict};
+use crate::gate::{Code, Finding, Severity, Span, Verdict};
 use crate::wording::abridged;
 
 /// The runner keeps ten of each level for a step. One warning is left for a failure to comment.
@@ -24,22 +24,55 @@ pub fn annotations(verdict: &Verdict) -> String {
         // What can't be counted (a function that never ran, a missing report) is the worst.
         findings.sort_by_key(|finding| Reverse(finding.needed.unwrap_or(u64::MAX)));
         out.extend(
-            findings.into_iter().map(|finding| annotation(verdict, level, finding)).take(most),
+            findings.into_iter().flat_map(|finding| of_finding(verdict, level, finding)).take(most),
         );
     }
     out
 }
 
-fn annotation(verdict: &Verdict, level: &str, finding: &Finding) -> String {
+/// One for each of its spans, longest first; or one for the finding itself.
+fn of_finding<'a>(
+    verdict: &'a Verdict,
+    level: &'a str,
+    finding: &'a Finding,
+) -> impl Iterator<Item = String> + 'a {
+    let mut spans: Vec<Option<&Span>> =
+        finding.spans.iter().filter(|span| span.line > 0).map(Some).collect();
+    spans.sort_by_key(|span| Reverse(span.map(|span| span.end - span.line)));
+    spans.extend(spans.is_empty().then_some(None));
+    spans.into_iter().map(move |span| annotation(verdict, level, finding, span))
+}
+
+fn annotation(verdict: &Verdict, level: &str, finding: &Finding, span: Option<&Span>) -> String {
     let mut properties = Vec::new();
-    properties.extend(finding.file().map(|path| ("file", verdict.repository_path(path))));
-    properties.extend(finding.line.map(|line| ("line", line.to_string())));
+    let path = span.map(|span| &*span.path).or(finding.file());
+    let lines = span.map(|span| span.head.unwrap_or((span.line, span.end)));
+    properties.extend(path.map(|path| ("file", verdict.repository_path(path))));
+    properties.extend(
+        lines
+            .map(|lines| lines.0)
+            .or(finding.head_line)
+            .or(finding.line)
+            .map(|line| ("line", line.to_string())),
+    );
+    properties.extend(lines.map(|lines| ("endLine", lines.1.to_string())));
     properties.push((
         "title",
         format!("Coverage: {}", abridged(finding.rule.as_deref().unwrap_or_default(), 200)),
     ));
     let advice = outline::advice(finding).map(|advice| format!("; {advice}")).unwrap_or_default();
-    command(level, &properties, &printable(&format!("{}{advice}", finding.message)))
+    let state = if finding.code == Code::CoverageLost { "No longer runs" } else { "Not covered" };
+    let lead = span.map(|span| {
+        format!(
+            "{state}{}; ",
+            span.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default()
+        )
+    });
+    command(
+        level,
+        &properties,
+        &printable(&format!("{}{}{advice}", lead.unwrap_or_default(), finding.message)),
+    )
 }
 
 pub fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {

@@ -4,6 +4,7 @@ use anstyle::Style;
 use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::UnicodeWidthStr;
 
+use super::outline::delta;
 use super::terminal::{FAINT, STRONG, paint, printable, tail};
 use crate::coverage::{Figures, Metric};
 
@@ -17,6 +18,8 @@ pub enum Row {
         mark: Option<(char, Style)>,
         label: String,
         figures: Figures,
+        /// The baseline's, for a column of changes in the first metric.
+        before: Option<Figures>,
     },
     /// Spans the table.
     Note(String),
@@ -24,7 +27,7 @@ pub enum Row {
 
 impl Row {
     pub fn plain(label: impl Into<String>, figures: Figures) -> Row {
-        Row::Figures { mark: None, label: label.into(), figures }
+        Row::Figures { mark: None, label: label.into(), figures, before: None }
     }
 
     fn label(&self) -> Option<String> {
@@ -32,6 +35,15 @@ impl Row {
             Row::Heading(title) => Some((*title).to_owned()),
             Row::Figures { label, .. } => Some(printable(label).into_owned()),
             Row::Note(_) => None,
+        }
+    }
+
+    fn delta(&self, metric: Metric) -> String {
+        match self {
+            Row::Figures { figures, before, .. } => {
+                delta(figures, before.as_ref(), metric).unwrap_or_default()
+            }
+            _ => "+/-".to_owned(),
         }
     }
 
@@ -54,11 +66,15 @@ pub fn table(rows: &[Row], metrics: &[Metric], width: usize, may_cut: bool) -> S
             .unwrap_or(0)
     };
     let mut counts: Vec<usize> = metrics.iter().map(longest_counts).collect();
+    let compared = metrics
+        .first()
+        .filter(|_| rows.iter().any(|row| matches!(row, Row::Figures { before: Some(_), .. })));
     let used = |counts: &[usize]| -> usize {
         let column = |(metric, counts): (&Metric, &usize)| {
             2 + metric.heading().len().max(6 + counts + usize::from(*counts > 0))
         };
-        metrics.iter().zip(counts).map(column).sum()
+        metrics.iter().zip(counts).map(column).sum::<usize>()
+            + compared.map_or(0, |_| "  +100.0".len())
     };
     let wanted = if may_cut {
         longest_label.min(NARROWEST_LABEL)
@@ -90,7 +106,10 @@ pub fn table(rows: &[Row], metrics: &[Metric], width: usize, may_cut: bool) -> S
         } else {
             label
         };
-        table.add_row(std::iter::once(label).chain(metrics.iter().zip(&counts).map(cell)));
+        let mut cells: Vec<_> =
+            std::iter::once(label).chain(metrics.iter().zip(&counts).map(cell)).collect();
+        compared.into_iter().for_each(|metric| cells.insert(2, row.delta(*metric)));
+        table.add_row(cells);
     }
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((if index == 0 { 0 } else { 2 }, 0));

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use crate::coverage::{Figures, Metric, directory_of};
-use crate::gate::{Code, Directory, Finding, Severity, Status, Verdict};
-use crate::wording::{counted, number};
+use crate::gate::{Code, Directory, Finding, RuleResult, Severity, Span, Status, Verdict};
+use crate::wording::{abridged, counted, number};
 
 /// `2 of 4 rules failed, 1 warning`.
 pub fn outcome(verdict: &Verdict) -> String {
@@ -99,4 +99,64 @@ pub fn unmeasured_note(verdict: &Verdict) -> Option<String> {
     let files = counted(verdict.unmeasured, "source file");
     let verb = if verdict.unmeasured == 1 { "is" } else { "are" };
     (verdict.unmeasured > 0).then(|| format!("{files} {verb} in no report, and so in no figure."))
+}
+
+/// Sentences on the change and the baseline.
+pub fn change_notes(verdict: &Verdict) -> Vec<String> {
+    let mut notes = verdict.skipped.clone();
+    if verdict.moved > 0 {
+        notes.push(format!(
+            "{} moved unchanged, and not counted as new.",
+            counted(verdict.moved, "line")
+        ));
+    }
+    if let Some(baseline) = &verdict.baseline {
+        let commit = baseline
+            .commit
+            .as_ref()
+            .map(|commit| format!(" of `{}`", abridged(commit, 7).trim_end_matches('…')));
+        let age = match baseline.distance {
+            Some(0) => ", the base".to_owned(),
+            Some(distance) => format!(", {} before the base", counted(distance, "commit")),
+            None => String::new(),
+        };
+        notes.push(format!("Compared with the baseline{}{age}.", commit.unwrap_or_default()));
+    }
+    notes
+}
+
+/// The change in percentage points, such as `+1.2`; `None` if there is none. It rounds away from
+/// zero, so that a small drop never reads as nothing.
+pub fn delta(now: &Figures, before: Option<&Figures>, metric: Metric) -> Option<String> {
+    let (now, before) = (now.get(metric)?, before?.get(metric)?);
+    let [gained, given] =
+        [(now, before), (before, now)].map(|(a, b)| u128::from(a.covered) * u128::from(b.total));
+    let scale = Some(u128::from(now.total) * u128::from(before.total))
+        .filter(|scale| *scale > 0 && gained != given)?;
+    let tenths = gained.abs_diff(given).saturating_mul(1000).div_ceil(scale);
+    Some(format!("{}{}.{}", if gained > given { '+' } else { '-' }, tenths / 10, tenths % 10))
+}
+
+/// A rule's figures for its row: those of the changed code, if that is all that it is about.
+pub fn rule_figures(rule: &RuleResult) -> (Figures, Option<Figures>) {
+    if rule.patch_only {
+        (rule.patch.unwrap_or_default(), None)
+    } else {
+        (rule.metrics, rule.baseline)
+    }
+}
+
+/// Spans of one file and function together.
+pub fn grouped(spans: &[Span]) -> Vec<&[Span]> {
+    spans.chunk_by(|a, b| a.path == b.path && a.function == b.function).collect()
+}
+
+/// `12-15`, or `12`.
+pub fn range((first, last): (u32, u32)) -> String {
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
+}
+
+/// Whether a finding already lists these spans of lines.
+pub fn is_listed(verdict: &Verdict, spans: &[Span]) -> bool {
+    spans.is_empty() || verdict.findings.iter().any(|finding| finding.spans == spans)
 }

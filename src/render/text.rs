@@ -6,7 +6,7 @@ use super::columns::{Row, table};
 use super::outline;
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
 use crate::coverage::Metric;
-use crate::gate::{Finding, Severity, Status, Verdict};
+use crate::gate::{Code, Finding, Severity, Span, Status, Verdict};
 use crate::wording::{abridged, counted};
 
 const MOST_GROUPS: usize = 12;
@@ -24,7 +24,12 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
     let mut out = String::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Waived] {
         let findings: Vec<&Finding> = verdict.with_severity(severity).collect();
-        let groups: Vec<_> = findings.chunk_by(|a, b| a.rule == b.rule).collect();
+        let groups: Vec<_> = findings
+            .chunk_by(|a, b| {
+                a.rule == b.rule
+                    && (a.code == Code::PolicyWeakened) == (b.code == Code::PolicyWeakened)
+            })
+            .collect();
         groups.iter().take(MOST_GROUPS).for_each(|group| out += &rule_findings(group, width));
         if let Some(rest) = groups.get(MOST_GROUPS..).filter(|rest| !rest.is_empty()) {
             let (findings, rules) =
@@ -35,8 +40,17 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
             );
         }
     }
+    for (title, spans) in [
+        ("Changed lines that did not run", &verdict.uncovered),
+        ("Lines outside the change that stopped running", &verdict.lost),
+    ] {
+        if !outline::is_listed(verdict, spans) {
+            out += &format!("{}\n{}\n", paint(STRONG, title), places(spans, 2, width));
+        }
+    }
     out += &table(&rows(verdict), &outline::shown_metrics(verdict), width, true);
-    out.extend(outline::unmeasured_note(verdict).map(|note| paint(FAINT, note) + "\n"));
+    let notes = outline::change_notes(verdict).into_iter().chain(outline::unmeasured_note(verdict));
+    out.extend(notes.map(|note| paint(FAINT, wrap(&note, 0, 2, width)) + "\n"));
     let word = if verdict.passed { paint(GOOD, "PASSED") } else { paint(BAD, "FAILED") };
     let lines =
         verdict.totals.get(Metric::Lines).map(|figure| format!("; lines at {}", figure.rate()));
@@ -49,7 +63,12 @@ fn rule_findings(findings: &[&Finding], width: usize) -> String {
         Severity::Warning => ("WARN", DOUBTFUL),
         Severity::Waived => ("WAIVED", FAINT),
     };
-    let name = findings[0].rule.as_deref().unwrap_or("the policy");
+    let is_weakened = findings[0].code == Code::PolicyWeakened;
+    let name = findings[0].rule.as_deref().unwrap_or(if is_weakened {
+        "this change weakens the policy"
+    } else {
+        "waivers"
+    });
     let mut out = format!("{} {}\n", paint(style, word), paint(STRONG, printable(name)));
     let mut kinds: Vec<Vec<&Finding>> = Vec::new();
     for finding in findings {
@@ -89,7 +108,38 @@ fn entry(finding: &Finding, width: usize) -> String {
     if let Some(reason) = &finding.reason {
         detail(Style::new(), format!("{}: {reason}", outline::waiver_label(finding)));
     }
-    out
+    out + &places(&finding.spans, 4, width)
+}
+
+fn places(spans: &[Span], indent: usize, width: usize) -> String {
+    let groups = outline::grouped(spans);
+    let line = |same: &&[Span]| {
+        let mut ranges: Vec<_> = same
+            .iter()
+            .take(MOST_OF_A_KIND)
+            .map(|span| outline::range((span.line, span.end)))
+            .collect();
+        ranges.extend((same.len() > MOST_OF_A_KIND).then(|| "…".to_owned()));
+        let lines =
+            if same[0].line == 0 { String::new() } else { format!(":{}", ranges.join(",")) };
+        let function =
+            same[0].function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
+        format!(
+            "{:indent$}{}\n",
+            "",
+            wrap(&format!("{}{lines}{function}", same[0].path), indent, indent + 2, width)
+        )
+    };
+    let rest = groups
+        .len()
+        .checked_sub(MOST_OF_A_KIND + 1)
+        .map(|rest| format!("… and {}", counted(rest + 1, "more place")));
+    groups
+        .iter()
+        .take(MOST_OF_A_KIND)
+        .map(line)
+        .chain(rest.map(|text| format!("{:indent$}{}\n", "", paint(FAINT, text))))
+        .collect()
 }
 
 fn rows(verdict: &Verdict) -> Vec<Row> {
@@ -104,7 +154,8 @@ fn rows(verdict: &Verdict) -> Vec<Row> {
             Status::Passed => Some(('✓', GOOD)),
             Status::Skipped => Some(('-', FAINT)),
         };
-        rows.push(Row::Figures { mark, label: rule.name.clone(), figures: rule.metrics });
+        let (figures, before) = outline::rule_figures(rule);
+        rows.push(Row::Figures { mark, label: rule.name.clone(), figures, before });
     }
     if rules.len() > MOST_RULES {
         rows.push(Row::Note(format!("… and {}", counted(rules.len() - MOST_RULES, "more rule"))));
@@ -112,12 +163,24 @@ fn rows(verdict: &Verdict) -> Vec<Row> {
     rows.extend([Row::Note(String::new()), Row::Heading("Directory")]);
     for (directory, worst) in outline::shown_directories(verdict, MOST_DIRECTORIES) {
         let mark = worst.and_then(|worst| if worst == Severity::Error { failed } else { warned });
-        rows.push(Row::Figures { mark, label: directory.path.clone(), figures: directory.metrics });
+        rows.push(Row::Figures {
+            mark,
+            label: directory.path.clone(),
+            figures: directory.metrics,
+            before: directory.baseline,
+        });
     }
     if verdict.directories.len() > MOST_DIRECTORIES {
         let rest = counted(verdict.directories.len() - MOST_DIRECTORIES, "more directory");
         rows.push(Row::Note(format!("… and {rest}; `covkeeper summary` lists all")));
     }
-    rows.push(Row::plain("Total", verdict.totals));
+    let before = verdict.baseline.as_ref().map(|baseline| baseline.totals);
+    rows.push(Row::Figures {
+        mark: None,
+        label: "Total".to_owned(),
+        figures: verdict.totals,
+        before,
+    });
+    rows.extend(verdict.patch.map(|figures| Row::plain("Changed code", figures)));
     rows
 }

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use walkdir::WalkDir;
 
 use super::git::Git;
+use super::history::History;
+use super::remote::{Credentials, Remote};
 use super::spelling::normalise;
 use crate::diagnostic::{Error, Result};
 
@@ -56,13 +58,37 @@ impl Checkout {
 
     /// The commit that is checked out.
     pub fn commit(&self) -> Option<String> {
-        self.git.as_ref()?.text(&["rev-parse", "--verify", "--quiet", "HEAD"]).ok()
+        self.git.as_ref()?.commit("HEAD")
+    }
+
+    pub fn history(&self, credentials: Option<&Credentials>) -> Result<History> {
+        let top = self.top.as_ref().ok_or_else(|| {
+            Error::new(format!("`{}` is not in a git repository", self.root.display()))
+                .help("run in a git checkout, or pass the change as `--diff FILE`")
+        })?;
+        let git = Git::at(top);
+        Ok(History { remote: Remote::of(&git, credentials), git })
+    }
+
+    /// Tracked files that differ from the commit.
+    pub fn edited(&self) -> Vec<String> {
+        let git = self.git.clone().map(|git| git.with_setting("diff.autoRefreshIndex", "false"));
+        let counts = git.and_then(|git| {
+            git.names(&["diff", "-z", "--numstat", "--no-renames", "--relative", "HEAD", "--"]).ok()
+        });
+        counts
+            .iter()
+            .flatten()
+            .filter(|line| !line.starts_with("0\t0\t"))
+            .filter_map(|line| line.splitn(3, '\t').nth(2))
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The files that git tracks, sorted; where it tracks none, those on disk.
     pub fn tracked(&self) -> &[String] {
         self.tracked.get_or_init(|| {
-            let listed = self.git.as_ref().and_then(|git| git.files(&[]).ok());
+            let listed = self.git.as_ref().and_then(|git| git.names(&["ls-files", "-z"]).ok());
             sorted(listed.filter(|files| !files.is_empty()).unwrap_or_else(|| self.walk()))
         })
     }
@@ -70,8 +96,10 @@ impl Checkout {
     /// Files that git neither tracks nor ignores, sorted.
     pub fn untracked(&self) -> &[String] {
         self.untracked.get_or_init(|| {
-            let listed =
-                self.git.as_ref().map(|git| git.files(&["--others", "--exclude-standard"]));
+            let listed = self
+                .git
+                .as_ref()
+                .map(|git| git.names(&["ls-files", "-z", "--others", "--exclude-standard"]));
             sorted(listed.and_then(Result::ok).unwrap_or_default())
         })
     }

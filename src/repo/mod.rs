@@ -2,10 +2,16 @@
 
 mod checkout;
 mod git;
+mod history;
 mod prefix;
+mod remote;
 mod resolve;
 mod spelling;
+mod store;
 
 pub use checkout::Checkout;
+pub use history::{History, Tip};
+pub use remote::Credentials;
 pub use resolve::{Origin, Resolver};
 pub use spelling::{Remap, is_absolute, normalise};
+pub use store::{Store, parse_baseline_id};

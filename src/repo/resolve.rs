@@ -19,6 +19,8 @@ pub struct Resolver<'a> {
 pub struct Origin<'a> {
     pub name: &'a str,
     pub directory: Option<&'a Path>,
+    /// An earlier run has matched its paths to the checkout, as it was then.
+    pub placed: bool,
 }
 
 #[derive(Debug)]
@@ -36,6 +38,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, origin: &Origin<'_>, raw: &[&str]) -> Result<Resolution> {
+        if origin.placed {
+            let paths = raw.iter().map(|path| Some((*path).to_owned())).collect();
+            return Ok(Resolution { paths, matched: true, warning: None });
+        }
         let (written, remapped): (Vec<String>, Vec<bool>) =
             raw.iter().map(|path| self.respell(path)).unzip();
         // A remap is the user's own word on where a file is, so it needs no inference.

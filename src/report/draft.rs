@@ -1,11 +1,12 @@
 //! One report while it is being read: its files by the paths that it writes. Threads share it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
 use super::count::Count;
+use super::formats::snapshot::Provenance;
 use crate::coverage::{FileCoverage, MetricSet};
 use crate::diagnostic::Warning;
 
@@ -16,6 +17,8 @@ pub struct Draft {
     notes: Mutex<BTreeMap<&'static str, (u64, String)>>,
     /// Metrics that the report measures although no file may have an item of them.
     measures: Mutex<MetricSet>,
+    /// Set by a snapshot, whose files each know what their own reports measured.
+    provenance: OnceLock<Provenance>,
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -26,6 +29,11 @@ impl Draft {
     /// Consolidates `section` and merges it into the file.
     pub fn add(&self, path: &str, section: &mut FileCoverage) {
         section.consolidate();
+        self.add_merged(path, section);
+    }
+
+    /// For a file that is consolidated already.
+    pub fn add_merged(&self, path: &str, section: &FileCoverage) {
         let mut files = lock(&self.files);
         let file = match files.get(path) {
             Some(file) => file.clone(),
@@ -33,6 +41,14 @@ impl Draft {
         };
         drop(files);
         lock(&file).merge(section);
+    }
+
+    pub fn set_provenance(&self, provenance: Provenance) {
+        self.provenance.get_or_init(|| provenance);
+    }
+
+    pub fn provenance(&self) -> Provenance {
+        self.provenance.get().cloned().unwrap_or_default()
     }
 
     pub fn note(&self, code: &'static str, position: u64, message: impl FnOnce() -> String) {
@@ -66,7 +82,9 @@ impl Draft {
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut measures = *lock(&self.measures);
         files.iter().for_each(|(_, file)| measures |= file.measured);
-        files.iter_mut().for_each(|(_, file)| file.measured = measures);
+        if self.provenance.get().is_none() {
+            files.iter_mut().for_each(|(_, file)| file.measured = measures);
+        }
         let notes = std::mem::take(&mut *lock(&self.notes)).into_iter();
         let warning =
             |(code, (_, text))| Warning::new(code, format!("{report}: {text}")).at(report);

@@ -12,8 +12,8 @@ use crate::diagnostic::{Error, Result};
 use crate::wording::nearest;
 
 /// A file named like this is meant as a report, so a search never passes over it.
-const REPORT_ENDINGS: [&str; 6] =
-    [".info", ".lcov", ".gcov.json", ".func.html", ".gcov.html", ".func.txt"];
+const REPORT_ENDINGS: [&str; 7] =
+    [".snapshot", ".info", ".lcov", ".gcov.json", ".func.html", ".gcov.html", ".func.txt"];
 const REPORT_NAMES: [&str; 14] = [
     "coverage.dat",
     "lcov.dat",
@@ -42,12 +42,15 @@ pub enum Source {
     File(PathBuf),
     /// A directory that genhtml wrote.
     Site(PathBuf),
+    /// A stored snapshot, and its name.
+    Bytes(String, std::sync::Arc<[u8]>),
 }
 
 impl Source {
     pub fn name(&self) -> String {
         match self {
             Source::Stdin => "standard input".to_owned(),
+            Source::Bytes(name, _) => name.clone(),
             Source::File(path) | Source::Site(path) => path.display().to_string(),
         }
     }
@@ -59,7 +62,7 @@ pub fn find(names: &[PathBuf]) -> Result<Vec<Source>> {
     for name in names {
         for source in sources(name)? {
             let identity = match &source {
-                Source::Stdin => PathBuf::new(),
+                Source::Stdin | Source::Bytes(..) => PathBuf::new(),
                 Source::File(path) | Source::Site(path) => {
                     path.canonicalize().unwrap_or_else(|_| path.clone())
                 }
@@ -135,6 +138,9 @@ fn advice_for_missing(path: &Path) -> String {
     let entries = std::fs::read_dir(directory).into_iter().flatten().flatten();
     let names: Vec<String> =
         entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
+    if matches!(path.to_str(), Some("always" | "on-failure" | "never")) {
+        return format!("did you mean `--comment={}`?", path.display());
+    }
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
     // A missing shard is not a misspelling of the next one.
     let others =

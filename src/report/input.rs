@@ -117,3 +117,12 @@ impl Read for Input {
         Ok(length)
     }
 }
+
+/// A file that is no report, decoded like one; `-` is standard input.
+pub fn read_all(path: &Path) -> Result<Vec<u8>> {
+    let stream: Stream = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).map_err(|cause| Error::io("read", path, &cause))?),
+    };
+    Input::new(path.display().to_string(), stream)?.read_page(512 << 20)
+}

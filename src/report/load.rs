@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, lock};
 use super::find::Source;
+use super::formats::snapshot::Provenance;
 use super::formats::{self, genhtml};
 use super::input::Input;
 use crate::coverage::{Figures, FileCoverage, Model, directory_of};
@@ -20,6 +21,7 @@ const SMALL_REPORT: u64 = 4 << 20;
 pub struct Loaded {
     pub model: Model,
     pub warnings: Vec<Warning>,
+    pub provenance: Provenance,
 }
 
 /// Where one path of one report ended up.
@@ -36,6 +38,7 @@ pub type Observer<'a> = Option<&'a (dyn Fn(Placement) + Sync)>;
 
 struct Outcome {
     matched: bool,
+    commit: Option<String>,
     /// A path from the report, if none of them is in the checkout.
     unmatched: Option<String>,
     warnings: Vec<Warning>,
@@ -75,7 +78,15 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
         ))
         .help("check that the project itself was built with coverage switched on"));
     }
-    Ok(Loaded { model, warnings })
+    let commit = outcomes[0]
+        .commit
+        .clone()
+        .filter(|first| outcomes.iter().all(|outcome| outcome.commit.as_ref() == Some(first)));
+    Ok(Loaded {
+        model,
+        warnings,
+        provenance: Provenance { commit, placed: outcomes.iter().any(|outcome| outcome.matched) },
+    })
 }
 
 fn merge_into(
@@ -89,11 +100,16 @@ fn merge_into(
         Source::Stdin => {
             read(Input::new(name.clone(), Box::new(std::io::stdin()))?, &draft).map(|()| None)?
         }
+        Source::Bytes(_, bytes) => {
+            read(Input::new(name.clone(), Box::new(std::io::Cursor::new(bytes.clone())))?, &draft)
+                .map(|()| None)?
+        }
         Source::File(path) => {
             read(Input::open(path)?, &draft).map(|()| Some(path.with_file_name(".")))?
         }
         Source::Site(path) => genhtml::read_site(path, &draft).map(|()| Some(path.clone()))?,
     };
+    let Provenance { commit, placed } = draft.provenance();
     let (files, mut warnings) = draft.finish(&name);
     if files.iter().all(|(_, file)| file.measured.iter().next().is_none()) {
         return Err(Error::new(format!("{name}: the report holds no coverage data")).help(
@@ -101,8 +117,8 @@ fn merge_into(
         ));
     }
     let written: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
-    let resolution =
-        resolver.resolve(&Origin { name: &name, directory: directory.as_deref() }, &written)?;
+    let resolution = resolver
+        .resolve(&Origin { name: &name, directory: directory.as_deref(), placed }, &written)?;
     let example = resolution.paths.iter().flatten().next();
     let unmatched = example.filter(|_| !resolution.matched).cloned();
     warnings.extend(resolution.warning);
@@ -123,7 +139,7 @@ fn merge_into(
             None => {}
         }
     }
-    Ok(Outcome { matched: resolution.matched, unmatched, warnings })
+    Ok(Outcome { matched: resolution.matched, commit, unmatched, warnings })
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {

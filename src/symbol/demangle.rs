@@ -145,5 +145,15 @@ fn msvc(symbol: &str) -> Option<String> {
         | Flags::NO_FUNCTION_RETURNS
         | Flags::NO_MS_KEYWORDS
         | Flags::NO_CLASS_TYPE;
-    msvc_demangler::demangle(symbol, flags).ok()
+    let text = msvc_demangler::demangle(symbol, flags).ok()?;
+    // The variants of a destructor are one function, as they are in the Itanium scheme.
+    if let Some((class, _)) =
+        text.split_once("::`").filter(|(_, rest)| rest.contains("destructor'"))
+    {
+        return Some(format!(
+            "{class}::~{}()",
+            class.split('<').next()?.rsplit([':', ' ']).next()?
+        ));
+    }
+    Some(text.replace("uint64_t", "unsigned long long").replace("int64_t", "long long"))
 }

@@ -83,8 +83,8 @@ pub struct Comparison<'a> {
     pub placeholders: &'a [String],
     /// Compare names alone, to tell a wrong overload from an unknown function.
     pub names_only: bool,
-    /// Only in a template may an undeclared `T` stand for any type.
-    pub in_template: bool,
+    /// The function's template arguments, which are all that a `T` can stand for.
+    pub instance: Vec<&'a Type>,
 }
 
 impl Comparison<'_> {
@@ -132,6 +132,9 @@ impl Comparison<'_> {
         if want.arguments.is_none() && typedef_of(have).is_some_and(|name| name == want.name) {
             return Some(Fit::EXACT);
         }
+        if want.name == "FILE" && ["_IO_FILE", "__sFILE", "_iobuf"].contains(&&*have.name) {
+            return Some(Fit::EXACT);
+        }
         // A conversion's target is a type, so `operator Money` finds `operator shop::Money`.
         let target = |part: &Component| {
             let tokens = super::token::tokenize(part.name.strip_prefix("operator ")?).ok()?;
@@ -153,7 +156,7 @@ impl Comparison<'_> {
         let mut fit = Fit::EXACT;
         if let [fixed @ .., pack] = wanted
             && pack.declarator.last() == Some(&Declarator::Mark("..."))
-            && self.in_template
+            && !self.instance.is_empty()
         {
             (wanted, had, fit) = (fixed, had.get(..fixed.len())?, Fit::LOOSE);
         }
@@ -173,7 +176,10 @@ impl Comparison<'_> {
     }
 
     fn of_type(&self, want: &Type, have: &Type) -> Option<Fit> {
-        if self.is_placeholder(&want.base) {
+        if self.is_placeholder(&want.base)
+            && (matches!(want.base, Base::Text(_))
+                || self.instance.iter().any(|argument| argument.base == have.base))
+        {
             // `T&&` forwards anything; otherwise `T` absorbs what precedes the written marks.
             let forwards = want.declarator == [Declarator::Mark("&&")];
             let same_marks = have.declarator.ends_with(&want.declarator);
@@ -200,7 +206,7 @@ impl Comparison<'_> {
     fn is_placeholder(&self, base: &Base) -> bool {
         match base {
             Base::Text(text) => text == "auto",
-            Base::Named(path) => matches!(&path[..], [only] if self.in_template && {
+            Base::Named(path) => matches!(&path[..], [only] if !self.instance.is_empty() && {
                 let digits = only.name.strip_prefix(|c: char| c.is_ascii_uppercase());
                 digits.is_some_and(|digits| digits.bytes().all(|b| b.is_ascii_digit()))
                     || self.placeholders.contains(&only.name)
@@ -216,7 +222,7 @@ impl Comparison<'_> {
             return None;
         }
         let fit = path_fit(want, have, false, |want, have| self.component(want, have))?;
-        Some(if want.len() < have.len() { fit.and(Fit::LOOSE) } else { fit })
+        Some(fit.and(Fit(have.len().saturating_sub(want.len()) as u32)))
     }
 
     fn declarator(&self, want: &[Declarator], have: &[Declarator]) -> Option<Fit> {
@@ -227,6 +233,11 @@ impl Comparison<'_> {
             (Declarator::MemberOf(want), Declarator::MemberOf(have)) => self.type_name(want, have),
             (Declarator::Nested(want), Declarator::Nested(have)) => self.declarator(want, have),
             (Declarator::Call(want), Declarator::Call(have)) => self.signature(want, have),
+            (Declarator::Array(size), Declarator::Array(_))
+                if self.is_placeholder(&Base::Named(vec![Component::plain(size)])) =>
+            {
+                Some(Fit::EXACT)
+            }
             (want, have) => (want == have).then_some(Fit::EXACT),
         }))
     }

@@ -23,7 +23,23 @@ pub fn demangle(symbol: &str) -> Option<String> {
     let symbol = thunk_target(symbol);
     let with_return = with_constructor_return_type(&symbol);
     let symbol = with_return.as_deref().unwrap_or(&symbol);
-    with_pack_wrapped(symbol).and_then(|wrapped| plain(&wrapped)).or_else(|| plain(symbol))
+    with_pack_wrapped(symbol)
+        .and_then(|wrapped| plain(&wrapped))
+        .or_else(|| plain(symbol))
+        .map(with_literal_operator_mended)
+}
+
+/// cpp_demangle prints `operator""_km` as `operator_km::operator""`.
+fn with_literal_operator_mended(text: String) -> String {
+    let parts = text
+        .split_once("::operator\"\"")
+        .and_then(|(head, tail)| Some((head.rsplit_once("operator")?, tail)));
+    match parts {
+        Some(((scope, suffix), tail)) if tail.trim_start().starts_with(['(', '<']) => {
+            format!("{scope}operator\"\"{suffix}{tail}")
+        }
+        _ => text,
+    }
 }
 
 fn plain(symbol: &str) -> Option<String> {

@@ -105,7 +105,10 @@ impl Name {
         let is_generated = text.starts_with("_GLOBAL__") || text.starts_with("__cxx_global_");
         let tokens =
             (text.len() <= LONGEST_NAME && !is_generated).then(|| tokenize(&text).ok()).flatten();
-        let Some(parsed) = tokens.and_then(|tokens| parse_name(&tokens, false)) else {
+        let Some(parsed) = tokens
+            .and_then(|tokens| parse_name(&tokens, false))
+            .filter(|parsed| !parsed.is_partial)
+        else {
             return as_written(vec![Component::plain(&*text)]);
         };
         let mut name = parsed.name;
@@ -117,6 +120,10 @@ impl Name {
             name.written = Some(without_impl_brackets(&text));
         }
         name
+    }
+
+    pub fn is_cpp(&self) -> bool {
+        self.written.is_none()
     }
 
     pub(super) fn signature(&self) -> Option<&Signature> {

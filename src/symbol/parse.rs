@@ -15,6 +15,8 @@ pub struct Parsed {
     pub dotted: bool,
     /// The names that a leading `template <…>` declares.
     pub placeholders: Vec<String>,
+    /// With no parameter list to mark it as a declaration, words around the name were passed over.
+    pub is_partial: bool,
 }
 
 /// With `wildcards`, a `*` in the function's path is part of a component's name.
@@ -34,6 +36,7 @@ pub fn parse_name(tokens: &[Token<'_>], wildcards: bool) -> Option<Parsed> {
             let start = inner.iter().position(|t| !t.is("*") && !t.is("&") && !t.is("&&"))?;
             return parse_name(&inner[start..], wildcards);
         }
+        let is_first = rest.len() == tokens.len() || tokens[0].word().is_some_and(is_type_keyword);
         let pointer_to_return_type = found.is_some() && first.is("*");
         let mut reader = PathReader { rest, wildcards, dotted: false };
         let keyword = first.word().filter(|w| is_type_keyword(w) || NOT_FUNCTIONS.contains(w));
@@ -53,12 +56,13 @@ pub fn parse_name(tokens: &[Token<'_>], wildcards: bool) -> Option<Parsed> {
         let list = rest.first().and_then(|t| t.group('(')).filter(|list| !wraps_declarator(list));
         if let Some(list) = list {
             name.path.last_mut()?.signature = Some(types::signature(list, &rest[1..]).0);
-            return Some(Parsed { name, dotted: reader.dotted, placeholders });
+            return Some(Parsed { name, dotted: reader.dotted, placeholders, is_partial: false });
         }
-        found = Some(Some((name, reader.dotted)));
+        let is_whole = is_first && rest.iter().all(|token| token.is(";"));
+        found = Some(Some((name, reader.dotted, is_whole)));
     }
-    let (name, dotted) = found??;
-    Some(Parsed { name, dotted, placeholders })
+    let (name, dotted, is_whole) = found??;
+    Some(Parsed { name, dotted, placeholders, is_partial: !is_whole })
 }
 
 /// Outside C++, `double` and `long` are fine names for a function or a module.
@@ -122,11 +126,14 @@ impl<'t, 'a> PathReader<'t, 'a> {
             }
             end = self.rest;
             self.enclosing_signature(&mut name);
-            if self.eat(".") || self.eat("/") {
+            if self.eat(".") || self.eat("/") || self.eat("#") {
                 self.dotted = true;
             } else if !self.eat("::") {
                 break;
             }
+        }
+        if name.path.len() > 1 && name.path[0].name == "crate" {
+            name.path.remove(0);
         }
         standard::normalise(&mut name.path);
         (!name.path.is_empty()).then_some(name)
@@ -177,6 +184,13 @@ impl<'t, 'a> PathReader<'t, 'a> {
         if let Some(inner) = self.eat_group('{') {
             return Some(closure(inner));
         }
+        // Go's `main.(*Server).Run`.
+        if let ([Token::Group('(', receiver), dot, ..], true) = (self.rest, self.dotted)
+            && dot.is(".")
+        {
+            self.rest = &self.rest[1..];
+            return Some(Component::plain(spell(receiver).trim_start_matches('*')));
+        }
         let mut name = String::new();
         if self.eat("~") {
             name.push('~');
@@ -204,6 +218,8 @@ impl<'t, 'a> PathReader<'t, 'a> {
         if name.len() == prefix {
             return None;
         }
+        // Ruby's `valid?` and `save!` are not `valid` and `save`.
+        name.extend(["?", "!"].into_iter().find(|mark| self.eat(mark)));
         if name == "operator" {
             return Some(self.conversion());
         }

@@ -117,7 +117,10 @@ impl Pattern {
         let found = match &self.kind {
             Kind::Name { .. } => return self.compare(candidate, false),
             Kind::Regex(expression) => expression.is_match(candidate.readable()),
-            Kind::Verbatim => component_name_fits(&self.text, undecorated(candidate.raw)),
+            Kind::Verbatim => {
+                component_name_fits(&self.text, undecorated(candidate.raw))
+                    || !candidate.name().is_cpp() && candidate.readable() == self.text
+            }
             Kind::Symbol(_) if is_mangled(candidate.raw) => {
                 undecorated(candidate.raw) == undecorated(&self.text)
             }
@@ -147,22 +150,26 @@ impl Pattern {
             }
         }
         let name = candidate.name();
-        let in_template = !name.instance().is_empty();
-        Comparison { placeholders, names_only, in_template }.name(pattern, name).or_else(|| {
-            // Other languages' names may hold anything, so their text is compared too.
-            let written = name.written.as_deref()?;
-            let same = written == self.text
-                || !self.text.contains("::")
-                    && !written.contains("::")
-                    && name.path.len() == 1
-                    && component_name_fits(&self.text, written);
-            same.then_some(Fit::EXACT)
-        })
+
+        Comparison { placeholders, names_only, instance: name.instance() }
+            .name(pattern, name)
+            .or_else(|| {
+                // Other languages' names may hold anything, so their text is compared too.
+                let written = name.written.as_deref()?;
+                let same = written == self.text
+                    || !self.text.contains("::")
+                        && !written.contains("::")
+                        && name.path.len() == 1
+                        && component_name_fits(&self.text, written);
+                same.then_some(Fit::EXACT)
+            })
     }
 }
 
 fn structured(tokens: &[Token<'_>]) -> Kind {
-    let Some(parsed) = parse_name(tokens, true) else { return Kind::Verbatim };
+    let Some(parsed) = parse_name(tokens, true).filter(|parsed| !parsed.is_partial) else {
+        return Kind::Verbatim;
+    };
     let mut literals: Vec<String> = Vec::new();
     for part in parsed.name.components().rev().filter(|part| !is_operator(part)) {
         let pieces = part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');

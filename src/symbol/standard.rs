@@ -30,7 +30,9 @@ const CHARACTER_PREFIXES: [(&str, &str); 5] =
 /// What a typedef expands to on the usual platforms, the commonest first.
 pub fn expansions(typedef: &str) -> &'static [&'static str] {
     match typedef {
-        "size_t" | "uintptr_t" => &["unsigned long", "unsigned long long", "unsigned int"],
+        "size_t" | "size_type" | "uintptr_t" => {
+            &["unsigned long", "unsigned long long", "unsigned int"]
+        }
         "ssize_t" | "ptrdiff_t" | "intptr_t" | "streamsize" => &["long", "long long", "int"],
         "uint64_t" | "uintmax_t" => &["unsigned long", "unsigned long long"],
         "int64_t" | "intmax_t" | "off_t" | "time_t" | "streamoff" => &["long", "long long"],

@@ -141,8 +141,11 @@ fn opens_arguments(before: &[Token<'_>]) -> bool {
     }
 }
 
-/// The length of a leading ABI tag, clone note or anonymous namespace, none of which is compared.
+/// The length of a leading comment, ABI tag, clone note or anonymous namespace, none of which is compared.
 fn noise_length(text: &str) -> Option<usize> {
+    if text.starts_with("/*") {
+        return text.find("*/").map(|at| at + 2);
+    }
     if text.starts_with("[abi:") || text.starts_with("[clone ") {
         return text.find(']').map(|at| at + 1);
     }

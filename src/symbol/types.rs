@@ -27,7 +27,8 @@ const BUILT_IN: [&str; 19] = [
 ];
 
 /// Words that may surround a type without changing which overload it selects.
-const IGNORED: [&str; 13] = [
+const IGNORED: [&str; 14] = [
+    "final",
     "struct",
     "class",
     "enum",
@@ -82,6 +83,11 @@ pub fn signature<'t, 'a>(
 pub fn adjusted(mut parameter: Type) -> Type {
     let declarator = &mut parameter.declarator;
     if !declarator.iter().any(|part| matches!(part, Declarator::Nested(_))) {
+        let first_array = declarator.iter().position(|part| matches!(part, Declarator::Array(_)));
+        if let Some(outer) = first_array.filter(|at| at + 1 < declarator.len()) {
+            declarator[outer] = Declarator::Nested(vec![Declarator::Mark("*")]);
+            return parameter;
+        }
         match declarator.last_mut() {
             Some(array @ Declarator::Array(_)) => *array = Declarator::Mark("*"),
             Some(Declarator::Call(_)) => {

@@ -202,3 +202,14 @@ fn explain_tells_the_story_of_a_path_or_a_function() {
     );
     project.run(&["explain", "legacy.cpp"]).exits(2).says("`src/io/legacy.cpp`");
 }
+
+#[test]
+fn a_waiver_for_one_instance_does_not_shield_another() {
+    let passes = |waived| {
+        judge(&format!(
+            "rules: [{{require: [{{function: Stack::pop, instances: all}}]}}]\nwaivers: [{{function: '{waived}', reason: x}}]"
+        ))["passed"]
+            == true
+    };
+    assert_eq!(["Stack<int, 4>::pop", "Stack<char, 2>::pop"].map(passes), [false, true]);
+}

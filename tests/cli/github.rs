@@ -239,9 +239,10 @@ fn a_saved_verdict_gives_the_same_comment_on_the_verified_pull_request() {
     workflow.run(&[FAIL, &["--output", "json=v.json"]].concat()).exits(1);
     let direct = workflow.comment();
     workflow.state().comments.clear();
-    workflow.event = finished_run(MERGE);
-    workflow.run(&["comment", "--verdict", "v.json"]).exits(0).says("no single open pull request");
     workflow.event = finished_run(HEAD);
+    workflow.state().head = MERGE.to_owned();
+    workflow.run(&["comment", "--verdict", "v.json"]).exits(0).says("no single open pull request");
+    workflow.state().head = HEAD.to_owned();
     workflow.run(&["comment", "--verdict", "v.json"]).exits(0);
     assert_eq!(workflow.comment(), direct);
     assert!(workflow.state().requests.iter().any(|request| request.ends_with("head=fork%3Aa%26b")));

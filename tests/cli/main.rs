@@ -1,6 +1,7 @@
 //! Runs the binary as users do. One file for each feature, all in one executable.
 
 mod bad_input;
+mod baseline;
 mod check;
 mod contracts;
 mod docs;
@@ -9,6 +10,7 @@ mod github;
 mod lcov;
 mod mock_github;
 mod output;
+mod patch;
 mod paths;
 mod policy;
 mod require;

@@ -2,7 +2,7 @@
 
 use super::escape::{code, prose, sentence};
 use super::page::Page;
-use crate::gate::{Code, Finding, Scope, Severity, Verdict};
+use crate::gate::{Code, Finding, Scope, Severity, Span, Verdict};
 use crate::render::outline;
 use crate::wording::{abridged, counted, number};
 
@@ -10,6 +10,7 @@ pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
     let (mut limits, mut functions, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for finding in verdict.with_severity(severity) {
         match finding.code {
+            Code::PolicyWeakened => {}
             _ if severity == Severity::Waived => others.push(finding),
             Code::BelowThreshold | Code::TooManyUncovered if limit_cells(finding).is_some() => {
                 limits.push(finding)
@@ -47,6 +48,50 @@ pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
     let items: Vec<_> =
         others.iter().take(page.most_rows).map(|finding| item(page, finding)).collect();
     page.list(items.into_iter(), others.len(), "finding");
+    for (title, is_lost) in [
+        ("Changed code that is not covered", false),
+        ("Code outside the change that stopped running", true),
+    ] {
+        let findings = verdict
+            .with_severity(severity)
+            .filter(|finding| (finding.code == Code::CoverageLost) == is_lost);
+        let mut spans: Vec<Span> = findings.flat_map(|finding| finding.spans.clone()).collect();
+        spans.sort_by(|a, b| (&a.path, a.line, b.end).cmp(&(&b.path, b.line, a.end)));
+        spans.dedup_by(|later, kept| {
+            later.path == kept.path && later.function == kept.function && later.end <= kept.end
+        });
+        if !spans.is_empty() && severity != Severity::Waived {
+            page.paragraph(&format!("**{title}**"));
+            span_table(page, &spans);
+        }
+    }
+}
+
+pub fn span_table(page: &mut Page<'_>, spans: &[Span]) {
+    const MOST_RANGES: usize = 8;
+    let groups = outline::grouped(spans);
+    let row = |same: &&[Span]| {
+        let link = |span: &Span| {
+            page.source(
+                &outline::range(span.head.unwrap_or((span.line, span.end))),
+                Some(&span.path),
+                Some((span.line, span.end)),
+                span.head,
+            )
+        };
+        let mut ranges: Vec<_> =
+            same.iter().filter(|span| span.line > 0).take(MOST_RANGES).map(link).collect();
+        ranges.extend(
+            (same.len() > MOST_RANGES).then(|| format!("and {} more", same.len() - MOST_RANGES)),
+        );
+        vec![
+            code(&same[0].path),
+            same[0].function.as_deref().map(code).unwrap_or_default(),
+            ranges.join(", "),
+        ]
+    };
+    let rows: Vec<_> = groups.iter().take(page.most_rows).map(row).collect();
+    page.table(&["File", "Function", "Lines"], rows.into_iter(), groups.len(), "place");
 }
 
 /// Where rows must be dropped, one rule's thousand files don't crowd out the next rule.
@@ -65,7 +110,12 @@ fn rule(finding: &Finding) -> String {
 }
 
 fn linked(page: &Page<'_>, label: &str, finding: &Finding) -> String {
-    page.source(label, finding.file(), finding.line.map(|line| (line, line)))
+    page.source(
+        label,
+        finding.file(),
+        finding.line.map(|line| (line, line)),
+        finding.head_line.map(|line| (line, line)),
+    )
 }
 
 /// Metric, coverage, limit, and what to do.

@@ -8,7 +8,7 @@ use self::escape::{block, code, sentence};
 use self::page::Page;
 use super::outline;
 use crate::coverage::{Figures, Metric};
-use crate::gate::{Severity, Status, Verdict};
+use crate::gate::{Code, Severity, Status, Verdict};
 use crate::wording::counted;
 
 pub struct Options {
@@ -53,15 +53,49 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
     let metrics = outline::shown_metrics(verdict);
     let total = |metric: &Metric| {
         let figure = verdict.totals.get(*metric)?;
-        Some(format!("{} **{}** ({})", metric.heading(), figure.rate(), figure.counts()))
+        let delta = outline::delta(
+            &verdict.totals,
+            verdict.baseline.as_ref().map(|baseline| &baseline.totals),
+            *metric,
+        );
+        Some(format!(
+            "{} **{}** ({}{})",
+            metric.heading(),
+            figure.rate(),
+            figure.counts(),
+            delta.map(|delta| format!(", {delta}")).unwrap_or_default()
+        ))
     };
-    page.paragraph(&metrics.iter().filter_map(total).collect::<Vec<_>>().join(" · "));
+    let changed =
+        verdict.patch.and_then(|patch| patch.get(Metric::Lines)).filter(|figure| figure.total > 0);
+    let changed =
+        changed.map(|figure| format!("Changed lines **{}** ({})", figure.rate(), figure.counts()));
+    page.paragraph(
+        &changed
+            .into_iter()
+            .chain(metrics.iter().filter_map(total))
+            .collect::<Vec<_>>()
+            .join(" · "),
+    );
+    let weakened: Vec<_> =
+        verdict.findings.iter().filter(|finding| finding.code == Code::PolicyWeakened).collect();
+    if !weakened.is_empty() {
+        page.paragraph("⚠️ **This change weakens the coverage policy:**");
+        page.list(
+            weakened.iter().map(|finding| sentence(&finding.message)),
+            weakened.len(),
+            "change",
+        );
+    }
 
     findings::write(page, verdict, Severity::Error);
     for (severity, icon, noun) in
         [(Severity::Warning, "⚠️", "warning"), (Severity::Waived, "🔕", "waived finding")]
     {
-        let count = verdict.count(severity);
+        let count = verdict
+            .with_severity(severity)
+            .filter(|finding| finding.code != Code::PolicyWeakened)
+            .count();
         if count > 0 {
             let is_open = verdict.passed && severity == Severity::Warning;
             page.details(&format!("{icon} {}", counted(count, noun)), is_open, |page| {
@@ -69,17 +103,37 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
             });
         }
     }
+    for (title, spans) in [
+        ("Changed lines that did not run", &verdict.uncovered),
+        ("Lines outside the change that stopped running", &verdict.lost),
+    ] {
+        if !outline::is_listed(verdict, spans) {
+            page.details(title, false, |page| findings::span_table(page, spans));
+        }
+    }
     directories(page, verdict, &metrics);
     rules(page, verdict, &metrics);
     notes(page, verdict);
+    page.paragraph(
+        &outline::change_notes(verdict)
+            .iter()
+            .take(5)
+            .map(|note| sentence(note))
+            .collect::<Vec<_>>()
+            .join(" "),
+    );
     footer(page, verdict);
 }
 
-fn figure_cells(figures: &Figures, metrics: &[Metric]) -> Vec<String> {
-    metrics
-        .iter()
-        .map(|&metric| figures.get(metric).map_or("–".to_owned(), |figure| figure.to_string()))
-        .collect()
+fn figure_cells((figures, before): (Figures, Option<Figures>), metrics: &[Metric]) -> Vec<String> {
+    let cell = |&metric: &Metric| {
+        let delta =
+            outline::delta(&figures, before.as_ref(), metric).map(|delta| format!(" **{delta}**"));
+        figures
+            .get(metric)
+            .map_or("–".to_owned(), |figure| format!("{figure}{}", delta.unwrap_or_default()))
+    };
+    metrics.iter().map(cell).collect()
 }
 
 fn headings(first: &'static str, metrics: &[Metric]) -> Vec<String> {
@@ -100,7 +154,7 @@ fn directories(page: &mut Page<'_>, verdict: &Verdict, metrics: &[Metric]) {
                     worst.map_or("", |worst| if worst == Severity::Error { "❌ " } else { "⚠️ " });
                 [
                     vec![format!("{icon}{}", code(&directory.path))],
-                    figure_cells(&directory.metrics, metrics),
+                    figure_cells((directory.metrics, directory.baseline), metrics),
                 ]
                 .concat()
             });
@@ -123,7 +177,7 @@ fn rules(page: &mut Page<'_>, verdict: &Verdict, metrics: &[Metric]) {
                 Status::Passed => "✅",
                 Status::Skipped => "⏭️",
             };
-            let mut cells = figure_cells(&rule.metrics, metrics);
+            let mut cells = figure_cells(outline::rule_figures(rule), metrics);
             for (cell, metric) in cells.iter_mut().zip(metrics) {
                 cell.extend(rule.minimums.get(metric.key()).map(|min| format!(", min {min}%")));
             }

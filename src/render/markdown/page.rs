@@ -88,12 +88,23 @@ impl<'a> Page<'a> {
     }
 
     /// `label` as code, linked to the source where the repository and commit are known.
-    pub fn source(&self, label: &str, path: Option<&str>, lines: Option<(u32, u32)>) -> String {
+    ///
+    /// A link must pair a commit with its own numbering, so it goes to the head only with `in_head`.
+    pub fn source(
+        &self,
+        label: &str,
+        path: Option<&str>,
+        lines: Option<(u32, u32)>,
+        in_head: Option<(u32, u32)>,
+    ) -> String {
         let is_inside = |path: &String| {
             !is_absolute(path) && path.len() < 1024 && !path.split('/').any(|part| part == "..")
         };
         let path = path.map(|path| self.verdict.repository_path(path)).filter(is_inside);
-        let commit = commit_id(&self.verdict.commit).or(commit_id(&self.verdict.head));
+        let (commit, lines) = match commit_id(&self.verdict.head).filter(|_| in_head.is_some()) {
+            Some(head) => (Some(head), in_head),
+            None => (commit_id(&self.verdict.commit).or(commit_id(&self.verdict.head)), lines),
+        };
         let (Some(repository), Some(commit), Some(path)) = (self.repository, commit, path) else {
             return code(label);
         };

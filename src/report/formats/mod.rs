@@ -1,7 +1,8 @@
 //! The registry of formats. Each is told from its first bytes, never from its name.
 
 pub mod genhtml;
-mod lcov;
+pub mod lcov;
+pub mod snapshot;
 mod unreadable;
 
 use super::draft::Draft;
@@ -16,7 +17,7 @@ pub struct Format {
     pub read: fn(Input, &Draft) -> Result<()>,
 }
 
-pub const FORMATS: &[Format] = &[lcov::FORMAT, genhtml::PAGE, genhtml::PASTED];
+pub const FORMATS: &[Format] = &[lcov::FORMAT, genhtml::PAGE, genhtml::PASTED, snapshot::FORMAT];
 
 pub fn detect(head: &[u8]) -> Option<&'static Format> {
     FORMATS.iter().find(|format| (format.detect)(head))

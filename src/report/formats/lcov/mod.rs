@@ -3,6 +3,7 @@
 //! Sections are independent, so threads take turns to read a block of whole sections and parse it.
 
 mod section;
+pub mod write;
 
 use std::io::Read;
 use std::sync::Mutex;

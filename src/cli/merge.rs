@@ -1,0 +1,67 @@
+//! `covkeeper merge`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::workspace::{Reports, SharedOptions, Workspace};
+use super::{console, output};
+use crate::diagnostic::{Error, Result};
+use crate::report::{self, Loaded};
+use crate::wording::counted;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// A tracefile, for genhtml and other tools
+    Lcov,
+    /// covkeeper's own: small, quick to read, and lossless
+    Snapshot,
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    reports: Reports,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// What to write [default: snapshot if FILE ends in .snapshot, else lcov]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+pub fn run(
+    shared: &SharedOptions,
+    Arguments { reports, output, format }: &Arguments,
+) -> Result<()> {
+    let workspace = Workspace::open(shared)?;
+    if workspace.policy_path.as_ref().is_some_and(|policy| output::is_same_file(policy, output)) {
+        return Err(
+            Error::new(format!("`{}` is the policy", output.display())).help("choose another file")
+        );
+    }
+    let Loaded { model, mut warnings, provenance } =
+        workspace.load(&workspace.sources(reports)?)?;
+    let is_snapshot = format
+        .map_or(output.extension().is_some_and(|ending| ending == "snapshot"), |format| {
+            format == Format::Snapshot
+        });
+    if !is_snapshot {
+        warnings.extend(report::lost_in_lcov(&model));
+    }
+    let files = counted(model.len(), "file");
+    let write = |out: &mut dyn std::io::Write| match is_snapshot {
+        true => report::write_snapshot(&model, &provenance, out),
+        false => report::write_lcov(model, out),
+    };
+    console::warnings(&warnings);
+    if output.as_os_str() == "-" {
+        return console::outcome(write(&mut std::io::BufWriter::new(std::io::stdout().lock())));
+    }
+    output::write_file(output, write)?;
+    console::say(&format!(
+        "Wrote {files} to {}.\n",
+        crate::render::terminal::printable(&output.to_string_lossy())
+    ));
+    Ok(())
+}

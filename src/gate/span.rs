@@ -1,0 +1,69 @@
+//! Places in the source that a finding points at: runs of lines, by file and function.
+
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::{Body, MeasuredFile, uncovered_ranges};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub path: String,
+    /// 0 for a function whose line the reports don't give.
+    pub line: u32,
+    pub end: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// The same lines as the pull request's head numbers them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<(u32, u32)>,
+}
+
+impl Span {
+    pub fn new(path: &str, (line, end): (u32, u32), function: Option<String>) -> Self {
+        Span { path: path.to_owned(), line, end, function, head: None }
+    }
+}
+
+/// Finds the innermost function around each of a file's lines, asked in ascending order.
+pub struct Enclosing<'a> {
+    bodies: &'a [Option<Body>],
+    next: usize,
+    open: Vec<(usize, Body)>,
+}
+
+impl<'a> Enclosing<'a> {
+    pub fn new(bodies: &'a [Option<Body>]) -> Self {
+        Enclosing { bodies, next: 0, open: Vec::new() }
+    }
+
+    pub fn function_at(&mut self, line: u32) -> Option<usize> {
+        while let Some(body) =
+            self.bodies.get(self.next).filter(|body| body.is_none_or(|body| body.first <= line))
+        {
+            // A lambda with no end line would claim the rest of the function around it.
+            self.open.extend(body.filter(|body| !body.uncertain).map(|body| (self.next, body)));
+            self.next += 1;
+        }
+        while self.open.pop_if(|(_, body)| body.last < line).is_some() {}
+        self.open.last().map(|(function, _)| *function)
+    }
+}
+
+/// Runs of the lines marked `false`, split where the function changes.
+pub fn spans(file: &MeasuredFile, lines: &[(u32, bool)]) -> Vec<Span> {
+    if lines.iter().all(|(_, is_fine)| *is_fine) {
+        return Vec::new();
+    }
+    let bodies = file.bodies();
+    let mut enclosing = Enclosing::new(&bodies);
+    let owned: Vec<_> = lines.iter().map(|line| (enclosing.function_at(line.0), *line)).collect();
+    let mut spans = Vec::new();
+    for same in owned.chunk_by(|a, b| a.0 == b.0) {
+        let ranges = uncovered_ranges(same.iter().map(|(_, line)| *line));
+        let name = same[0]
+            .0
+            .filter(|_| !ranges.is_empty())
+            .map(|function| file.functions[function].name(&file.data));
+        spans.extend(ranges.into_iter().map(|range| Span::new(&file.path, range, name.clone())));
+    }
+    spans
+}
