@@ -5,6 +5,9 @@ mod cli;
 mod coverage;
 mod diagnostic;
 mod forge;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gate;
 mod policy;
 mod render;

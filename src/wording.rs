@@ -73,7 +73,13 @@ pub fn similarity(a: &str, b: &str) -> f64 {
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates.into_iter().map(|candidate| (similarity(word, candidate), candidate));
     let close = scored.filter(|(score, _)| *score >= 0.5);
-    close.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))).map(|(_, candidate)| candidate)
+    close
+        .max_by(|a, b| {
+            a.0.total_cmp(&b.0)
+                .then(a.1.starts_with(word).cmp(&b.1.starts_with(word)))
+                .then(b.1.cmp(a.1))
+        })
+        .map(|(_, candidate)| candidate)
 }
 
 #[cfg(test)]

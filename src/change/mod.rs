@@ -105,6 +105,16 @@ impl Change {
 }
 
 impl FileChange {
+    /// The new line that takes the place of an edited one, where there is one.
+    pub fn replacement(&self, line: u32) -> Option<(&str, u32)> {
+        let edit =
+            self.edits[..self.edits.partition_point(|edit| edit.old_start <= line)].last()?;
+        let new = edit.new_start.checked_add(line - edit.old_start).filter(|&new| {
+            line < edit.old_end() && self.touches((new, new)) && new < edit.new_end()
+        })?;
+        Some((self.path.as_deref()?, new))
+    }
+
     /// The old number of a line that the change left alone.
     pub fn old_line(&self, line: u32) -> Option<u32> {
         let before = self.edits[..self.edits.partition_point(|edit| edit.new_start <= line)].last();

@@ -92,7 +92,7 @@ pub fn detect(files: &mut [FileChange]) {
         files[block.file].moved_in += u64::from(block.length);
     }
     for (file, new_code) in files.iter_mut().zip(new_code) {
-        // What a diff won't show may be anything, so all of it must be covered.
+        // What a diff won't show may be anything, so all of it counts as touched.
         file.new_code = if file.is_binary { vec![(1, u32::MAX)] } else { new_code };
     }
 }

@@ -79,7 +79,7 @@ fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()
     edited.retain(|path| model.contains_key(path));
     if !edited.is_empty() {
         let message = format!(
-            "{} differ from the commit, so the baseline's lines may not match it",
+            "the baseline's lines may not match the commit: there are uncommitted edits in {}",
             listed(&edited, 2)
         );
         warnings.push(Warning::new("uncommitted-changes", message));
@@ -186,17 +186,22 @@ impl Earlier {
         id: &str,
     ) -> Result<Result<Earlier, String>> {
         let store = Store::new(finder.history()?, id);
+        let own_id = if id == DEFAULT_ID { String::new() } else { format!(" --baseline-id {id}") };
         let stored = match store.nearest(base) {
             Ok(Some(stored)) => stored,
             Ok(None) => {
                 return Ok(Err(format!(
-                    "none is stored for {} or its ancestors; save one with `covkeeper baseline save --push`",
+                    "none is stored for {} or its ancestors; save one with `covkeeper baseline save --push{own_id}`",
                     &base[..7]
                 )));
             }
             Err(cause) => return Ok(Err(cause.to_string())),
         };
         let name = store.name_of(&stored.commit);
+        if !report::is_snapshot(&stored.bytes) {
+            return Err(Error::new(format!("{name}: the snapshot is corrupt"))
+                .help(format!("save it again, or delete it with `git push origin :{name}`")));
+        }
         let source = report::Source::Bytes(name.clone(), stored.bytes.into());
         let advice = format!(
             "upgrade covkeeper if it is newer; else save it again, or delete it with `git push origin :{name}`"

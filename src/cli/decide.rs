@@ -101,6 +101,15 @@ pub fn decide(
             format!("`{}` is empty, so there is no changed code to judge", path.display()),
         ));
     }
+    if let Some(path) = question
+        .change
+        .diff
+        .as_ref()
+        .and(found)
+        .and_then(|found| misfit(&workspace, &coverage, &found.change))
+    {
+        warnings.push(Warning::new("diff-mismatch", format!("`{path}` doesn't hold the lines that the diff adds to it: is the diff stale or reversed?")).at(path));
+    }
     let earlier = earlier(&workspace, &finder, &lookup, question)?;
     let base_policy = found.and_then(|found| base_policy(&workspace, &found.change));
 
@@ -163,8 +172,18 @@ fn earlier(
 ) -> Result<Given<Earlier>> {
     let found = if let Lookup::Found(found) = lookup { Some(found) } else { None };
     if !question.baseline.is_empty() {
-        return Earlier::from_reports(workspace, finder, found, &question.baseline)
-            .map(Given::Present);
+        let earlier = Earlier::from_reports(workspace, finder, found, &question.baseline)?;
+        let is_known = |path: &&str| {
+            finder.coverage.file(path).is_some()
+                || found.is_some_and(|found| found.change.of_old_path(path).is_some())
+        };
+        return Ok(match earlier.coverage.paths().iter().any(is_known) {
+            true => Given::Present(earlier),
+            false => Given::Missing(
+                "`--baseline` has no file in common with the reports; does it need a `--remap`?"
+                    .to_owned(),
+            ),
+        });
     }
     let is_needed = workspace.policy.rules.iter().any(Rule::needs_baseline);
     Ok(match lookup {
@@ -178,6 +197,18 @@ fn earlier(
         _ => Given::Missing(
             "pass `--base REV` to use a stored one, or `--baseline REPORT`".to_owned(),
         ),
+    })
+}
+
+/// A measured file that is not as the diff leaves it.
+fn misfit<'a>(workspace: &Workspace, coverage: &Coverage, change: &'a Change) -> Option<&'a str> {
+    change.files.iter().find_map(|file| {
+        let path =
+            file.path.as_deref().filter(|path| coverage.file(path).is_some() && !file.is_binary)?;
+        let text = std::fs::read(workspace.checkout.root().join(path))
+            .ok()
+            .filter(|text| !text.is_empty())?;
+        file.undo(&text).is_none().then_some(path)
     })
 }
 

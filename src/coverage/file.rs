@@ -24,7 +24,7 @@ pub struct FileCoverage {
     pub measured: MetricSet,
     /// Metrics whose every item some report listed.
     pub detailed: MetricSet,
-    /// Metrics with totals from more than one report, whose overlap is unknown.
+    /// Metrics with totals or fractions from more than one report, whose overlap is unknown.
     pub restated: MetricSet,
     /// The most symbols that one report listed. More than that means reports placed them apart.
     pub most_symbols: u32,
@@ -95,6 +95,12 @@ impl FileCoverage {
     }
 
     pub fn merge(&mut self, other: &FileCoverage) {
+        let has_fractions = |file: &FileCoverage| {
+            file.branches.iter().any(|branch| !branch.numbering.has_identity())
+        };
+        if has_fractions(other) && has_fractions(self) {
+            self.restated.insert(Metric::Branches);
+        }
         let agreements = [
             items::merge(&mut self.lines, &other.lines),
             items::merge(&mut self.branches, &other.branches),

@@ -65,6 +65,11 @@ impl Symbols {
         self.entries.len()
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.names.len() + size_of_val(&self.entries[..])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

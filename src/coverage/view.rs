@@ -161,6 +161,9 @@ impl MeasuredFile {
                 // A count of symbols says nothing about how many definitions ran.
                 uncertain = false;
             }
+            uncertain |= metric == Metric::Branches
+                && data.restated.contains(metric)
+                && data.branches.iter().any(|own| !own.numbering.has_identity());
             if uncertain && figure.uncovered() > 0 {
                 self.lower_bounds.insert(metric);
             }

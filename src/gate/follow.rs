@@ -13,7 +13,7 @@ use crate::symbol::bare_name;
 /// What the baseline held of the code that is now at one path.
 #[derive(Default)]
 pub struct Survivor {
-    /// The baseline's figures, less the items that the change deleted or edited.
+    /// The baseline's figures, less the items that the change deleted.
     pub figures: Figures,
     /// Metrics whose items can't be told apart, so that no loss can be seen.
     pub untraceable: MetricSet,
@@ -131,7 +131,21 @@ impl<'a> Follower<'a> {
         let mut enclosing = Enclosing::new(&bodies);
         let mut target: (&str, Option<&MeasuredFile>) = ("", None);
         for (old_line, before) in self.old.figures_by_line(metric) {
-            let Some((path, line)) = self.place(old_line) else { continue };
+            let Some((path, line)) = self.place(old_line) else {
+                // An edited line is not deleted: it stays in the figure, but can't be lost.
+                let has_items = |(path, line): &(&str, u32)| {
+                    self.now
+                        .file(path)
+                        .and_then(|file| file.figure_within(metric, *line, *line))
+                        .is_some_and(|now| now.total > 0)
+                };
+                if let Some((path, _)) =
+                    self.edited.and_then(|(_, file)| file.replacement(old_line)).filter(has_items)
+                {
+                    self.survivors.entry(path).or_default().figures.add(metric, before);
+                }
+                continue;
+            };
             if target.0 != path {
                 target = (path, self.now.file(path));
             }
@@ -143,6 +157,13 @@ impl<'a> Follower<'a> {
                 Some((_, None)) => {
                     survivor.untraceable.insert(metric);
                     0
+                }
+                Some((_, Some(after)))
+                    if after.total == 0
+                        && self.edited.is_none()
+                        && self.old.functions.is_empty() =>
+                {
+                    before.covered
                 }
                 // Compilers move items between lines at will; only with its function is one gone.
                 Some((_, Some(after))) if after.total == 0 => {

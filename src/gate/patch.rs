@@ -63,8 +63,11 @@ impl<'a> Touched<'a> {
                 .map(|&(first, last)| file.figure_within(metric, first, last))
                 .sum(),
         };
-        let figures =
-            Metric::ALL.into_iter().filter_map(|metric| Some((metric, figure(metric)?))).collect();
+        let figures = Metric::ALL
+            .into_iter()
+            .filter(|_| !change.is_binary)
+            .filter_map(|metric| Some((metric, figure(metric)?)))
+            .collect();
         Touched { index, file, change, functions, figures }
     }
 
@@ -139,13 +142,21 @@ impl<'a> Patch<'a> {
         for limits in &patch.limits {
             let metric = limits.metric;
             let none_measures = files().all(|touched| touched.file.figures.get(metric).is_none());
-            for Touched { file, .. } in files().filter(|own| own.figures.get(metric).is_none()) {
+            for Touched { file, change, .. } in
+                files().filter(|own| own.figures.get(metric).is_none())
+            {
                 if none_measures || file.figures.get(metric).is_some() {
-                    let message = format!(
-                        "`{}` changed, but the reports don't say which of its {} ran",
-                        file.name(),
-                        plural(metric.noun())
-                    );
+                    let message = match change.is_binary {
+                        true => format!(
+                            "`{}` changed, but the diff calls it binary; use `git diff --text`",
+                            file.name()
+                        ),
+                        false => format!(
+                            "`{}` changed, but the reports don't say which of its {} ran",
+                            file.name(),
+                            plural(metric.noun())
+                        ),
+                    };
                     findings.push(Finding {
                         metric: Some(metric),
                         ..scoped.finding(Code::NoData, message).in_file(file)

@@ -27,6 +27,11 @@ pub fn check(old: &Policy, new: &Policy, measured: &GlobIndex<'_>) -> Vec<Findin
         added(&new.reports, &old.reports)
             .map(|report| format!("the report `{report}` is no longer expected")),
     );
+    changes.extend(
+        added(&old.remap, &new.remap).map(|remap| {
+            format!("the remap `{remap}` is added, which can move files out of a rule")
+        }),
+    );
     for (key, before, after) in [
         ("missing", old.baseline.missing, new.baseline.missing),
         ("stale", old.baseline.stale, new.baseline.stale),

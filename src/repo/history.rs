@@ -167,7 +167,9 @@ fn is_text(git: &Git, path: &str) -> bool {
     let mut start = Vec::new();
     let read = std::fs::File::open(git.directory().join(path))
         .and_then(|file| file.take(8000).read_to_end(&mut start));
-    read.is_ok() && (!start.contains(&0) || encoding_rs::Encoding::for_bom(&start).is_some())
+    read.is_ok()
+        && (start.iter().filter(|&&byte| byte == 0).count() < 4
+            || encoding_rs::Encoding::for_bom(&start).is_some())
 }
 
 /// Announces untracked files in a copy of the index, so that git can also pair them as renames.
@@ -176,12 +178,21 @@ fn with_untracked(
     is_wanted: &(dyn Fn(&str) -> bool + Sync),
     copy: &std::path::Path,
 ) -> Result<Git> {
+    let git = git.with_setting("core.excludesFile", "").with_setting("core.ignoreStat", "false");
     let listing = git.bytes(&["ls-files", "-z", "--others", "--exclude-standard"])?;
     let names = listing
         .split_inclusive(|&byte| byte == 0)
         .filter(|name| is_wanted(&crate::text::decode(&name[..name.len() - 1])));
     let names: Vec<u8> = names.flatten().copied().collect();
-    if names.is_empty() {
+    // `assume-unchanged` would hide edits; `ls-files -v` marks it in lower case.
+    let marked = git.bytes(&["ls-files", "-z", "-v"])?;
+    let assumed: Vec<u8> = marked
+        .split_inclusive(|&byte| byte == 0)
+        .filter_map(|entry| entry.strip_prefix(b"h "))
+        .flatten()
+        .copied()
+        .collect();
+    if names.is_empty() && assumed.is_empty() {
         return Ok(git);
     }
     let index = git.directory().join(git.text(&["rev-parse", "--git-path", "index"])?);
@@ -191,7 +202,13 @@ fn with_untracked(
     });
     copied.map_err(|cause| Error::io("copy", &index, &cause))?;
     let git = git.with_variable("GIT_INDEX_FILE", copy).with_setting("core.splitIndex", "false");
-    git.feed(&["add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"], &names)?;
+    git.feed(&["update-index", "--no-assume-unchanged", "-z", "--stdin"], &assumed)?;
+    if !names.is_empty() {
+        git.feed(
+            &["add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"],
+            &names,
+        )?;
+    }
     Ok(git)
 }
 

@@ -1,6 +1,7 @@
 //! The checkout: its files, the `git` program, and how a report's paths map onto it.
 
 mod checkout;
+mod declared;
 mod git;
 mod history;
 mod prefix;
@@ -10,6 +11,7 @@ mod spelling;
 mod store;
 
 pub use checkout::Checkout;
+pub use declared::{in_module, is_jvm_source};
 pub use history::{History, Tip};
 pub use remote::Credentials;
 pub use resolve::{Origin, Resolver};

@@ -92,6 +92,13 @@ impl<'a> Index<'a> {
         index.get(file_name(path)).map_or(&[], Vec::as_slice)
     }
 
+    /// The checkout's files with this one's name: the tracked ones, else the untracked.
+    pub fn files_named(&self, path: &str) -> &[&'a str] {
+        Some(self.namesakes(path, true))
+            .filter(|files| !files.is_empty())
+            .unwrap_or_else(|| self.namesakes(path, false))
+    }
+
     /// `paths` are all absolute or all relative. `home` is the report's directory in the checkout.
     pub fn infer(&self, paths: &[&str], home: Option<&str>) -> Inference {
         if paths.is_empty() {
@@ -239,7 +246,7 @@ impl<'a> Index<'a> {
     }
 }
 
-fn maxima<T, K: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
+pub fn maxima<T, K: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
     let highest = items.iter().map(&key).max();
     items.retain(|item| Some(key(item)) == highest);
     items

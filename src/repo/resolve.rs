@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Checkout;
+use super::declared::{GoModules, in_any_source_root, is_jvm_source, split_module, under_roots};
 use super::prefix::{Index, Mapping};
 use super::spelling::{
     Remap, is_absolute, is_dependency, is_system_path, normalise, outside_sandbox,
@@ -13,12 +14,15 @@ use crate::wording::{counted, listed};
 pub struct Resolver<'a> {
     index: Index<'a>,
     remaps: &'a [Remap],
+    go_modules: GoModules,
 }
 
 /// The report that the paths are from.
 pub struct Origin<'a> {
     pub name: &'a str,
     pub directory: Option<&'a Path>,
+    /// The source roots that it declares.
+    pub roots: &'a [String],
     /// An earlier run has matched its paths to the checkout, as it was then.
     pub placed: bool,
 }
@@ -34,7 +38,7 @@ pub struct Resolution {
 
 impl<'a> Resolver<'a> {
     pub fn new(checkout: &'a Checkout, remaps: &'a [Remap]) -> Self {
-        Resolver { index: Index::new(checkout), remaps }
+        Resolver { index: Index::new(checkout), remaps, go_modules: GoModules::default() }
     }
 
     pub fn resolve(&self, origin: &Origin<'_>, raw: &[&str]) -> Result<Resolution> {
@@ -42,14 +46,21 @@ impl<'a> Resolver<'a> {
             let paths = raw.iter().map(|path| Some((*path).to_owned())).collect();
             return Ok(Resolution { paths, matched: true, warning: None });
         }
-        let (written, remapped): (Vec<String>, Vec<bool>) =
-            raw.iter().map(|path| self.respell(path)).unzip();
+        let (mut written, remapped): (Vec<String>, Vec<bool>) =
+            raw.iter().map(|path| self.respell(split_module(path).1)).unzip();
         // A remap is the user's own word on where a file is, so it needs no inference.
-        let settled: Vec<bool> = written
+        let mut settled: Vec<bool> = written
             .iter()
             .zip(&remapped)
             .map(|(path, &yes)| yes && self.index.exists(path))
             .collect();
+        let declared = self.declared(origin, raw, &written, &settled)?;
+        let any_declared = declared.iter().any(Option::is_some);
+        for (at, path) in
+            declared.into_iter().enumerate().filter_map(|(at, path)| Some((at, path?)))
+        {
+            (written[at], settled[at]) = (path, true);
+        }
         let open = written.iter().zip(&settled).filter(|(_, settled)| !**settled);
         let (absolute, relative): (Vec<&str>, Vec<&str>) = open
             .map(|(path, _)| path.as_str())
@@ -65,11 +76,13 @@ impl<'a> Resolver<'a> {
         let matched = absolute_mapping.is_some()
             || relative_mapping.is_some()
             || placed_by_remap
+            || any_declared
             || relative.iter().any(is_own_directory);
 
         let place = |(path, settled): (&String, &bool)| {
             let placed = if *settled || !matched {
-                return (!is_system_path(path)).then(|| path.clone());
+                return (!is_system_path(path) && !(*settled && path.is_empty()))
+                    .then(|| path.clone());
             } else if is_absolute(path) {
                 absolute_mapping.as_ref()?.apply(path)?
             } else {
@@ -80,6 +93,69 @@ impl<'a> Resolver<'a> {
         let paths: Vec<_> = written.iter().zip(&settled).map(place).collect();
         let warning = left_out_warning(origin, &written, &paths, rival);
         Ok(Resolution { paths, matched, warning })
+    }
+
+    /// For each path, where a source root, a Go module or a JVM package puts it; empty if outside.
+    fn declared(
+        &self,
+        origin: &Origin<'_>,
+        raw: &[&str],
+        written: &[String],
+        settled: &[bool],
+    ) -> Result<Vec<Option<String>>> {
+        let open: Vec<usize> =
+            (0..written.len()).filter(|&at| !settled[at] && !is_absolute(&written[at])).collect();
+        let paths: Vec<&str> = open.iter().map(|&at| written[at].as_str()).collect();
+        let place_absolute = |joined: &[String]| {
+            let (joined, remapped): (Vec<String>, Vec<bool>) =
+                joined.iter().map(|path| self.respell(path)).unzip();
+            let foreign: Vec<&str> = joined
+                .iter()
+                .map(String::as_str)
+                .filter(|path| is_absolute(path) && !is_system_path(path))
+                .collect();
+            let mapping =
+                self.absolute_mapping(origin, &foreign).ok().and_then(|(mapping, _)| mapping);
+            let place = |(path, remapped): (&String, bool)| match is_absolute(path) {
+                true => mapping.as_ref()?.apply(path),
+                false => (remapped || self.index.exists(path)).then(|| path.clone()),
+            };
+            joined.iter().zip(remapped).map(place).collect()
+        };
+        let mut rooted = under_roots(&self.index, origin.roots, &paths, place_absolute).into_iter();
+        let home = std::cell::LazyCell::new(|| {
+            origin
+                .directory
+                .and_then(|directory| self.index.checkout.relative(directory))
+                .unwrap_or_default()
+        });
+        let in_go_module = |path: &str| {
+            path.ends_with(".go").then(|| self.go_modules.place(&self.index, path)).flatten()
+        };
+        let has_go_module = paths.iter().any(|path| in_go_module(path).is_some());
+        let mut places = vec![None; written.len()];
+        for (&at, path) in open.iter().zip(paths) {
+            let mut files = rooted.next().unwrap_or_default();
+            if files.is_empty() && is_jvm_source(path) {
+                files = in_any_source_root(&self.index, path, split_module(raw[at]).0, &home);
+            } else if files.is_empty()
+                && has_go_module
+                && path.ends_with(".go")
+                && !self.index.exists(path)
+            {
+                files.push(in_go_module(path).unwrap_or_default());
+            }
+            if let [first, _, ..] = &files[..] {
+                let message = format!(
+                    "{}: `{path}` is ambiguous: the checkout has {}",
+                    origin.name,
+                    listed(&files, 6)
+                );
+                return Err(Error::new(message).help(format!("say which is meant, as in `--remap '{path}={first}'` or under `remap` in the policy; a directory's prefix will do")));
+            }
+            places[at] = files.pop();
+        }
+        Ok(places)
     }
 
     /// The path normalised, and whether a remap changed it.

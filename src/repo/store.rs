@@ -42,7 +42,8 @@ pub fn parse_baseline_id(id: &str) -> Result<String, String> {
     if is_valid {
         Ok(id.to_owned())
     } else {
-        Err("use letters, digits, `-`, `_`, `+` and single dots".to_owned())
+        Err("use letters, digits, `-`, `_`, `+` and single dots, and don't end in `.lock`"
+            .to_owned())
     }
 }
 

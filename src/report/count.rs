@@ -1,7 +1,7 @@
 //! Hit counts and line numbers, in all the forms that producers write them.
 
 /// A hit count, and whether it had to be repaired to be one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Count {
     pub hits: u64,
     pub repaired: bool,

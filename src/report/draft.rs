@@ -1,6 +1,7 @@
 //! One report while it is being read: its files by the paths that it writes. Threads share it.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
@@ -10,13 +11,19 @@ use super::formats::snapshot::Provenance;
 use crate::coverage::{FileCoverage, MetricSet};
 use crate::diagnostic::Warning;
 
+/// More source roots than this are a producer's mistake, and each multiplies the work.
+const MOST_ROOTS: usize = 256;
+const MOST_EXPANDED: u64 = 8 << 20;
+
 #[derive(Default)]
 pub struct Draft {
     files: Mutex<HashMap<String, Arc<Mutex<FileCoverage>>>>,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
     notes: Mutex<BTreeMap<&'static str, (u64, String)>>,
-    /// Metrics that the report measures although no file may have an item of them.
-    measures: Mutex<MetricSet>,
+    /// Directories that its relative paths may be under.
+    roots: Mutex<Vec<String>>,
+    /// How many items its ranges and fractions have stood for, beyond the usual.
+    expanded: AtomicU64,
     /// Set by a snapshot, whose files each know what their own reports measured.
     provenance: OnceLock<Provenance>,
 }
@@ -41,6 +48,30 @@ impl Draft {
         };
         drop(files);
         lock(&file).merge(section);
+    }
+
+    pub fn add_root(&self, root: &str) {
+        let mut roots = lock(&self.roots);
+        if !root.is_empty() && roots.len() < MOST_ROOTS && !roots.iter().any(|known| known == root)
+        {
+            roots.push(root.to_owned());
+        }
+    }
+
+    pub fn roots(&self) -> Vec<String> {
+        lock(&self.roots).clone()
+    }
+
+    /// Asks leave to turn one record into `count` items. Up to `usual`, that is always granted;
+    /// the rest comes out of one allowance, so that a few bytes can't claim gigabytes.
+    pub fn expand(&self, count: u64, usual: u64) -> Result<(), String> {
+        let extra = count.saturating_sub(usual).min(MOST_EXPANDED + 1);
+        if extra > 0 && self.expanded.fetch_add(extra, Ordering::Relaxed) + extra > MOST_EXPANDED {
+            return Err(format!(
+                "a record stands for implausibly many lines or branches ({count})"
+            ));
+        }
+        Ok(())
     }
 
     pub fn set_provenance(&self, provenance: Provenance) {
@@ -80,7 +111,7 @@ impl Draft {
             |(path, file): (String, Arc<Mutex<_>>)| (path, std::mem::take(&mut *lock(&file)));
         let mut files: Vec<(String, FileCoverage)> = lock(&self.files).drain().map(take).collect();
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let mut measures = *lock(&self.measures);
+        let mut measures = MetricSet::default();
         files.iter().for_each(|(_, file)| measures |= file.measured);
         if self.provenance.get().is_none() {
             files.iter_mut().for_each(|(_, file)| file.measured = measures);

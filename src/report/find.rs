@@ -125,7 +125,13 @@ fn sources(name: &Path) -> Result<Vec<Source>> {
         } else {
             format!("the directory `{text}` holds no coverage report")
         };
-        return Err(Error::new(message).help(RUN_FIRST));
+        let is_raw = |entry: &walkdir::DirEntry| {
+            has_ending(entry.path(), &[".gcda", ".profraw", ".coverage", ".exec"])
+        };
+        let raw =
+            walk(name, 8).flatten().find(is_raw).and_then(|entry| Input::open(entry.path()).ok());
+        let advice = raw.and_then(|input| formats::explain(&input).problems.pop()?.help);
+        return Err(Error::new(message).help(advice.unwrap_or(RUN_FIRST.to_owned())));
     }
     Ok(sources)
 }

@@ -110,6 +110,7 @@ fn merge_into(
         Source::Site(path) => genhtml::read_site(path, &draft).map(|()| Some(path.clone()))?,
     };
     let Provenance { commit, placed } = draft.provenance();
+    let roots = draft.roots();
     let (files, mut warnings) = draft.finish(&name);
     if files.iter().all(|(_, file)| file.measured.iter().next().is_none()) {
         return Err(Error::new(format!("{name}: the report holds no coverage data")).help(
@@ -117,8 +118,10 @@ fn merge_into(
         ));
     }
     let written: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
-    let resolution = resolver
-        .resolve(&Origin { name: &name, directory: directory.as_deref(), placed }, &written)?;
+    let resolution = resolver.resolve(
+        &Origin { name: &name, directory: directory.as_deref(), roots: &roots, placed },
+        &written,
+    )?;
     let example = resolution.paths.iter().flatten().next();
     let unmatched = example.filter(|_| !resolution.matched).cloned();
     warnings.extend(resolution.warning);
@@ -127,7 +130,7 @@ fn merge_into(
     {
         observe(Placement {
             report: name.clone(),
-            written: (*written).to_owned(),
+            written: written.replace('\0', ": "),
             path: path.clone(),
         });
     }
@@ -147,6 +150,14 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
         Some(format) => (format.read)(input, draft),
         None => Err(formats::explain(&input)),
     }
+}
+
+/// One report, with its paths as written.
+#[cfg(any(test, feature = "fuzzing"))]
+pub fn read_bytes(stream: Box<dyn std::io::Read + Send>) -> Result<Model> {
+    let draft = Draft::default();
+    read(Input::new("input".to_owned(), stream)?, &draft)?;
+    Ok(draft.finish("input").0.into_iter().collect())
 }
 
 /// A directory's totals, from a genhtml index, keep only what other entries don't account for.

@@ -32,11 +32,11 @@ pub fn demangle(symbol: &str) -> Option<String> {
 /// cpp_demangle prints `operator""_km` as `operator_km::operator""`.
 fn with_literal_operator_mended(text: String) -> String {
     let parts = text
-        .split_once("::operator\"\"")
+        .split_once("::operator \"\"")
         .and_then(|(head, tail)| Some((head.rsplit_once("operator")?, tail)));
     match parts {
         Some(((scope, suffix), tail)) if tail.trim_start().starts_with(['(', '<']) => {
-            format!("{scope}operator\"\"{suffix}{tail}")
+            format!("{scope}operator\"\"{}{tail}", suffix.trim())
         }
         _ => text,
     }

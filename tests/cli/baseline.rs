@@ -221,3 +221,19 @@ fn a_newer_or_damaged_snapshot_is_refused_by_name() {
         }
     }
 }
+
+#[test]
+fn an_edited_line_is_neither_deleted_nor_lost() {
+    let project = started();
+    project.write("a.c", source(1..=10).replace(';', "; // edited"));
+    assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), NONE);
+    project.write("c.info", ratio("a.c", 0, 10));
+    assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), ["coverage-dropped"]);
+}
+
+#[test]
+fn a_baseline_of_other_files_is_no_baseline() {
+    let project = started();
+    project.write("old.info", ratio("/elsewhere/z.c", 1, 1));
+    assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), ["baseline-missing"]);
+}

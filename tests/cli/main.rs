@@ -5,6 +5,7 @@ mod baseline;
 mod check;
 mod contracts;
 mod docs;
+mod formats;
 mod genhtml;
 mod github;
 mod lcov;

@@ -76,6 +76,9 @@ fn a_diff_file_and_any_git_settings_give_the_same_result() {
         project.git(&["config", key, value]);
     }
     project.write(".gitattributes", "*.c -diff\n");
+    project.write("../binary.diff", project.git(&["diff", "--no-ext-diff", "--no-color", "main"]));
+    assert_eq!(findings(&verdict(&project, &["--diff", "../binary.diff"])), ["no-data a.c"]);
+    project.git(&["update-index", "--assume-unchanged", "a.c"]);
     project.write("a.c", project.read("a.c").replace('\n', "\r\n"));
     assert_eq!(verdict(&project, &["--base", "main"])["patch"], expected);
 }

@@ -6,6 +6,32 @@ use crate::report::input::{Input, REGENERATE};
 use crate::text::decode;
 use crate::wording::abridged;
 
+const LCOV: &str = "lcov -c -d BUILD_DIR -o coverage.info";
+const LLVM: &str = "llvm-profdata merge *.profraw -o all.profdata && llvm-cov export PROGRAM -instr-profile all.profdata > coverage.json";
+
+/// What coverage tools write before the report: its first bytes, and how to go on from there.
+const RAW_DATA: [(&[u8], &str, &str); 11] = [
+    (b"adcg", "a raw .gcda file", LCOV),
+    (b"gcda", "a raw .gcda file", LCOV),
+    (b"oncg", "a raw .gcno file", LCOV),
+    (b"        -:    0:Source:", "gcov's annotated source", LCOV),
+    (b"\x81rforpl\xff", "a raw .profraw file", LLVM),
+    (b"\xfflprofi\x81", "a raw .profdata file", LLVM),
+    (b"SQLite format 3", "a raw .coverage database", "coverage lcov` or `coverage xml"),
+    (b"!coverage.py", "a raw .coverage file", "coverage xml"),
+    (
+        b"PCH\0",
+        "Visual Studio's raw .coverage file",
+        "dotnet-coverage merge FILE -f cobertura -o coverage.xml",
+    ),
+    (
+        b"\x01\xc0\xc0",
+        "JaCoCo's raw .exec file",
+        "java -jar jacococli.jar report FILE --classfiles DIR --xml jacoco.xml",
+    ),
+    (b"PK\x03\x04", "a zip archive", "unzip FILE"),
+];
+
 fn is_html(head: &[u8]) -> bool {
     let start = head.trim_ascii_start();
     let start = start[..start.len().min(14)].to_ascii_lowercase();
@@ -30,6 +56,11 @@ pub fn explain(input: &Input) -> Error {
         return input
             .error("this is a Git LFS pointer, not the report")
             .help("run `git lfs pull`, or check out with `lfs: true`");
+    }
+    if let Some((_, what, command)) = RAW_DATA.iter().find(|(magic, ..)| head.starts_with(magic)) {
+        return input
+            .error(format!("this is {what}, not a report"))
+            .help(format!("make the report with `{command}`"));
     }
     let text = decode(head);
     if is_html(head) {

@@ -47,9 +47,13 @@ impl Feed {
             block.reserve(BLOCK);
             let read = self.input.by_ref().take(BLOCK as u64).read_to_end(block);
             self.finished = read.map_err(|cause| self.input.failure(&cause))? < BLOCK;
-            let first_line = memchr::memchr(b'\n', block);
-            if first_line.unwrap_or(block.len()) > LARGEST_RECORD {
-                let line = self.lines_given + 1;
+            let start = memchr::memrchr(b'\n', &block[..known]).map_or(0, |at| at + 1);
+            if memchr::memchr(b'\n', &block[known..]).map_or(block.len(), |at| known + at) - start
+                > LARGEST_RECORD
+            {
+                let line = self.lines_given
+                    + 1
+                    + memchr::memchr_iter(b'\n', &block[..start]).count() as u64;
                 return Err(self
                     .input
                     .error(format!("line {line}: the record is longer than 16 MiB")));

@@ -5,11 +5,14 @@ use foldhash::HashMap;
 use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
 use crate::report::count::{Count, digits, line_number};
 use crate::report::draft::Draft;
+use crate::report::formats::stable_hash;
 use crate::text::decode;
 use crate::wording::abridged;
 
 /// Records between compactions, so that one endless section needs no more than its distinct lines.
 const COMPACT_EVERY: u64 = 1 << 21;
+
+const LARGEST_FUNCTION_LIST: usize = 256 << 20;
 
 pub struct Fault {
     pub line: u64,
@@ -46,12 +49,6 @@ fn split_or_all(text: &[u8]) -> (&[u8], &[u8]) {
 /// Some producers put a function with no source on line -1.
 fn function_line(text: &[u8]) -> Option<u32> {
     line_number(text).or_else(|| digits(text.strip_prefix(b"-")?).map(|_| 0))
-}
-
-fn stable_hash(text: &[u8]) -> u64 {
-    text.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    })
 }
 
 /// The first three bytes of an MD5, which lcov writes in base64 and gcovr in hex.
@@ -98,6 +95,15 @@ impl<'a> Parser<'a> {
             if self.line.is_multiple_of(COMPACT_EVERY) {
                 self.file.compact();
             }
+        }
+        let names = self.file.symbols.size()
+            + self.pending_names.len()
+            + 32 * (self.pending_calls.len() + self.leaders.len());
+        if names > LARGEST_FUNCTION_LIST {
+            return Err(Fault {
+                line: self.line,
+                message: "one section's functions take more than 256 MiB".to_owned(),
+            });
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ pub struct Provenance {
     pub placed: bool,
 }
 
-fn detect(head: &[u8]) -> bool {
+pub fn detect(head: &[u8]) -> bool {
     head.starts_with(MAGIC.as_bytes())
 }
 
@@ -158,4 +158,14 @@ fn decode_block(packed: &[Vec<u8>], draft: &Draft) -> Option<()> {
         draft.add_merged(path, &file);
     }
     Some(())
+}
+
+/// Whatever files the bytes hold, taken as a block's columns, uncompressed, between `0xfe` bytes.
+#[cfg(feature = "fuzzing")]
+pub fn decode_columns(bytes: &[u8]) -> Model {
+    let columns: Vec<Vec<u8>> = bytes.split(|&byte| byte == 0xfe).map(<[u8]>::to_vec).collect();
+    let mut decoder = Decoder::new(&columns);
+    std::iter::from_fn(|| record::decode(&mut decoder))
+        .map(|(path, file)| (path.to_owned(), file))
+        .collect()
 }
