@@ -32,7 +32,10 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
     let (outputs, decided) = match refuse_to_overwrite_input(shared, arguments) {
         Ok(()) => (
             &arguments.output[..],
-            decide(shared, &arguments.question, github.as_ref()).map(|decision| decision.verdict),
+            decide(shared, &arguments.question, github.as_ref()).map(|decision| {
+                std::mem::forget(decision.coverage);
+                decision.verdict
+            }),
         ),
         Err(error) => (&[][..], Err(error)),
     };

@@ -11,6 +11,7 @@ mod format;
 mod functions;
 mod merge;
 mod output;
+mod progress;
 mod publish;
 mod reproduce;
 mod summary;

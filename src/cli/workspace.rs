@@ -79,7 +79,8 @@ impl Workspace {
     }
 
     pub fn load(&self, sources: &[Source]) -> Result<Loaded> {
-        report::load(sources, &Resolver::new(&self.checkout, &self.policy.remap), None)
+        let resolver = Resolver::new(&self.checkout, &self.policy.remap);
+        super::progress::while_reading(sources, || report::load(sources, &resolver, None))
     }
 
     pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<Placement>)> {

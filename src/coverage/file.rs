@@ -66,8 +66,10 @@ impl FileCoverage {
     }
 
     pub fn consolidate(&mut self) {
-        self.lines.retain(|line| line.number > 0);
         self.compact();
+        if self.lines.first().is_some_and(|line| line.number == 0) {
+            self.lines.remove(0);
+        }
         self.symbols.consolidate();
         self.most_symbols = self.symbols.len() as u32;
         for metric in Metric::ALL {
@@ -98,7 +100,8 @@ impl FileCoverage {
         let has_fractions = |file: &FileCoverage| {
             file.branches.iter().any(|branch| !branch.numbering.has_identity())
         };
-        if has_fractions(other) && has_fractions(self) {
+        if !self.restated.contains(Metric::Branches) && has_fractions(other) && has_fractions(self)
+        {
             self.restated.insert(Metric::Branches);
         }
         let agreements = [

@@ -1,7 +1,7 @@
 //! The root directory and the files in it, listed only when something asks.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use walkdir::WalkDir;
 
@@ -22,6 +22,8 @@ pub struct Checkout {
     git: Option<Git>,
     tracked: OnceLock<Vec<String>>,
     untracked: OnceLock<Vec<String>>,
+    /// Which of the root's own entries exist, so that a foreign report costs no `stat` for each path.
+    entries: Mutex<foldhash::HashMap<String, bool>>,
 }
 
 impl Checkout {
@@ -44,6 +46,7 @@ impl Checkout {
             git,
             tracked: OnceLock::new(),
             untracked: OnceLock::new(),
+            entries: Mutex::default(),
         })
     }
 
@@ -105,7 +108,13 @@ impl Checkout {
     }
 
     pub fn has_file(&self, path: &str) -> bool {
-        self.root.join(path).is_file()
+        let top = path.split('/').next().unwrap_or(path);
+        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let exists = entries.get(top).copied().unwrap_or_else(|| {
+            *entries.entry(top.to_owned()).or_insert(self.root.join(top).exists())
+        });
+        drop(entries);
+        exists && self.root.join(path).is_file()
     }
 
     /// `path` relative to the root and with `/`, if it exists and lies under the root.

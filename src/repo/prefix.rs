@@ -203,7 +203,7 @@ impl<'a> Index<'a> {
         let named = strip.trim_start_matches("../");
         match (anchored, named.is_empty(), is_absolute(strip)) {
             (true, true, _) | (true, _, true) => true,
-            (false, true, _) => votes * 2 >= paths.len(),
+            (false, true, _) => votes * 2 >= paths.len() || votes > 1 && votes * 4 >= paths.len(),
             (true, false, false) => {
                 let top = named.split('/').next().unwrap_or(named);
                 most && (votes > 1 || !self.checkout.root().join(top).is_dir())

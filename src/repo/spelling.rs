@@ -42,6 +42,10 @@ fn has_drive(path: &str) -> bool {
 
 /// With `/`, without `.` or inner `..`, and with an upper-case drive. A closing `/` is kept.
 pub fn normalise(raw: &str) -> String {
+    let is_odd = |pair: &[u8]| matches!(pair, [b'/', b'/' | b'.'] | [b'\\' | b':', _] | [_, b'\\']);
+    if raw.len() > 1 && !raw.starts_with('.') && !raw.as_bytes().windows(2).any(is_odd) {
+        return raw.to_owned();
+    }
     let mut path = match raw.strip_prefix("file://") {
         Some(url) => percent_decode_str(url.trim_start_matches("localhost")).decode_utf8_lossy(),
         None => raw.into(),

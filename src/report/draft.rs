@@ -1,7 +1,7 @@
 //! One report while it is being read: its files by the paths that it writes. Threads share it.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
@@ -15,9 +15,16 @@ use crate::diagnostic::Warning;
 const MOST_ROOTS: usize = 256;
 const MOST_EXPANDED: u64 = 8 << 20;
 
+/// One file that several threads merge into.
+pub type Slot = Arc<Mutex<FileCoverage>>;
+
 #[derive(Default)]
 pub struct Draft {
-    files: Mutex<HashMap<String, Arc<Mutex<FileCoverage>>>>,
+    files: Mutex<HashMap<String, Slot>>,
+    /// Where each path goes in the model itself, if that is known beforehand; `None` drops it.
+    destinations: HashMap<String, Option<Slot>>,
+    /// The metrics that any of its sections measures.
+    measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
     notes: Mutex<BTreeMap<&'static str, (u64, String)>>,
     /// Directories that its relative paths may be under.
@@ -33,6 +40,14 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Draft {
+    pub fn direct_to(destinations: HashMap<String, Option<Slot>>) -> Self {
+        Draft { destinations, ..Draft::default() }
+    }
+
+    pub fn measures(&self) -> MetricSet {
+        MetricSet(self.measures.load(Ordering::Relaxed))
+    }
+
     /// Consolidates `section` and merges it into the file.
     pub fn add(&self, path: &str, section: &mut FileCoverage) {
         section.consolidate();
@@ -41,6 +56,12 @@ impl Draft {
 
     /// For a file that is consolidated already.
     pub fn add_merged(&self, path: &str, section: &FileCoverage) {
+        if self.measures().0 | section.measured.0 != self.measures().0 {
+            self.measures.fetch_or(section.measured.0, Ordering::Relaxed);
+        }
+        if let Some(destination) = self.destinations.get(path) {
+            return destination.iter().for_each(|file| lock(file).merge(section));
+        }
         let mut files = lock(&self.files);
         let file = match files.get(path) {
             Some(file) => file.clone(),
@@ -105,14 +126,14 @@ impl Draft {
         count.hits
     }
 
-    /// Its files by path, each knowing what the report as a whole measures.
+    /// Its files that had no destination, by path, each knowing what the report as a whole measures.
     pub fn finish(self, report: &str) -> (Vec<(String, FileCoverage)>, Vec<Warning>) {
         let take =
             |(path, file): (String, Arc<Mutex<_>>)| (path, std::mem::take(&mut *lock(&file)));
         let mut files: Vec<(String, FileCoverage)> = lock(&self.files).drain().map(take).collect();
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let mut measures = MetricSet::default();
-        files.iter().for_each(|(_, file)| measures |= file.measured);
+        let measures = self.measures();
+        self.destinations.values().flatten().for_each(|file| lock(file).measured |= measures);
         if self.provenance.get().is_none() {
             files.iter_mut().for_each(|(_, file)| file.measured = measures);
         }

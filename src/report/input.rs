@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -17,6 +18,23 @@ pub const LARGEST_RECORD: usize = 16 << 20;
 
 type Stream = Box<dyn Read + Send>;
 
+static BYTES_READ: AtomicU64 = AtomicU64::new(0);
+
+/// From all report files so far, before decompression: a measure of progress.
+pub fn bytes_read() -> u64 {
+    BYTES_READ.load(Ordering::Relaxed)
+}
+
+struct Counted(File);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0
+            .read(buffer)
+            .inspect(|length| _ = BYTES_READ.fetch_add(*length as u64, Ordering::Relaxed))
+    }
+}
+
 pub struct Input {
     /// As the user named it, for messages.
     pub name: String,
@@ -29,7 +47,7 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path) -> Result<Input> {
         let file = File::open(path).map_err(|cause| Error::io("read the report", path, &cause))?;
-        Input::new(path.display().to_string(), Box::new(file))
+        Input::new(path.display().to_string(), Box::new(Counted(file)))
     }
 
     pub fn new(name: String, stream: Stream) -> Result<Input> {
@@ -70,6 +88,20 @@ impl Input {
     /// The first bytes, whatever has been read since.
     pub fn head(&self) -> &[u8] {
         self.head.get_ref()
+    }
+
+    /// Reads until `buffer` is full or the report ends, in as few calls as can be.
+    pub fn fill(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            match self.read(&mut buffer[filled..]) {
+                Ok(0) => break,
+                Ok(length) => filled += length,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+        Ok(filled)
     }
 
     /// All of it, for the formats that come as many small files.

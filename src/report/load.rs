@@ -1,14 +1,13 @@
 //! Reads each report, places its paths in the checkout, and merges it into the model.
 
-use std::collections::btree_map::Entry;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::draft::{Draft, lock};
+use super::draft::{Draft, Slot, lock};
 use super::find::Source;
 use super::formats::snapshot::Provenance;
-use super::formats::{self, genhtml};
+use super::formats::{self, genhtml, lcov};
 use super::input::Input;
 use crate::coverage::{Figures, FileCoverage, Model, directory_of};
 use crate::diagnostic::{Error, Result, Warning};
@@ -17,6 +16,8 @@ use crate::wording::listed;
 
 /// Larger reports are read one at a time, by all threads, so that only one is held beside the model.
 const SMALL_REPORT: u64 = 4 << 20;
+
+type Shared = Mutex<foldhash::HashMap<String, Slot>>;
 
 pub struct Loaded {
     pub model: Model,
@@ -45,15 +46,17 @@ struct Outcome {
 }
 
 pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>) -> Result<Loaded> {
-    let model = Mutex::new(Model::new());
-    let is_small = |source: &Source| matches!(source, Source::File(path) if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT));
+    let model = Shared::default();
     let mut outcomes = Vec::new();
     for batch in sources.chunk_by(|a, b| is_small(a) && is_small(b)) {
         let results: Vec<_> =
             batch.par_iter().map(|source| merge_into(&model, source, resolver, observer)).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
-    let mut model = std::mem::take(&mut *lock(&model));
+    let mut model: Model = lock(&model)
+        .drain()
+        .map(|(path, file)| (path, std::mem::take(&mut *lock(&file))))
+        .collect();
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
     if outcomes.iter().any(|outcome| outcome.matched) {
@@ -90,59 +93,98 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
 }
 
 fn merge_into(
-    model: &Mutex<Model>,
+    model: &Shared,
     source: &Source,
     resolver: &Resolver<'_>,
     observer: Observer<'_>,
 ) -> Result<Outcome> {
-    let (name, draft) = (source.name(), Draft::default());
+    let name = source.name();
     let directory = match source {
-        Source::Stdin => {
-            read(Input::new(name.clone(), Box::new(std::io::stdin()))?, &draft).map(|()| None)?
-        }
-        Source::Bytes(_, bytes) => {
-            read(Input::new(name.clone(), Box::new(std::io::Cursor::new(bytes.clone())))?, &draft)
-                .map(|()| None)?
-        }
-        Source::File(path) => {
-            read(Input::open(path)?, &draft).map(|()| Some(path.with_file_name(".")))?
-        }
-        Source::Site(path) => genhtml::read_site(path, &draft).map(|()| Some(path.clone()))?,
+        Source::File(path) => Some(path.with_file_name(".")),
+        Source::Site(path) => Some(path.clone()),
+        Source::Stdin | Source::Bytes(..) => None,
     };
-    let Provenance { commit, placed } = draft.provenance();
-    let roots = draft.roots();
-    let (files, mut warnings) = draft.finish(&name);
-    if files.iter().all(|(_, file)| file.measured.iter().next().is_none()) {
+    let place =
+        |written: &[&str], roots: &[String], placed| -> Result<(Vec<Option<Slot>>, Outcome)> {
+            let resolution = resolver.resolve(
+                &Origin { name: &name, directory: directory.as_deref(), roots, placed },
+                written,
+            )?;
+            for (observe, (written, path)) in
+                observer.iter().cycle().zip(written.iter().zip(&resolution.paths))
+            {
+                observe(Placement {
+                    report: name.clone(),
+                    written: written.replace('\0', ": "),
+                    path: path.clone(),
+                });
+            }
+            let unmatched =
+                resolution.paths.iter().flatten().next().filter(|_| !resolution.matched).cloned();
+            let outcome = Outcome {
+                matched: resolution.matched,
+                commit: None,
+                unmatched,
+                warnings: resolution.warning.into_iter().collect(),
+            };
+            let mut model = lock(model);
+            Ok((
+                resolution
+                    .paths
+                    .into_iter()
+                    .map(|path| Some(model.entry(path?).or_default().clone()))
+                    .collect(),
+                outcome,
+            ))
+        };
+
+    let surveyed = match source {
+        Source::File(path) if !is_small(source) => lcov::survey::paths(path),
+        _ => None,
+    };
+    let (mut draft, mut placed_beforehand) = (Draft::default(), None);
+    if let Some(paths) = surveyed {
+        let (slots, outcome) =
+            place(&paths.iter().map(String::as_str).collect::<Vec<_>>(), &[], false)?;
+        (draft, placed_beforehand) =
+            (Draft::direct_to(paths.into_iter().zip(slots).collect()), Some(outcome));
+    }
+    match source {
+        Source::Stdin => read(Input::new(name.clone(), Box::new(std::io::stdin()))?, &draft)?,
+        Source::Bytes(_, bytes) => {
+            read(Input::new(name.clone(), Box::new(std::io::Cursor::new(bytes.clone())))?, &draft)?
+        }
+        Source::File(path) => read(Input::open(path)?, &draft)?,
+        Source::Site(path) => genhtml::read_site(path, &draft)?,
+    }
+    if draft.measures().iter().next().is_none() {
         return Err(Error::new(format!("{name}: the report holds no coverage data")).help(
             "check that the tests ran, and that the code was built with coverage switched on",
         ));
     }
-    let written: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
-    let resolution = resolver.resolve(
-        &Origin { name: &name, directory: directory.as_deref(), roots: &roots, placed },
-        &written,
-    )?;
-    let example = resolution.paths.iter().flatten().next();
-    let unmatched = example.filter(|_| !resolution.matched).cloned();
-    warnings.extend(resolution.warning);
-    for (observe, (written, path)) in
-        observer.iter().cycle().zip(written.iter().zip(&resolution.paths))
-    {
-        observe(Placement {
-            report: name.clone(),
-            written: written.replace('\0', ": "),
-            path: path.clone(),
-        });
-    }
-    let mut model = lock(model);
-    for (path, (_, file)) in resolution.paths.into_iter().zip(files) {
-        match path.map(|path| model.entry(path)) {
-            Some(Entry::Occupied(mut known)) => known.get_mut().merge(&file),
-            Some(Entry::Vacant(new)) => drop(new.insert(file)),
+    let (Provenance { commit, placed }, roots) = (draft.provenance(), draft.roots());
+    let (files, warnings) = draft.finish(&name);
+    let (slots, outcome) = match placed_beforehand {
+        Some(outcome) if files.is_empty() => (Vec::new(), outcome),
+        Some(_) => {
+            return Err(Error::new(format!("{name}: the report changed while it was being read")));
+        }
+        None => {
+            place(&files.iter().map(|(path, _)| path.as_str()).collect::<Vec<_>>(), &roots, placed)?
+        }
+    };
+    slots.into_par_iter().zip(files).with_min_len(256).for_each(|(slot, (_, file))| {
+        match slot.as_deref().map(lock) {
+            Some(mut known) if *known == FileCoverage::default() => *known = file,
+            Some(mut known) => known.merge(&file),
             None => {}
         }
-    }
-    Ok(Outcome { matched: resolution.matched, commit, unmatched, warnings })
+    });
+    Ok(Outcome { commit, warnings: [warnings, outcome.warnings].concat(), ..outcome })
+}
+
+fn is_small(source: &Source) -> bool {
+    matches!(source, Source::File(path) if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT))
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {

@@ -13,7 +13,7 @@ pub use formats::lcov::write::{lost as lost_in_lcov, write as write_lcov};
 #[cfg(feature = "fuzzing")]
 pub use formats::snapshot::decode_columns as decode_snapshot_columns;
 pub use formats::snapshot::{Provenance, detect as is_snapshot, write as write_snapshot};
-pub use input::read_all;
+pub use input::{bytes_read, read_all};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use load::read_bytes;
 pub use load::{Loaded, Placement, load};

@@ -21,7 +21,7 @@ fn jacoco(groups: &[&str]) -> String {
 
 #[test]
 fn one_policy_gates_every_language_with_no_path_settings() {
-    let project = Project::with(&[("svc/go.mod", "module example.com/stock\n")]);
+    let project = Project::with(&[("svc/go.mod", "module example.com/acme/stock\n")]);
     project.copy(&repository().join("examples/shop"), "native");
     project.touch(&[
         "py/invoice/tax.py",
@@ -40,7 +40,7 @@ fn one_policy_gates_every_language_with_no_path_settings() {
 - {paths: native, require: ['Cart::add(long)']}
 - {paths: py/invoice/tax.py, lines: 84, require: Invoice.add}
 - {paths: web/src/slug.js, statements: 75, require: slug}
-- {paths: bank/src/main/java/com/acme/bank/Account.java, lines: 61, require: ['Account.deposit(long)']}
+- {paths: bank/src/main/java/com/acme/bank/Account.java, lines: 61, require: ['Account.add(long)']}
 - {paths: svc/shelf, statements: 50}
 - {paths: till/src, branches: 50, require: Till.Add}
 - {paths: till/lib, lines: 75}

@@ -9,6 +9,7 @@ mod formats;
 mod genhtml;
 mod github;
 mod lcov;
+mod merge;
 mod mock_github;
 mod output;
 mod patch;

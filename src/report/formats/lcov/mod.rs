@@ -2,10 +2,11 @@
 //!
 //! Sections are independent, so threads take turns to read a block of whole sections and parse it.
 
+mod plain;
 mod section;
+pub mod survey;
 pub mod write;
 
-use std::io::Read;
 use std::sync::Mutex;
 
 use memchr::memmem;
@@ -44,9 +45,11 @@ impl Feed {
         block.append(&mut self.carried);
         loop {
             let known = block.len();
-            block.reserve(BLOCK);
-            let read = self.input.by_ref().take(BLOCK as u64).read_to_end(block);
-            self.finished = read.map_err(|cause| self.input.failure(&cause))? < BLOCK;
+            block.resize(known + BLOCK, 0);
+            let length =
+                self.input.fill(&mut block[known..]).map_err(|cause| self.input.failure(&cause))?;
+            block.truncate(known + length);
+            self.finished = length < BLOCK;
             let start = memchr::memrchr(b'\n', &block[..known]).map_or(0, |at| at + 1);
             if memchr::memchr(b'\n', &block[known..]).map_or(block.len(), |at| known + at) - start
                 > LARGEST_RECORD

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::plain;
 use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
 use crate::report::count::{Count, digits, line_number};
 use crate::report::draft::Draft;
@@ -9,9 +10,8 @@ use crate::report::formats::stable_hash;
 use crate::text::decode;
 use crate::wording::abridged;
 
-/// Records between compactions, so that one endless section needs no more than its distinct lines.
-const COMPACT_EVERY: u64 = 1 << 21;
-
+/// An endless section is compacted from this many items on, so it needs only its distinct ones.
+const COMPACT_AT: usize = 1 << 20;
 const LARGEST_FUNCTION_LIST: usize = 256 << 20;
 
 pub struct Fault {
@@ -31,6 +31,7 @@ pub struct Parser<'a> {
     pending_calls: Vec<(u64, std::ops::Range<usize>)>,
     pending_names: String,
     calls_joined: usize,
+    compact_at: usize,
     /// `FNL` index to start and end line.
     leaders: HashMap<u32, (u32, u32)>,
     /// How many branches with text labels each line and block has had.
@@ -76,6 +77,7 @@ impl<'a> Parser<'a> {
             pending_calls: Vec::new(),
             pending_names: String::new(),
             calls_joined: 0,
+            compact_at: COMPACT_AT,
             leaders: HashMap::default(),
             labelled: HashMap::default(),
         }
@@ -84,16 +86,25 @@ impl<'a> Parser<'a> {
     /// Only the file's last block may lack a final newline.
     pub fn parse(&mut self, mut block: &[u8], lines_before: u64) -> Result<(), Fault> {
         self.line = lines_before;
-        while !block.is_empty() {
+        if self.file.lines.len() + self.file.branches.len() + self.file.mcdc.len() > self.compact_at
+        {
+            self.file.compact();
+            self.compact_at = COMPACT_AT
+                .max(2 * (self.file.lines.len() + self.file.branches.len() + self.file.mcdc.len()));
+        }
+        loop {
+            if self.opened.is_some() {
+                block = self.plain_records(block);
+            }
+            if block.is_empty() {
+                break;
+            }
             self.line += 1;
             let end = memchr::memchr(b'\n', block);
             let record = block[..end.unwrap_or(block.len())].trim_ascii();
             block = &block[end.map_or(block.len(), |end| end + 1)..];
             if self.record(record).is_none() {
                 return Err(self.fault(record, end.is_none()));
-            }
-            if self.line.is_multiple_of(COMPACT_EVERY) {
-                self.file.compact();
             }
         }
         let names = self.file.symbols.size()
@@ -106,6 +117,27 @@ impl<'a> Parser<'a> {
             });
         }
         Ok(())
+    }
+
+    /// Takes the plain records at the start of `block`, and returns the rest.
+    #[inline(never)]
+    fn plain_records<'b>(&mut self, mut block: &'b [u8]) -> &'b [u8] {
+        let FileCoverage { lines, branches, .. } = &mut self.file;
+        let before = lines.len() + branches.len();
+        while let Some(window) = block.first_chunk() {
+            let length = if let Some((line, length)) = plain::line(window) {
+                lines.push(line);
+                length
+            } else if let Some((branch, length)) = plain::branch(window) {
+                branches.push(branch);
+                length
+            } else {
+                break;
+            };
+            block = &block[length..];
+        }
+        self.line += (lines.len() + branches.len() - before) as u64;
+        block
     }
 
     pub fn finish(&self) -> Result<(), Fault> {
@@ -241,8 +273,11 @@ impl<'a> Parser<'a> {
 
     fn function(&mut self, fields: &[u8]) -> Option<()> {
         let (start, rest) = split(fields)?;
-        let with_end =
-            split(rest).and_then(|(end, name)| Some((digits(end)?.try_into().ok()?, name)));
+        let with_end = rest
+            .first()
+            .filter(|first| first.is_ascii_digit())
+            .and_then(|_| split(rest))
+            .and_then(|(end, name)| Some((digits(end)?.try_into().ok()?, name)));
         let (end, name) = with_end.unwrap_or((0, rest));
         self.file.symbols.push(&decode(name), function_line(start)?, end, 0);
         Some(())

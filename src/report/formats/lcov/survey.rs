@@ -1,0 +1,54 @@
+//! A quick first pass over a large tracefile for its paths alone.
+//!
+//! With those placed beforehand, each section merges straight into the model, so memory follows
+//! the distinct lines and not the size or number of shards.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use memchr::memmem;
+use rayon::prelude::*;
+
+use crate::text::decode;
+
+const STRIDE: u64 = 256 * 1024;
+/// Each block is read with this much of its neighbours, to hold the lines that cross its ends.
+const MARGIN: u64 = 4096;
+
+/// Sorted and distinct; `None` if the file isn't a plain tracefile that can be surveyed.
+pub fn paths(path: &Path) -> Option<Vec<String>> {
+    let (file, mut head) = (File::open(path).ok()?, Vec::new());
+    let length = file
+        .metadata()
+        .ok()
+        .filter(|file| file.is_file() && file.len() <= crate::report::input::LARGEST_REPORT)?
+        .len();
+    file.take(MARGIN).read_to_end(&mut head).ok().filter(|_| super::detect(&head))?;
+    let survey = |(file, block): &mut (Option<File>, Vec<u8>), index: u64| {
+        let (file, start) = (file.as_mut()?, (index * STRIDE).saturating_sub(MARGIN));
+        block.clear();
+        file.seek(SeekFrom::Start(start))
+            .and_then(|_| file.take(STRIDE + 2 * MARGIN).read_to_end(block))
+            .ok()?;
+        let own = (index * STRIDE - start) as usize;
+        let marks =
+            memmem::find_iter(block, "F:").filter(|at| (own..own + STRIDE as usize).contains(at));
+        let mut paths = Vec::new();
+        for at in marks.filter(|&at| at > 0 && matches!(block[at - 1], b'S' | b'K')) {
+            let before = block[..at - 1].rsplit(|&byte| byte == b'\n').next()?.trim_ascii_start();
+            if before.is_empty() || before == "\u{feff}".as_bytes() {
+                let end = at + memchr::memchr(b'\n', &block[at..])?;
+                paths.push(decode(block[at + 2..end].trim_ascii()).into_owned());
+            }
+        }
+        Some(paths)
+    };
+    let open = || (File::open(path).ok(), Vec::with_capacity((STRIDE + 2 * MARGIN) as usize + 1));
+    let found: Vec<Vec<String>> = (0..length.div_ceil(STRIDE))
+        .into_par_iter()
+        .map_init(open, survey)
+        .collect::<Option<_>>()?;
+    Some(found.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect())
+}
