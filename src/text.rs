@@ -19,3 +19,10 @@ pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
         None => decode(bytes),
     }
 }
+
+/// FNV-1a. Its values are stored in snapshots and fingerprints, so it must never change.
+pub fn stable_hash(text: &[u8]) -> u64 {
+    text.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}

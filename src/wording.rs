@@ -66,7 +66,8 @@ pub fn similarity(a: &str, b: &str) -> f64 {
     if a.len().max(b.len()) > 1024 {
         return 0.0;
     }
-    strsim::normalized_damerau_levenshtein(&a.to_lowercase(), &b.to_lowercase())
+    let longer = a.chars().count().max(b.chars().count()).max(1);
+    1.0 - strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase()) as f64 / longer as f64
 }
 
 /// The candidate that `word` is most likely a misspelling of.

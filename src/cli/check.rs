@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::decide::{Question, decide};
+use super::decide::{Grounds, Question, decide};
 use super::format::{Format, Output, Presentation};
 use super::output::is_same_file;
 use super::publish::{self, CommentOptions};
@@ -30,32 +30,32 @@ pub struct Arguments {
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
     let github = GitHub::detect();
     let (outputs, decided) = match refuse_to_overwrite_input(shared, arguments) {
-        Ok(()) => (
-            &arguments.output[..],
-            decide(shared, &arguments.question, github.as_ref()).map(|decision| {
-                std::mem::forget(decision.coverage);
-                decision.verdict
-            }),
-        ),
+        Ok(()) => (&arguments.output[..], decide(shared, &arguments.question, github.as_ref())),
         Err(error) => (&[][..], Err(error)),
     };
     // An earlier run's passing verdict must not outlive a run that could not decide.
-    let verdict = decided.unwrap_or_else(|error| {
-        console::error(&error);
-        Verdict::undecided(&error)
-    });
-    present(verdict, outputs, arguments, github.as_ref())
+    let (verdict, grounds) = match decided {
+        Ok((verdict, grounds)) => (verdict, Some(grounds)),
+        Err(error) => {
+            console::error(&error);
+            (Verdict::undecided(&error), None)
+        }
+    };
+    // The process is about to end; freeing the model piece by piece would only delay that.
+    let grounds = std::mem::ManuallyDrop::new(grounds);
+    present(verdict, grounds.as_ref(), outputs, arguments, github.as_ref())
 }
 
 /// After a mistake on the command line, with the arguments that could still be understood.
 pub fn report_usage_error(shared: &SharedOptions, arguments: &Arguments, error: &Error) {
     let is_safe = refuse_to_overwrite_input(shared, arguments).is_ok();
     let outputs = if is_safe { &arguments.output[..] } else { &[] };
-    present(Verdict::undecided(error), outputs, arguments, GitHub::detect().as_ref());
+    present(Verdict::undecided(error), None, outputs, arguments, GitHub::detect().as_ref());
 }
 
 fn present(
     mut verdict: Verdict,
+    grounds: Option<&Grounds>,
     outputs: &[Output],
     arguments: &Arguments,
     github: Option<&GitHub>,
@@ -66,7 +66,7 @@ fn present(
     }
     let repository = github.and_then(GitHub::repository_url);
     let presentation =
-        Presentation { verdict: &verdict, repository, is_for_comment: github.is_some() };
+        Presentation { verdict: &verdict, repository, is_for_comment: github.is_some(), grounds };
     let mut written = outputs.iter().try_for_each(|output| presentation.write(output));
     if verdict.error.is_none() {
         console::warnings(&verdict.warnings);
@@ -74,7 +74,7 @@ fn present(
     }
     if let Err(error) = written {
         console::error(&error);
-        return present(Verdict::undecided(&error), &[], arguments, github);
+        return present(Verdict::undecided(&error), None, &[], arguments, github);
     }
     if let Some(github) = github {
         let saved =

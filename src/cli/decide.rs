@@ -37,8 +37,10 @@ pub struct Question {
     today: Option<Date>,
 }
 
-pub struct Decision {
-    pub verdict: Verdict,
+/// What a verdict rests on, for the formats that show more than the verdict.
+pub struct Grounds {
+    /// The policy's path, if it is under the root.
+    pub policy: Option<String>,
     pub coverage: Coverage,
     pub change: Option<Change>,
     pub root: PathBuf,
@@ -59,7 +61,7 @@ pub fn decide(
     shared: &SharedOptions,
     question: &Question,
     github: Option<&GitHub>,
-) -> Result<Decision> {
+) -> Result<(Verdict, Grounds)> {
     let workspace = open(shared, question)?;
     let (checkout, policy) = (&workspace.checkout, &workspace.policy);
     let sources = workspace.sources(&question.reports)?;
@@ -145,7 +147,8 @@ pub fn decide(
         verdict.number_as_in_head(&since_head);
     }
     let change = if let Lookup::Found(found) = lookup { Some(found.change) } else { None };
-    Ok(Decision { verdict, coverage, change, root: checkout.root().to_owned() })
+    let policy = workspace.policy_path.as_ref().and_then(|path| checkout.relative(path));
+    Ok((verdict, Grounds { policy, coverage, change, root: checkout.root().to_owned() }))
 }
 
 fn open(shared: &SharedOptions, question: &Question) -> Result<Workspace> {

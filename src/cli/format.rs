@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use super::decide::Grounds;
 use super::{console, output};
+use crate::coverage::Coverage;
 use crate::diagnostic::Result;
 use crate::gate::Verdict;
-use crate::render::{json, markdown, text};
+use crate::render::{badge, gitlab, html, json, junit, markdown, sarif, text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Format {
@@ -15,6 +17,11 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Html,
+    Badge,
+    Sarif,
+    Junit,
+    Gitlab,
 }
 
 #[derive(Clone, Debug)]
@@ -45,11 +52,19 @@ pub struct Presentation<'a> {
     pub repository: Option<String>,
     /// Whether the JSON may become a comment later, and so needs the command that reproduces it.
     pub is_for_comment: bool,
+    /// Absent if the run could not decide.
+    pub grounds: Option<&'a Grounds>,
 }
 
 impl Presentation<'_> {
     fn render(&self, format: Format, width: usize) -> String {
+        let policy = self.grounds.and_then(|grounds| grounds.policy.as_deref());
         match format {
+            Format::Html => self.html(),
+            Format::Badge => badge::verdict(self.verdict),
+            Format::Sarif => sarif::verdict(self.verdict, policy),
+            Format::Junit => junit::verdict(self.verdict),
+            Format::Gitlab => gitlab::verdict(self.verdict, policy),
             Format::Text => text::verdict(self.verdict, width),
             Format::Json if self.is_for_comment => json::document(self.verdict),
             // Elsewhere, equal coverage gives equal JSON, whichever files held it.
@@ -59,6 +74,26 @@ impl Presentation<'_> {
                 &markdown::Options::comment(self.repository.clone()),
             ),
         }
+    }
+
+    fn html(&self) -> String {
+        let nothing = Coverage::default();
+        // A report can name any path; only files that really lie under the root are shown.
+        let read = |path: &str, most_bytes: usize| {
+            let root = &self.grounds?.root;
+            let file =
+                root.join(path).canonicalize().ok().filter(|file| {
+                    file.starts_with(root) && !file.starts_with(root.join(".git"))
+                })?;
+            file.metadata()
+                .ok()
+                .filter(|file| file.is_file() && file.len() <= most_bytes as u64)?;
+            Some(crate::text::decode_file(&std::fs::read(file).ok()?).into_owned())
+        };
+        let (coverage, change) = self
+            .grounds
+            .map_or((&nothing, None), |grounds| (&grounds.coverage, grounds.change.as_ref()));
+        html::page(self.verdict, &html::Material { coverage, change, read: &read })
     }
 
     pub fn print(&self, format: Format) -> Result<()> {

@@ -9,10 +9,13 @@ mod decide;
 mod explain;
 mod format;
 mod functions;
+mod init;
+mod manual;
 mod merge;
 mod output;
 mod progress;
 mod publish;
+mod ratchet;
 mod reproduce;
 mod summary;
 mod validate;
@@ -20,7 +23,7 @@ mod workspace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use self::workspace::SharedOptions;
 use crate::diagnostic::{Error, Result};
@@ -56,6 +59,10 @@ enum Command {
     Validate,
     /// Print the JSON Schema of the policy, for editors
     Schema,
+    /// Write a first policy that today's coverage passes
+    Init(init::Arguments),
+    /// Tighten the policy's limits to today's coverage
+    Ratchet(ratchet::Arguments),
     /// Merge reports into one tracefile or snapshot
     Merge(merge::Arguments),
     /// Keep baselines in git, for `max_drop` and `max_lost`
@@ -63,6 +70,10 @@ enum Command {
     Baseline(baseline::Command),
     /// Post a saved JSON verdict on its pull request, from a `workflow_run` workflow
     Comment(comment::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,6 +117,10 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Explain(arguments) => explain::run(&shared, &arguments)?,
         Command::Baseline(command) => baseline::run(&shared, &command)?,
         Command::Merge(arguments) => merge::run(&shared, &arguments)?,
+        Command::Init(arguments) => init::run(&shared, &arguments)?,
+        Command::Ratchet(arguments) => ratchet::run(&shared, &arguments)?,
+        Command::Completions { shell } => manual::completions(shell, Cli::command())?,
+        Command::Man => manual::page(Cli::command())?,
         Command::Validate => validate::run(&shared)?,
         Command::Schema => console::print_exactly(json::document(&policy::schema()).as_bytes())?,
     }

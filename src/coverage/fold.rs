@@ -94,6 +94,7 @@ pub fn fold(file: &FileCoverage) -> Vec<Function> {
     }
     if symbols.len() > file.most_symbols as usize {
         join_displaced(&mut groups, symbols);
+        join_overlapping(&mut groups, symbols);
     }
     if !unplaced.is_empty() {
         attach_by_signature(&mut groups, &unplaced, symbols);
@@ -139,6 +140,24 @@ fn join_displaced(groups: &mut [Vec<u32>], symbols: &Symbols) {
         owners.extend(names.into_iter().map(|name| (name, owner)));
         let mut members = std::mem::take(&mut groups[at]);
         groups[owner].append(&mut members);
+    }
+}
+
+/// Producers of plain names also disagree on the start: `def` or the first statement, say.
+fn join_overlapping(groups: &mut [Vec<u32>], symbols: &Symbols) {
+    let first = |group: &[u32]| group.first().map(|&index| symbols.get(index as usize));
+    for at in (1..groups.len()).rev() {
+        let (Some(earlier), Some(later)) = (first(&groups[at - 1]), first(&groups[at])) else {
+            continue;
+        };
+        let is_near = earlier.line < later.line && later.line <= earlier.end.max(earlier.line + 1);
+        if is_near
+            && !is_mangled(later.name)
+            && Name::parse(earlier.name).is_same_definition(&Name::parse(later.name))
+        {
+            let mut members = std::mem::take(&mut groups[at]);
+            groups[at - 1].append(&mut members);
+        }
     }
 }
 

@@ -83,6 +83,11 @@ impl Symbols {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    /// False only if no name holds the text; far quicker than asking each.
+    pub fn may_contain(&self, text: &memchr::memmem::Finder<'_>) -> bool {
+        text.find(self.names.as_bytes()).is_some()
+    }
+
     pub fn clear(&mut self) {
         self.names.clear();
         self.entries.clear();

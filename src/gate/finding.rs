@@ -93,6 +93,9 @@ pub struct Finding {
     /// The uncovered or lost code that it is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spans: Vec<super::Span>,
+    /// The functions to test next.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub next: Vec<super::next::Target>,
     /// How often a required function ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hits: Option<u64>,
@@ -136,6 +139,7 @@ impl Finding {
             needed: None,
             head_line: None,
             spans: Vec::new(),
+            next: Vec::new(),
             hits: None,
             suggestions: Vec::new(),
             reason: None,

@@ -4,8 +4,10 @@ mod exclude;
 mod explain;
 mod finding;
 mod follow;
+mod next;
 mod patch;
 mod paths;
+mod ratchet;
 mod regression;
 mod require;
 mod span;
@@ -28,6 +30,8 @@ use crate::policy::{GlobIndex, Policy, Rule};
 pub use exclude::apply_exclusions;
 pub use explain::{Bearing, bearing, exclusion_of};
 pub use finding::{Code, Finding, Scope, Severity};
+pub use next::Target;
+pub use ratchet::{floor_under, tightened};
 pub use span::Span;
 pub use suggest::similar_functions;
 pub use unmeasured::extension;
@@ -126,14 +130,16 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Verdict {
     let rules: Vec<Scoped<'_>> = policy.rules.iter().map(scope).collect();
 
     let mut verdict = Verdict::of(coverage);
-    let mut suggestions_left = paths::MOST_SUGGESTED;
+    let (mut suggestions_left, mut advice_left) = (paths::MOST_SUGGESTED, next::MOST_ADVISED);
     for (scoped, (ran, required)) in rules.iter().zip(require::check(&rules)) {
         let mut result =
             RuleResult::of(scoped.rule, scoped.files().map(|file| &file.figures).sum());
         result.required = ran;
         let findings = &mut verdict.findings;
         findings.extend(paths::check(scoped, &measured, &mut suggestions_left));
-        findings.extend(threshold::check(scoped, &result.metrics));
+        let mut missed = threshold::check(scoped, &result.metrics);
+        next::advise(scoped, &mut missed, &mut advice_left);
+        findings.extend(missed);
         findings.extend(required);
         let missing = unmeasured.under(scoped.rule);
         result.unmeasured = missing.len();

@@ -212,7 +212,9 @@ fn missing(scoped: &Scoped<'_>, required: &Requirement, explain: bool) -> Findin
         );
         return finding(Code::FunctionUnknown, message, suggestions);
     }
-    let everywhere: Vec<usize> = (0..scoped.coverage.files.len()).filter(|_| explain).collect();
+    let everywhere: Vec<usize> = (0..scoped.coverage.files.len())
+        .filter(|at| explain && scoped.indexes.binary_search(at).is_err())
+        .collect();
     let elsewhere =
         select(&scoped.coverage.files, &[Query { pattern, files: &everywhere }]).concat();
     let message = match elsewhere.first() {

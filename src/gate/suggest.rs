@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::coverage::MeasuredFile;
+use rayon::prelude::*;
+
+use crate::coverage::{Function, MeasuredFile};
 use crate::policy::{Glob, GlobIndex};
 use crate::symbol::{Candidate, Pattern, bare_name};
 use crate::wording::{nearest, similarity};
@@ -50,7 +52,8 @@ pub fn overloads<'a>(
     files: impl Iterator<Item = &'a MeasuredFile>,
 ) -> Vec<String> {
     let mut names = BTreeSet::new();
-    for file in files {
+    let needle = memchr::memmem::Finder::new(pattern.needle().unwrap_or(""));
+    for file in files.filter(|file| file.data.symbols.may_contain(&needle)) {
         let symbols = file.functions.iter().flat_map(|function| function.symbols(&file.data));
         let named = symbols.filter(|symbol| pattern.names(&Candidate::new(symbol.name)));
         names.extend(named.map(|symbol| crate::symbol::Name::parse(symbol.name).to_string()));
@@ -65,44 +68,52 @@ pub fn nearest_functions<'a>(
 ) -> Vec<String> {
     let wanted = pattern.components();
     let Some((own, scopes)) = wanted.split_last() else { return Vec::new() };
+    // With wildcards, half of all names are near; only those that share its fixed part are of use.
+    let needle =
+        memchr::memmem::Finder::new(pattern.needle().filter(|_| own.contains('*')).unwrap_or(""));
     let own = own.replace('*', "");
-    let mut scored: Vec<(f64, String)> = Vec::new();
-    for file in files {
-        for function in &file.functions {
-            let raw = file.data.symbols.get(function.symbols[0] as usize).name;
-            let bare = bare_name(raw);
-            let mut parts = bare.rsplit("::");
-            let name = parts.next().unwrap_or("");
-            let extends =
-                name.len().min(own.len()) > 2 && (name.contains(&own) || own.contains(name));
-            let own_score = if extends && name != own { 0.55 } else { 0.0_f64 }
-                .max(name_similarity(&own, name));
-            if own_score >= 0.5 {
-                let scope_score = scopes
-                    .last()
-                    .map_or(1.0, |scope| similarity(scope, parts.next().unwrap_or("")));
-                let is_cpp = crate::symbol::Name::parse(raw).is_cpp();
-                scored.push((
-                    own_score + scope_score * 0.6,
-                    if is_cpp { bare } else { function.name(&file.data) },
-                ));
-            }
-        }
-    }
+    let score = |(file, function): (&'a MeasuredFile, &'a Function)| {
+        let raw = file.data.symbols.get(function.symbols[0] as usize).name;
+        let bare = needle.find(raw.as_bytes()).map(|_| bare_name(raw))?;
+        let mut parts = bare.rsplit("::");
+        let name = parts.next().unwrap_or("");
+        let extends = name.len().min(own.len()) > 2
+            && name != own
+            && (name.contains(&own) || own.contains(name));
+        let own_score = Some(name_similarity(&own, name).max(if extends { 0.55 } else { 0.0 }))
+            .filter(|score| *score >= 0.5)?;
+        let scope_score =
+            scopes.last().map_or(1.0, |scope| similarity(scope, parts.next().unwrap_or("")));
+        Some((own_score + scope_score * 0.6, bare, file, function))
+    };
+    let functions: Vec<_> = files
+        .filter(|file| file.data.symbols.may_contain(&needle))
+        .flat_map(|file| file.functions.iter().map(move |function| (file, function)))
+        .collect();
+    let mut scored: Vec<_> =
+        functions.into_par_iter().with_min_len(1024).filter_map(score).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     scored.dedup_by(|a, b| a.1 == b.1);
-    let best = scored.first().map_or(0.0, |(score, _)| *score);
-    scored
-        .into_iter()
-        .take(MOST_NAMES)
-        .filter(|(score, _)| best - score < 0.3)
-        .map(|(_, name)| name)
-        .collect()
+    let best = scored.first().map_or(0.0, |first| first.0);
+    let spelling = |(_, bare, file, function): (f64, String, &MeasuredFile, &Function)| {
+        let is_cpp = function
+            .symbols(&file.data)
+            .all(|symbol| crate::symbol::Name::parse(symbol.name).is_cpp());
+        if is_cpp { bare } else { function.name(&file.data) }
+    };
+    scored.into_iter().take(MOST_NAMES).filter(|near| best - near.0 < 0.3).map(spelling).collect()
 }
 
-/// Skips the edit distance where the lengths alone rule out a match.
+/// Skips the edit distance where the lengths, or the letters that only one has, rule out a match.
 fn name_similarity(a: &str, b: &str) -> f64 {
-    if a.len().abs_diff(b.len()) * 2 > a.len().max(b.len()) { 0.0 } else { similarity(a, b) }
+    let letters = |text: &str| text.bytes().fold(0_u32, |set, byte| set | 1 << (byte % 32));
+    let strangers =
+        (letters(a) & !letters(b)).count_ones().max((letters(b) & !letters(a)).count_ones());
+    if a.len().abs_diff(b.len()).max(strangers as usize) * 2 > a.len().max(b.len()) {
+        0.0
+    } else {
+        similarity(a, b)
+    }
 }
 
 /// What to say of a pattern that selects nothing: its overloads, else the nearest names.

@@ -1,5 +1,6 @@
 //! The policy: YAML in, a validated `Policy` out.
 
+mod edit;
 mod glob;
 mod keys;
 mod node;
@@ -13,6 +14,7 @@ use crate::coverage::{Metric, Percent};
 use crate::repo::Remap;
 use crate::symbol::Pattern;
 
+pub use edit::with_limits;
 pub use glob::{Glob, GlobIndex, Globs};
 pub use read::parse;
 pub use schema::schema;

@@ -1,13 +1,20 @@
 //! A verdict or a coverage view as text for people and programs. Renderers decide nothing.
 
 pub mod annotations;
+pub mod badge;
 mod columns;
 pub mod diagnostic;
 pub mod explain;
 pub mod functions;
+pub mod gitlab;
+pub mod html;
+mod issues;
 pub mod json;
+pub mod junit;
 pub mod markdown;
 mod outline;
+pub mod sarif;
+pub mod starter;
 pub mod summary;
 pub mod terminal;
 pub mod text;

@@ -105,6 +105,26 @@ fn entry(finding: &Finding, width: usize) -> String {
     if let Some(advice) = outline::advice(finding) {
         detail(Style::new(), advice);
     }
+    for (target, metric) in finding
+        .next
+        .iter()
+        .zip(finding.metric.into_iter().cycle())
+        .filter(|_| finding.reason.is_none())
+    {
+        let place = if target.line > 0 {
+            format!("{}:{}", target.path, target.line)
+        } else {
+            target.path.clone()
+        };
+        detail(
+            Style::new(),
+            format!(
+                "test `{}` for {}, at {place}",
+                target.function,
+                counted(target.uncovered, metric.noun())
+            ),
+        );
+    }
     if let Some(reason) = &finding.reason {
         detail(Style::new(), format!("{}: {reason}", outline::waiver_label(finding)));
     }

@@ -61,7 +61,12 @@ pub fn in_any_source_root(index: &Index<'_>, path: &str, module: &str, home: &st
     }
     let best = maxima(files, |file| {
         let nearness = file.split('/').zip(home.split('/')).take_while(|(a, b)| a == b).count();
-        (file.split('/').any(|part| part == module), nearness, !file.contains("src/test/"))
+        (
+            file.split('/').any(|part| part == module),
+            file.contains("src/"),
+            nearness,
+            !file.contains("src/test/"),
+        )
     });
     best.into_iter().map(str::to_owned).collect()
 }
@@ -73,7 +78,8 @@ pub fn under_roots(
     paths: &[&str],
     place_absolute: impl Fn(&[String]) -> Vec<Option<String>>,
 ) -> Vec<Vec<String>> {
-    let roots: Vec<String> = roots.iter().map(|root| normalise(root)).collect();
+    let roots: Vec<String> =
+        roots.iter().map(|root| normalise(root)).filter(|root| !root.is_empty()).collect();
     let joined: Vec<String> =
         paths.iter().flat_map(|path| roots.iter().map(|root| join(root, path))).collect();
     let absolute: Vec<String> = joined.iter().filter(|path| is_absolute(path)).cloned().collect();

@@ -34,6 +34,8 @@ pub struct Resolution {
     /// Whether the report could be placed in the checkout at all.
     pub matched: bool,
     pub warning: Option<Warning>,
+    /// A prefix that one file matched by, and that is as likely a dependency's as the project's.
+    pub doubtful: Option<String>,
 }
 
 impl<'a> Resolver<'a> {
@@ -44,7 +46,7 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&self, origin: &Origin<'_>, raw: &[&str]) -> Result<Resolution> {
         if origin.placed {
             let paths = raw.iter().map(|path| Some((*path).to_owned())).collect();
-            return Ok(Resolution { paths, matched: true, warning: None });
+            return Ok(Resolution { paths, matched: true, warning: None, doubtful: None });
         }
         let (mut written, remapped): (Vec<String>, Vec<bool>) =
             raw.iter().map(|path| self.respell(split_module(path).1)).unzip();
@@ -67,8 +69,19 @@ impl<'a> Resolver<'a> {
             .filter(|path| !is_system_path(path) || self.under_root(path))
             .partition(|path| is_absolute(path));
 
-        let (absolute_mapping, rival) = self.absolute_mapping(origin, &absolute)?;
+        let (mut absolute_mapping, rival) = self.absolute_mapping(origin, &absolute)?;
         let relative_mapping = self.infer(origin, &relative)?.0;
+        // Beside paths that are plainly the project's, a namesake under `/opt` is a dependency's.
+        let is_installed = |mapping: &Mapping| {
+            is_dependency(&mapping.strip) && mapping.strip != self.root_prefix()
+        };
+        absolute_mapping.take_if(|mapping| {
+            is_installed(mapping) && (relative_mapping.is_some() || any_declared)
+        });
+        let doubtful = absolute_mapping
+            .as_ref()
+            .filter(|mapping| is_installed(mapping) && absolute.len() == 1)
+            .map(|mapping| mapping.strip.clone());
         let placed_by_remap =
             written.iter().zip(&remapped).any(|(path, &yes)| yes && !is_absolute(path));
         let is_own_directory =
@@ -88,11 +101,29 @@ impl<'a> Resolver<'a> {
             } else {
                 self.place_relative(path, relative_mapping.as_ref())
             };
-            (!placed.starts_with("../")).then_some(placed)
+            // Bazel keeps other repositories under `external/`.
+            let is_outside = placed.starts_with("../")
+                || placed.starts_with("external/") && !self.index.exists(&placed);
+            (!is_outside).then_some(placed)
         };
-        let paths: Vec<_> = written.iter().zip(&settled).map(place).collect();
+        let mut paths: Vec<_> = written.iter().zip(&settled).map(place).collect();
+        // Windows tools change the case of directories at will.
+        for path in paths
+            .iter_mut()
+            .zip(raw)
+            .filter(|(_, raw)| matched && raw.contains('\\'))
+            .filter_map(|(path, _)| path.as_mut())
+        {
+            let namesakes =
+                if self.index.exists(path) { &[] } else { self.index.files_named(path) };
+            namesakes
+                .iter()
+                .find(|file| file.eq_ignore_ascii_case(path))
+                .into_iter()
+                .for_each(|file| *path = (*file).to_owned());
+        }
         let warning = left_out_warning(origin, &written, &paths, rival);
-        Ok(Resolution { paths, matched, warning })
+        Ok(Resolution { paths, matched, warning, doubtful })
     }
 
     /// For each path, where a source root, a Go module or a JVM package puts it; empty if outside.
@@ -132,7 +163,14 @@ impl<'a> Resolver<'a> {
         let in_go_module = |path: &str| {
             path.ends_with(".go").then(|| self.go_modules.place(&self.index, path)).flatten()
         };
-        let has_go_module = paths.iter().any(|path| in_go_module(path).is_some());
+        let is_import = |path: &str| {
+            path.ends_with(".go")
+                && path.split_once('/').is_some_and(|(host, _)| host.contains('.') && host != "..")
+        };
+        let has_go_module = paths.iter().any(|path| {
+            in_go_module(path).is_some()
+                || is_import(path) && !self.index.files_named("go.mod").is_empty()
+        });
         let mut places = vec![None; written.len()];
         for (&at, path) in open.iter().zip(paths) {
             let mut files = rooted.next().unwrap_or_default();

@@ -17,12 +17,15 @@ const MOST_EXPANDED: u64 = 8 << 20;
 
 /// One file that several threads merge into.
 pub type Slot = Arc<Mutex<FileCoverage>>;
+pub type Slots = Arc<Mutex<HashMap<String, Slot>>>;
 
 #[derive(Default)]
 pub struct Draft {
-    files: Mutex<HashMap<String, Slot>>,
+    files: Slots,
     /// Where each path goes in the model itself, if that is known beforehand; `None` drops it.
     destinations: HashMap<String, Option<Slot>>,
+    /// The model, for a snapshot whose paths are final.
+    model: Option<Slots>,
     /// The metrics that any of its sections measures.
     measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
@@ -44,6 +47,10 @@ impl Draft {
         Draft { destinations, ..Draft::default() }
     }
 
+    pub fn beside(model: Option<Slots>) -> Self {
+        Draft { model, ..Draft::default() }
+    }
+
     pub fn measures(&self) -> MetricSet {
         MetricSet(self.measures.load(Ordering::Relaxed))
     }
@@ -62,7 +69,8 @@ impl Draft {
         if let Some(destination) = self.destinations.get(path) {
             return destination.iter().for_each(|file| lock(file).merge(section));
         }
-        let mut files = lock(&self.files);
+        let is_final = self.provenance.get().is_some_and(|own| own.placed);
+        let mut files = lock(self.model.as_ref().filter(|_| is_final).unwrap_or(&self.files));
         let file = match files.get(path) {
             Some(file) => file.clone(),
             None => files.entry(path.to_owned()).or_default().clone(),

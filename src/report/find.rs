@@ -286,3 +286,18 @@ fn is_report(path: &Path) -> bool {
 pub fn holds_report(path: &Path) -> bool {
     Input::open(path).is_ok_and(|input| formats::detect(input.head()).is_some())
 }
+
+/// The readable reports under a project's root, where much else may be named like one.
+pub fn discover(root: &Path) -> Result<Vec<Source>> {
+    let found = search(root)?
+        .into_iter()
+        .filter(|source| !matches!(source, Source::File(path) if !holds_report(path)));
+    let plain = |path: PathBuf| path.strip_prefix(".").map_or(path.clone(), Path::to_owned);
+    Ok(found
+        .map(
+            |source| {
+                if let Source::File(path) = source { Source::File(plain(path)) } else { source }
+            },
+        )
+        .collect())
+}

@@ -1,10 +1,8 @@
 //! Reads each report, places its paths in the checkout, and merges it into the model.
 
-use std::sync::Mutex;
-
 use rayon::prelude::*;
 
-use super::draft::{Draft, Slot, lock};
+use super::draft::{Draft, Slot, Slots, lock};
 use super::find::Source;
 use super::formats::snapshot::Provenance;
 use super::formats::{self, genhtml, lcov};
@@ -16,8 +14,6 @@ use crate::wording::listed;
 
 /// Larger reports are read one at a time, by all threads, so that only one is held beside the model.
 const SMALL_REPORT: u64 = 4 << 20;
-
-type Shared = Mutex<foldhash::HashMap<String, Slot>>;
 
 pub struct Loaded {
     pub model: Model,
@@ -39,6 +35,7 @@ pub type Observer<'a> = Option<&'a (dyn Fn(Placement) + Sync)>;
 
 struct Outcome {
     matched: bool,
+    doubtful: Option<String>,
     commit: Option<String>,
     /// A path from the report, if none of them is in the checkout.
     unmatched: Option<String>,
@@ -46,7 +43,7 @@ struct Outcome {
 }
 
 pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>) -> Result<Loaded> {
-    let model = Shared::default();
+    let model = Slots::default();
     let mut outcomes = Vec::new();
     for batch in sources.chunk_by(|a, b| is_small(a) && is_small(b)) {
         let results: Vec<_> =
@@ -72,6 +69,20 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
             Warning::new("report-unmatched", message).at(name)
         }));
     }
+    if let Some((source, prefix)) = sources
+        .iter()
+        .zip(&outcomes)
+        .find_map(|(source, outcome)| Some((source, outcome.doubtful.as_ref()?)))
+        && outcomes.iter().any(|outcome| outcome.matched && outcome.doubtful.is_none())
+    {
+        let message = format!(
+            "{}: `{prefix}` is ambiguous: its one file may be the project's or a dependency's",
+            source.name()
+        );
+        return Err(Error::new(message).help(format!(
+            "leave the report out, or if it is the project's add `--remap '{prefix}='`"
+        )));
+    }
     deduct_listed_files(&mut model);
     if model.is_empty() {
         let names: Vec<_> = sources.iter().map(Source::name).collect();
@@ -93,7 +104,7 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
 }
 
 fn merge_into(
-    model: &Shared,
+    model: &Slots,
     source: &Source,
     resolver: &Resolver<'_>,
     observer: Observer<'_>,
@@ -124,6 +135,7 @@ fn merge_into(
             let outcome = Outcome {
                 matched: resolution.matched,
                 commit: None,
+                doubtful: resolution.doubtful,
                 unmatched,
                 warnings: resolution.warning.into_iter().collect(),
             };
@@ -142,7 +154,8 @@ fn merge_into(
         Source::File(path) if !is_small(source) => lcov::survey::paths(path),
         _ => None,
     };
-    let (mut draft, mut placed_beforehand) = (Draft::default(), None);
+    let (mut draft, mut placed_beforehand) =
+        (Draft::beside(observer.is_none().then(|| model.clone())), None);
     if let Some(paths) = surveyed {
         let (slots, outcome) =
             place(&paths.iter().map(String::as_str).collect::<Vec<_>>(), &[], false)?;

@@ -122,6 +122,11 @@ impl Name {
         name
     }
 
+    /// Lambdas are left out: many may share a name.
+    pub fn is_same_definition(&self, other: &Name) -> bool {
+        self.path == other.path && !self.is_local()
+    }
+
     pub fn is_cpp(&self) -> bool {
         self.written.is_none()
     }

@@ -66,3 +66,44 @@ fn the_function_patterns_select_what_the_docs_say() {
         assert_eq!(each(&listed["functions"], "name"), row[1..], "{}", row[0]);
     }
 }
+
+#[test]
+fn every_command_in_the_docs_runs() {
+    let mut ran = 0;
+    for (name, page) in pages() {
+        let project = Project::shop();
+        std::fs::remove_file(project.root.join(".covkeeper.yml")).unwrap();
+        project.commit();
+        project.git(&["init", "-q", "--bare", "../remote.git"]);
+        project.git(&["remote", "add", "origin", "../remote.git"]);
+        project.copy(&repository().join("examples/shop"), "examples/shop");
+        for line in blocks(&page, "sh").flat_map(str::lines) {
+            let Some(rest) = line.strip_prefix("covkeeper ").or(line.strip_prefix("cargo run -- "))
+            else {
+                continue;
+            };
+            let words = shlex::split(rest).unwrap();
+            let run = project.run(
+                &words
+                    .iter()
+                    .map(String::as_str)
+                    .take_while(|word| *word != ">")
+                    .collect::<Vec<_>>(),
+            );
+            assert_eq!(run.code, 0, "{name}: {line}\n{}{}", run.stdout, run.stderr);
+            ran += 1;
+        }
+    }
+    assert!(ran >= 10);
+}
+
+#[test]
+fn every_finding_code_is_explained() {
+    let source = std::fs::read_to_string(repository().join("src/gate/finding.rs")).unwrap();
+    let variants = source.split("pub enum Code {").nth(1).unwrap().split("///").next().unwrap();
+    let explained = page("policy.md").replace('-', "");
+    let missing = variants.split(',').map(str::trim).filter(|code| {
+        !code.is_empty() && !explained.contains(&format!("| `{}` |", code.to_lowercase()))
+    });
+    assert_eq!(missing.collect::<Vec<_>>(), NONE);
+}

@@ -1,10 +1,12 @@
 //! Runs the binary as users do. One file for each feature, all in one executable.
 
+mod adopt;
 mod bad_input;
 mod baseline;
 mod check;
 mod contracts;
 mod docs;
+mod exports;
 mod formats;
 mod genhtml;
 mod github;

@@ -25,6 +25,8 @@ fn prefixes_are_inferred_from_the_report_as_a_whole() {
             &["_deps/z/src/a.c", "_deps/z/src/util.c", "src/a.c"],
         ),
         (&["/far/x.c", "/usr/include/y.h"], &["/far/x.c"]),
+        (&["src/a.c", "/opt/dep/src/util.c", "external/dep/x.c"], &["src/a.c"]),
+        (&[r"C:\w\src\a.c", r"C:\w\SRC\util.c"], &["src/a.c", "src/util.c"]),
         (&["file:///ci/src/a.c"], &["src/a.c"]),
         (
             &["/proc/self/cwd/src/a.c", "/tmp/x/execroot/_main/src/util.c"],

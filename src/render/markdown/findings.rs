@@ -31,6 +31,7 @@ pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
             limits.len(),
             "missed limit",
         );
+        what_to_test_next(page, &limits);
     }
     if !functions.is_empty() {
         let rows: Vec<_> = functions
@@ -64,6 +65,29 @@ pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
             page.paragraph(&format!("**{title}**"));
             span_table(page, &spans);
         }
+    }
+}
+
+fn what_to_test_next(page: &mut Page<'_>, limits: &[&Finding]) {
+    let targets = limits
+        .iter()
+        .filter_map(|finding| Some((finding.metric?, &finding.next)))
+        .flat_map(|(metric, next)| next.iter().map(move |target| (metric, target)));
+    let mut seen = foldhash::HashSet::default();
+    let targets = targets
+        .filter(|(_, target)| seen.insert((&target.path, &target.function)))
+        .take(page.most_rows.min(6));
+    let item = |(metric, target): (crate::coverage::Metric, &crate::gate::Target)| {
+        let lines = Some((target.line, target.line)).filter(|_| target.line > 0);
+        format!(
+            "{} ({})",
+            page.source(&target.function, Some(&target.path), lines, None),
+            counted(target.uncovered, metric.noun())
+        )
+    };
+    let items: Vec<_> = targets.map(item).collect();
+    if !items.is_empty() {
+        page.paragraph(&format!("**Test next:** {}", items.join(", ")));
     }
 }
 

@@ -11,6 +11,8 @@ use crate::coverage::{Figures, Metric};
 use crate::gate::{Code, Severity, Status, Verdict};
 use crate::wording::counted;
 
+pub use escape::url_path;
+
 pub struct Options {
     /// The repository's web address, to link sources and commits.
     pub repository: Option<String>,

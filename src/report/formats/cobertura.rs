@@ -29,6 +29,7 @@ struct Source {
     classes: Vec<String>,
     file: FileCoverage,
     branches: Fractions,
+    method_lines: Vec<Line>,
 }
 
 #[derive(Default)]
@@ -43,7 +44,11 @@ struct Method {
 
 impl Cobertura<'_> {
     fn commit(&mut self) -> Step {
-        let Source { path, classes, file, branches } = &mut self.source;
+        let Source { path, classes, file, branches, method_lines } = &mut self.source;
+        if file.lines.is_empty() {
+            file.lines.append(method_lines);
+        }
+        method_lines.clear();
         if std::mem::take(classes).is_empty() {
             Ok(())
         } else {
@@ -71,8 +76,9 @@ impl Cobertura<'_> {
     fn line(&mut self, element: &Element<'_>) -> Step {
         let [number, hits, conditions] = element.get(["number", "hits", "condition-coverage"]);
         let line = Line::new(number.line()?, self.draft.hits(hits.count()?, 0));
-        // A method's lines repeat its class's.
+        // A method's lines repeat its class's, unless the class lists none.
         if let Some(method) = &mut self.method {
+            self.source.method_lines.push(line);
             method.first = method.first.filter(|first| first.number <= line.number).or(Some(line));
             (method.last, method.any_ran) =
                 (method.last.max(line.number), method.any_ran || line.hits > 0);

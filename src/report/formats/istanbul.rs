@@ -107,6 +107,9 @@ fn add(key: &str, mut entry: Entry, draft: &Draft) -> Result<(), String> {
         };
         file.stated.set(metric, stated(count("covered")?, count("total")?)?);
     }
+    if entry.path.is_none() && entry.s.is_empty() && entry.lines.is_none() {
+        return Err(format!("`{key}` is not an Istanbul entry"));
+    }
     let id = |id: &str| id.parse().unwrap_or_else(|_| stable_hash(id.as_bytes()) as u32);
     let unplaced = |id: &str| format!("the counter `{id}` of `{key}` has no place in its map");
 

@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::report::count::Count;
 use crate::report::draft::Draft;
 use crate::report::input::Input;
-use crate::report::syntax::json::{self, Json, Row};
+use crate::report::syntax::json::{self, FromEntry, Json, Row, plain_rows};
 
 pub const FORMAT: Format = Format { name: "llvm-cov JSON", detect, read };
 
@@ -36,6 +36,32 @@ struct File {
     expansions: Vec<Expansion>,
     #[serde(default)]
     summary: HashMap<String, Total>,
+}
+
+/// A `File` whose two large arrays are lifted out before serde sees the rest.
+struct QuickFile(File);
+
+impl FromEntry for QuickFile {
+    fn from_entry(text: &[u8]) -> serde_json::Result<Self> {
+        fn lift<const N: usize>(text: &mut Vec<u8>, key: &[u8]) -> Option<Vec<Row<N>>> {
+            let start = memchr::memmem::find(text, key)? + key.len();
+            // Expansions have branches of their own.
+            let is_nested =
+                contains(&text[..start], "\"expansions\":[{") && key.starts_with(b"\"branches");
+            let (rows, length) = plain_rows(&text[start..]).filter(|_| !is_nested)?;
+            text.splice(start..start + length, *b"[]");
+            Some(rows)
+        }
+        let mut rest = text.to_vec();
+        let (segments, branches) =
+            (lift(&mut rest, b"\"segments\":"), lift(&mut rest, b"\"branches\":"));
+        let file: File = serde_json::from_slice(&rest)?;
+        Ok(QuickFile(File {
+            segments: segments.or(file.segments),
+            branches: branches.or(file.branches),
+            ..file
+        }))
+    }
 }
 
 #[derive(Deserialize)]
@@ -85,7 +111,9 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
         }
     };
     let mut part = |json: &mut Json, key: &str| match key {
-        "files" => json.entries(|_, file| read_file(file, draft), |own| totals.push(own)),
+        "files" => {
+            json.entries(|_, QuickFile(file)| read_file(file, draft), |own| totals.push(own))
+        }
         "functions" => json.entries(|_, function| with_extent(function), &mut add_function),
         _ => json.skip(),
     };
@@ -118,6 +146,7 @@ fn read_file(source: File, draft: &Draft) -> Result<(String, Figures), String> {
         source.summary.get(key).map(|total| stated(total.covered, total.count)).transpose()
     };
     let mut file = FileCoverage::default();
+    file.branches.reserve(2 * source.branches.as_ref().map_or(0, Vec::len));
     file.stated.set(Metric::Regions, total("regions")?);
     file.stated.set(Metric::Mcdc, total("mcdc")?);
     match &source.segments {
@@ -146,8 +175,8 @@ fn read_file(source: File, draft: &Draft) -> Result<(String, Figures), String> {
             to.hits,
             start.hits.wrapping_sub(line.into()),
         ]
-        .map(u64::to_le_bytes);
-        let index = (stable_hash(extent.as_flattened()) as u16 as u32) << 1;
+        .map(|value| value as u8);
+        let index = u32::from(stable_hash(&extent) as u16) << 1;
         file.branches.extend([(0, yes), (1, no)].map(|(side, count)| {
             Point::new(Numbering::Source, line, (column, index | side), draft.hits(count, 0))
         }));
@@ -165,7 +194,8 @@ fn read_file(source: File, draft: &Draft) -> Result<(String, Figures), String> {
 fn lines(segments: &[Row<6>], draft: &Draft) -> Result<Vec<Line>, String> {
     let [has_count, is_entry, is_gap] =
         [3, 4, 5].map(|at| move |segment: &Row<6>| segment.0[at].hits != 0);
-    let (mut lines, mut carried, mut previous): (_, Option<u64>, u32) = (Vec::new(), None, 0);
+    let (mut lines, mut carried, mut previous): (_, Option<u64>, u32) =
+        (Vec::with_capacity(segments.len()), None, 0);
     for on_line in segments.chunk_by(|a, b| a.0[0].hits == b.0[0].hits) {
         let line = number(on_line[0].0[0])?;
         if let Some(hits) = carried.filter(|_| line > previous) {

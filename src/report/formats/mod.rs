@@ -23,6 +23,7 @@ use super::draft::Draft;
 use super::input::Input;
 use crate::coverage::Figure;
 use crate::diagnostic::Result;
+use crate::text::stable_hash;
 
 pub use unreadable::{explain, is_failed_download};
 
@@ -67,13 +68,6 @@ fn stated(covered: u64, total: u64) -> Result<Figure, String> {
     } else {
         Err(format!("a total counts {covered} of {total} items as covered"))
     }
-}
-
-/// FNV-1a. Its values are stored in snapshots, so it must never change.
-fn stable_hash(text: &[u8]) -> u64 {
-    text.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    })
 }
 
 #[cfg(test)]

@@ -44,7 +44,11 @@ fn is_lfs_pointer(head: &[u8]) -> bool {
 
 /// Whether it holds what a failed step leaves behind in place of any report.
 pub fn is_failed_download(head: &[u8]) -> bool {
-    head.trim_ascii().is_empty() || is_html(head) || is_lfs_pointer(head)
+    let text = head.trim_ascii();
+    let is_cut = head.len() < 4096
+        && matches!(text.first(), Some(b'{' | b'<'))
+        && !matches!(text.last(), Some(b'}' | b'>'));
+    text.is_empty() || is_cut || is_html(head) || is_lfs_pointer(head)
 }
 
 pub fn explain(input: &Input) -> Error {
@@ -72,6 +76,11 @@ pub fn explain(input: &Input) -> Error {
                 title.unwrap_or_default()
             ))
             .help("if it was downloaded, the server answered with an error: fetch it again");
+    }
+    if text.contains(".dll\"") && text.contains("\"Lines\"") {
+        return input
+            .error("this is coverlet's own JSON")
+            .help("have coverlet write `--format cobertura` or `opencover`");
     }
     let mut lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
     let start = match lines.next() {

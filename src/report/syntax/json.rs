@@ -35,13 +35,24 @@ struct Entry {
     text: Vec<u8>,
 }
 
+/// What an entry is parsed into; any serde type will do.
+pub trait FromEntry: Sized {
+    fn from_entry(text: &[u8]) -> serde_json::Result<Self>;
+}
+
+impl<T: DeserializeOwned> FromEntry for T {
+    fn from_entry(text: &[u8]) -> serde_json::Result<T> {
+        serde_json::from_slice(text)
+    }
+}
+
 impl Entry {
-    fn parse<T: DeserializeOwned, U>(
+    fn parse<T: FromEntry, U>(
         &self,
         report: &str,
         take: impl FnOnce(T) -> Result<U, String>,
     ) -> Result<U> {
-        let parsed = serde_json::from_slice(&self.text).map_err(|cause| {
+        let parsed = T::from_entry(&self.text).map_err(|cause| {
             let text = cause.to_string();
             (
                 cause.line().saturating_sub(1) as u64,
@@ -151,7 +162,7 @@ impl Json {
     }
 
     /// Parses the values of an object or an array on all threads. `take` gets each with its key.
-    pub fn entries<T: DeserializeOwned, U: Send>(
+    pub fn entries<T: FromEntry, U: Send>(
         &mut self,
         take: impl Fn(&str, T) -> Result<U, String> + Sync,
         mut keep: impl FnMut(U),
@@ -340,5 +351,44 @@ impl<'de, const N: usize> Visitor<'de> for Row<N> {
         }
         while items.next_element::<IgnoredAny>()?.is_some() {}
         Ok(self)
+    }
+}
+
+/// A compact array of arrays of whole numbers and booleans at the start of `text`, and its length.
+///
+/// These are most of an llvm-cov export, and serde takes three times as long over them. `None`
+/// leaves any other spelling to serde.
+pub fn plain_rows<const N: usize>(text: &[u8]) -> Option<(Vec<Row<N>>, usize)> {
+    let (mut rows, mut rest) = (Vec::with_capacity(text.len() / 48), text.strip_prefix(b"[")?);
+    loop {
+        let (mut row, mut column) = ([Count::default(); N], 0);
+        rest = rest.strip_prefix(b"[")?;
+        loop {
+            let (mut hits, mut length) = (0_u64, 0);
+            while let Some(digit @ b'0'..=b'9') = rest.get(length).filter(|_| length < 19) {
+                (hits, length) = (hits * 10 + u64::from(digit - b'0'), length + 1);
+            }
+            if length == 0 {
+                (hits, length) = if rest.starts_with(b"true") {
+                    (1, 4)
+                } else {
+                    rest.starts_with(b"false").then_some((0, 5))?
+                };
+            }
+            row.get_mut(column).into_iter().for_each(|cell| cell.hits = hits);
+            let next = *rest.get(length)?;
+            (rest, column) = (&rest[length + 1..], column + 1);
+            match next {
+                b',' => {}
+                b']' if column + 1 >= N => break,
+                _ => return None,
+            }
+        }
+        rows.push(Row(row));
+        match rest.split_first()? {
+            (b',', after) => rest = after,
+            (b']', after) => return Some((rows, text.len() - after.len())),
+            _ => return None,
+        }
     }
 }

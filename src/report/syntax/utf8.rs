@@ -41,8 +41,14 @@ impl Utf8Reader {
     }
 
     pub fn line(&mut self) -> u64 {
-        self.line +=
-            memchr::memchr_iter(b'\n', &self.buffer[self.counted..self.position]).count() as u64;
+        let fresh = &self.buffer[self.counted..self.position];
+        // Asked after every XML tag, where a plain loop beats setting up a vector search.
+        let breaks = if fresh.len() < 256 {
+            fresh.iter().fold(0_u8, |count, &byte| count + u8::from(byte == b'\n')).into()
+        } else {
+            memchr::memchr_iter(b'\n', fresh).count()
+        };
+        self.line += breaks as u64;
         self.counted = self.position;
         self.line
     }

@@ -63,10 +63,12 @@ impl<'a> Decoder<'a> {
         self.columns.iter().all(|column| column.is_empty())
     }
 
+    #[inline(always)]
     fn take(&mut self, column: Column, length: usize) -> Option<&'a [u8]> {
         self.columns[column as usize].split_off(..length)
     }
 
+    #[inline(always)]
     pub fn number<T: TryFrom<u64>>(&mut self, column: Column) -> Option<T> {
         let mut value = 0;
         for shift in (0..64).step_by(7) {
@@ -84,6 +86,7 @@ impl<'a> Decoder<'a> {
         std::str::from_utf8(self.take(Column::Text, length)?).ok()
     }
 
+    #[inline(always)]
     pub fn hits(&mut self, predicted: u64) -> Option<u64> {
         Some(match self.take(Column::Hits, 1)?[0] {
             0 => 0,

@@ -153,8 +153,9 @@ fn decode_block(packed: &[Vec<u8>], draft: &Draft) -> Option<()> {
     };
     let columns: Vec<Vec<u8>> = packed.iter().map(unpack).collect::<Option<_>>()?;
     let mut decoder = Decoder::new(&columns);
+    let mut file = FileCoverage::default();
     while !decoder.is_empty() {
-        let (path, file) = record::decode(&mut decoder)?;
+        let path = record::decode(&mut decoder, &mut file)?;
         draft.add_merged(path, &file);
     }
     Some(())
@@ -165,7 +166,7 @@ fn decode_block(packed: &[Vec<u8>], draft: &Draft) -> Option<()> {
 pub fn decode_columns(bytes: &[u8]) -> Model {
     let columns: Vec<Vec<u8>> = bytes.split(|&byte| byte == 0xfe).map(<[u8]>::to_vec).collect();
     let mut decoder = Decoder::new(&columns);
-    std::iter::from_fn(|| record::decode(&mut decoder))
-        .map(|(path, file)| (path.to_owned(), file))
+    let mut file = FileCoverage::default();
+    std::iter::from_fn(|| Some((record::decode(&mut decoder, &mut file)?.to_owned(), file.clone())))
         .collect()
 }

@@ -10,14 +10,20 @@ const NUMBERING_SHIFT: u8 = 2;
 /// More than this in one file would take more memory than any report is allowed.
 const MOST_ITEMS: usize = 8 << 20;
 
-fn hits_of_line(lines: &[Line], number: u32) -> u64 {
-    lines.binary_search_by_key(&number, |line| line.number).map_or(0, |at| lines[at].hits)
-}
+/// Looks up lines' hits in ascending order, and predicts other hits from them.
+struct Predictor<'a>(&'a [Line]);
 
-/// A branch mostly takes all its line's hits, or the rest after its twin.
-fn predicted(lines: &[Line], earlier: &[Point], line: u32, index: u32) -> u64 {
-    let twin = earlier.last().filter(|twin| twin.line == line && index % 2 == 1);
-    hits_of_line(lines, line).saturating_sub(twin.map_or(0, |twin| twin.hits))
+impl Predictor<'_> {
+    fn line(&mut self, number: u32) -> u64 {
+        self.0 = &self.0[self.0.iter().take_while(|line| line.number < number).count()..];
+        self.0.first().filter(|line| line.number == number).map_or(0, |line| line.hits)
+    }
+
+    /// A branch mostly takes all its line's hits, or the rest after its twin.
+    fn point(&mut self, earlier: &[Point], line: u32, index: u32) -> u64 {
+        let twin = earlier.last().filter(|twin| twin.line == line && index % 2 == 1);
+        self.line(line).saturating_sub(twin.map_or(0, |twin| twin.hits))
+    }
 }
 
 pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
@@ -49,6 +55,7 @@ pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
 
     for points in [&file.branches, &file.mcdc, &file.statements] {
         out.number(Shape, points.len() as u64);
+        let mut predictor = Predictor(&file.lines);
         for (at, point) in points.iter().enumerate() {
             let kind = (point.numbering as u8) << NUMBERING_SHIFT
                 | (u8::from(point.weight != 1) * WEIGHTED)
@@ -60,12 +67,12 @@ pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
             if point.weight != 1 {
                 out.number(Shape, point.weight);
             }
-            out.hits(point.hits, predicted(&file.lines, &points[..at], point.line, point.index));
+            out.hits(point.hits, predictor.point(&points[..at], point.line, point.index));
         }
     }
 
     out.number(Shape, file.symbols.len() as u64);
-    let mut number = 0;
+    let (mut number, mut predictor) = (0, Predictor(&file.lines));
     for symbol in file.symbols.iter() {
         out.text(symbol.name);
         out.number(Shape, symbol.line - number);
@@ -73,7 +80,7 @@ pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
             Shape,
             if symbol.end == 0 { 0 } else { u64::from(symbol.end - symbol.line) + 1 },
         );
-        out.hits(symbol.hits, hits_of_line(&file.lines, symbol.line));
+        out.hits(symbol.hits, predictor.line(symbol.line));
         number = symbol.line;
     }
 }
@@ -82,8 +89,10 @@ fn length(from: &mut Decoder<'_>) -> Option<usize> {
     from.number(Shape).filter(|length| *length <= MOST_ITEMS)
 }
 
-pub fn decode<'a>(from: &mut Decoder<'a>) -> Option<(&'a str, FileCoverage)> {
-    let (path, mut file) = (from.text()?, FileCoverage::default());
+/// Into `file`, whose buffers are reused; returns the path.
+pub fn decode<'a>(from: &mut Decoder<'a>, file: &mut FileCoverage) -> Option<&'a str> {
+    let path = from.text()?;
+    file.clear();
     for set in [&mut file.measured, &mut file.detailed, &mut file.restated] {
         *set = MetricSet(from.number(Shape)?);
     }
@@ -112,6 +121,7 @@ pub fn decode<'a>(from: &mut Decoder<'a>) -> Option<(&'a str, FileCoverage)> {
     }
 
     for points in [&mut file.branches, &mut file.mcdc, &mut file.statements] {
+        let mut predictor = Predictor(&file.lines);
         for _ in 0..length(from)? {
             let line = points
                 .last()
@@ -121,7 +131,7 @@ pub fn decode<'a>(from: &mut Decoder<'a>) -> Option<(&'a str, FileCoverage)> {
                 (from.number(Shape)?, from.number(Shape)?, from.number(Shape)?);
             let numbering = *Numbering::ALL.get(usize::from(kind >> NUMBERING_SHIFT))?;
             let weight = if kind & WEIGHTED != 0 { from.number(Shape)? } else { 1 };
-            let hits = from.hits(predicted(&file.lines, points, line, index))?;
+            let hits = from.hits(predictor.point(points, line, index))?;
             points.push(Point {
                 line,
                 group,
@@ -134,7 +144,7 @@ pub fn decode<'a>(from: &mut Decoder<'a>) -> Option<(&'a str, FileCoverage)> {
         }
     }
 
-    let mut line = 0_u32;
+    let (mut line, mut predictor) = (0_u32, Predictor(&file.lines));
     for _ in 0..length(from)? {
         let name = from.text()?;
         line = line.checked_add(from.number(Shape)?)?;
@@ -142,9 +152,9 @@ pub fn decode<'a>(from: &mut Decoder<'a>) -> Option<(&'a str, FileCoverage)> {
             .number::<u64>(Shape)?
             .checked_sub(1)
             .map_or(Some(0), |span| line.checked_add(span.try_into().ok()?))?;
-        file.symbols.push(name, line, end, from.hits(hits_of_line(&file.lines, line))?);
+        file.symbols.push(name, line, end, from.hits(predictor.line(line))?);
     }
     // Merging relies on order, which a damaged file need not have.
     file.compact();
-    Some((path, file))
+    Some(path)
 }

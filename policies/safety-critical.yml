@@ -1,0 +1,24 @@
+# For code in which every function and condition must be shown to run.
+# MC/DC by function needs GCC 14's -fcondition-coverage and lcov 2.3 or later.
+version: 1
+reports: ["coverage.info"]
+
+rules:
+  - name: every function
+    paths: src
+    per: function
+    lines: 100
+    branches: 100
+    mcdc: 100
+    # A file that was never built into the tests is in no figure, so it must fail by itself.
+    unmeasured: error
+
+patch:
+  lines: 100
+  unmeasured: error
+
+# An exception needs a reason and, best, a last day. It stays visible in every report.
+waivers:
+  - path: src/io/legacy.cpp
+    reason: Not part of the certified build
+    until: 2099-12-31

@@ -1,0 +1,138 @@
+//! `covkeeper init`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::workspace::{Reports, SharedOptions, Workspace, from_here};
+use super::{console, output};
+use crate::coverage::Coverage;
+use crate::diagnostic::{Error, Result};
+use crate::policy::{DEFAULT_PATHS, Policy};
+use crate::render::starter;
+use crate::render::terminal::printable;
+use crate::repo::Checkout;
+use crate::report::{self, Source};
+use crate::wording::{counted, listed};
+
+const GCC: &str = "build with `--coverage`, run the tests, then `lcov -c -d . -o coverage.info`";
+const PYTHON: &str = "run `coverage run -m pytest && coverage lcov`";
+const GRADLE: &str =
+    "apply the `jacoco` plugin with XML reports on, and run `gradle test jacocoTestReport`";
+
+/// How the name of a file at a project's top ends, and how such a project makes a report.
+const RECIPES: [(&str, &str); 16] = [
+    ("Cargo.toml", "run `cargo llvm-cov --lcov --output-path coverage.info`"),
+    ("go.mod", "run `go test -coverprofile=coverage.out ./...`"),
+    (
+        "CMakeLists.txt",
+        "configure with `cmake -B build -DCMAKE_C_FLAGS=--coverage -DCMAKE_CXX_FLAGS=--coverage`, build, run the tests, then `lcov -c -d build -o coverage.info`",
+    ),
+    (
+        "meson.build",
+        "run `meson setup build -Db_coverage=true && meson test -C build && ninja -C build coverage-xml`",
+    ),
+    ("MODULE.bazel", "run `bazel coverage --combined_report=lcov //...`"),
+    ("package.json", "run `npx c8 --reporter=lcov npm test`, or `npx jest --coverage`"),
+    ("pyproject.toml", PYTHON),
+    ("setup.py", PYTHON),
+    (
+        "pom.xml",
+        "run `mvn org.jacoco:jacoco-maven-plugin:prepare-agent test org.jacoco:jacoco-maven-plugin:report`",
+    ),
+    ("build.gradle", GRADLE),
+    ("build.gradle.kts", GRADLE),
+    (".sln", "run `dotnet test --collect \"XPlat Code Coverage\"`"),
+    (".csproj", "run `dotnet test --collect \"XPlat Code Coverage\"`"),
+    ("Gemfile", "add `SimpleCov.start` to the test helper, and run the tests"),
+    ("composer.json", "run `phpunit --coverage-clover clover.xml`"),
+    ("Makefile", GCC),
+];
+
+const NEXT_STEPS: &str = "
+Try it with `covkeeper check`. Then add this step after your tests, in a job
+that has `permissions: {contents: read, pull-requests: write}`:
+
+      - uses: OWNER/covkeeper@v";
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    reports: Reports,
+    /// Replace the policy if there is one
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
+    let checkout = Checkout::open(shared.root.as_deref())?;
+    let defaults = DEFAULT_PATHS.map(|name| from_here(&checkout.root().join(name)));
+    let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
+    let path = shared.policy.as_ref().or(defaults.iter().find(exists)).unwrap_or(&defaults[0]);
+    if exists(&path) && !arguments.force {
+        return Err(Error::new(format!("`{}` exists already", path.display()))
+            .help("raise its floors with `covkeeper ratchet`, or replace it with `--force`"));
+    }
+    let named = &arguments.reports.reports;
+    let sources = if named.is_empty() { discover(checkout.root())? } else { report::find(named)? };
+    let workspace = Workspace {
+        checkout,
+        policy: Policy { remap: shared.remap.clone(), ..Policy::default() },
+        policy_path: None,
+    };
+    let loaded = workspace.load(&sources)?;
+    console::warnings(&loaded.warnings);
+
+    let found = sources.iter().filter_map(|source| {
+        if let Source::File(path) | Source::Site(path) = source { Some(path) } else { None }
+    });
+    let entry = |path: &PathBuf| {
+        let absolute = std::path::absolute(path).unwrap_or(path.clone());
+        let relative = workspace.checkout.relative(path).or_else(|| {
+            Some(absolute.strip_prefix(workspace.checkout.root()).ok()?.display().to_string())
+        });
+        relative.map_or(absolute.display().to_string(), |path| {
+            if path.is_empty() { ".".to_owned() } else { path }
+        })
+    };
+    let entries: Vec<String> = if named.is_empty() {
+        found.map(entry).collect()
+    } else {
+        named.iter().filter(|name| *name != "-").map(entry).collect()
+    };
+    let remaps: Vec<String> = shared.remap.iter().map(ToString::to_string).collect();
+    let coverage = Coverage::new(loaded.model);
+    output::write_text(path, &starter::policy(&coverage, &entries, &remaps))?;
+    let from = listed(&sources.iter().map(Source::name).collect::<Vec<_>>(), 3);
+    let summary = format!(
+        "Wrote {} from {from} ({}).",
+        path.display(),
+        counted(coverage.files.len(), "file")
+    );
+    console::print(&format!("{}\n{NEXT_STEPS}{}\n", printable(&summary), env!("CARGO_PKG_VERSION")))
+}
+
+fn discover(root: &Path) -> Result<Vec<Source>> {
+    let is_sample = |source: &Source| {
+        source
+            .name()
+            .split(['/', '\\'])
+            .any(|part| matches!(part, "fixtures" | "testdata" | "third_party" | "vendor"))
+    };
+    let here = Some(from_here(root)).filter(|path| !path.as_os_str().is_empty());
+    let mut sources = report::discover(&here.unwrap_or(".".into()))?;
+    sources.retain(|source| !is_sample(source));
+    if !sources.is_empty() {
+        return Ok(sources);
+    }
+    let names: Vec<String> = std::fs::read_dir(root)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into())
+        .collect();
+    let recipe = RECIPES.iter().find(|(ending, _)| names.iter().any(|name| name.ends_with(ending)));
+    Err(Error::new(format!("there is no coverage report under `{}`", root.display())).help(
+        format!("{}; then run `covkeeper init` again", recipe.map_or(GCC, |(_, recipe)| recipe)),
+    ))
+}

@@ -1,0 +1,101 @@
+//! The verdict for other tools: SARIF, JUnit, GitLab, the badge and the HTML page.
+
+use crate::support::*;
+
+fn printed(project: &Project, format: &str) -> Run {
+    project.run(&["check", "--policy", "strict.yml", "--format", format]).exits(1)
+}
+
+#[test]
+fn each_format_as_its_tool_reads_it() {
+    let project = Project::shop();
+    project.write(
+        "strict.yml",
+        project.read("strict.yml")
+            + "waivers: [{function: 'Money::operator double', reason: \"<a> & \\\"b\\\"\"}]\n",
+    );
+    for format in ["sarif", "junit", "gitlab", "badge"] {
+        insta::assert_snapshot!(
+            format,
+            printed(&project, format).stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION")
+        );
+    }
+}
+
+#[test]
+fn fingerprints_are_distinct_and_outlast_new_figures_and_lines() {
+    let project = Project::shop();
+    let fingerprints = || each(&printed(&project, "gitlab").json(), "fingerprint");
+    let before = fingerprints();
+    project.write(
+        "coverage.info",
+        project
+            .read("coverage.info")
+            .replace("FNL:12,55,", "FNL:12,56,")
+            .replace("DA:8,2", "DA:8,0"),
+    );
+    assert_eq!(fingerprints(), before);
+    assert_eq!(before.iter().collect::<std::collections::BTreeSet<_>>().len(), 4);
+}
+
+#[test]
+fn no_format_reads_as_clean_after_an_undecided_run() {
+    let project = Project::shop();
+    for (format, mark) in [
+        ("sarif", "\"executionSuccessful\": false"),
+        ("junit", "<error"),
+        ("gitlab", "blocker"),
+        ("badge", "unknown"),
+        ("html", "gone.info"),
+    ] {
+        project.run(&["check", "gone.info", "--output", &format!("{format}=out")]).exits(2);
+        assert!(project.read("out").contains(mark), "{format}");
+    }
+}
+
+#[test]
+fn the_page_embeds_only_the_checkouts_sources_and_only_as_data() {
+    let project = Project::with(&[
+        ("a.c", "</script><b>\n"),
+        ("../secret.c", "hunter2\n"),
+        (".covkeeper.yml", "rules: [{lines: 1}]"),
+    ]);
+    project.write("a.info", ratio("a.c", 1, 1));
+    project.write(
+        "b.info",
+        ratio("../secret.c", 1, 1).replace("..", project.root.parent().unwrap().to_str().unwrap()),
+    );
+    let page = project.run(&["check", "a.info", "b.info", "--format", "html"]).exits(0).stdout;
+    assert!(page.contains("\\u003c/script>\\u003cb>") && !page.contains("hunter2"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_gitlab_example_runs_as_a_merge_request_pipeline() {
+    let pipeline: serde_json::Value = serde_yaml::from_str(
+        &std::fs::read_to_string(repository().join("examples/gitlab-ci.yml")).unwrap(),
+    )
+    .unwrap();
+    let (job, project) = (&pipeline["coverage"], Project::shop());
+    project.write(".covkeeper.yml", "patch: {lines: 100}");
+    let base = project.commit();
+    project.write(
+        "src/io/legacy.cpp",
+        project.read("src/io/legacy.cpp").replace("return", "return /* edited */"),
+    );
+    project.commit();
+    let mut shell = isolated("sh", &project.root);
+    let script = job["script"].as_array().unwrap().last().unwrap().as_str().unwrap();
+    shell.args(["-c", &script.replacen("covkeeper", "\"$0\"", 1), env!("CARGO_BIN_EXE_covkeeper")]);
+    Run::of(shell.envs([
+        ("CI", "true"),
+        ("GITLAB_CI", "true"),
+        ("CI_MERGE_REQUEST_DIFF_BASE_SHA", &base),
+    ]))
+    .exits(1)
+    .prints("changed code");
+    let report = |kind: &str| project.read(job["artifacts"]["reports"][kind].as_str().unwrap());
+    assert!(
+        report("codequality").contains("src/io/legacy.cpp") && report("junit").contains("<failure")
+    );
+}
