@@ -60,8 +60,12 @@ def cobertura(workload: Path, out: Path) -> None:
             xml.write("</methods><lines>\n")
             for line, hits in section.lines.items():
                 taken = section.branches.get(line, [])
-                fraction = f' condition-coverage="50% ({sum(map(bool, taken))}/{len(taken)})"' if taken else ""
-                xml.write(f'<line number="{line}" hits="{hits}" branch="{str(bool(taken)).lower()}"{fraction}/>\n')
+                fraction = (
+                    f' condition-coverage="50% ({sum(map(bool, taken))}/{len(taken)})"' if taken else ""
+                )
+                xml.write(
+                    f'<line number="{line}" hits="{hits}" branch="{str(bool(taken)).lower()}"{fraction}/>\n'
+                )
             xml.write("</lines></class>\n")
         xml.write("</classes></package></packages></coverage>\n")
 
@@ -69,12 +73,22 @@ def cobertura(workload: Path, out: Path) -> None:
 def llvm(workload: Path, out: Path) -> None:
     files, functions, size = [], [], 0
     for section in sections(workload):
-        segments = [s for n, h in section.lines.items() for s in ([n, 5, h, True, True, False], [n, 40, 0, False, False, False])]
-        branches = [[n, 9 + i, n, 20, *t[i : i + 2], 0, 0, 4] for n, t in section.branches.items() for i in range(0, len(t), 2)]
+        segments = [
+            s
+            for n, h in section.lines.items()
+            for s in ([n, 5, h, True, True, False], [n, 40, 0, False, False, False])
+        ]
+        branches = [
+            [n, 9 + i, n, 20, *t[i : i + 2], 0, 0, 4]
+            for n, t in section.branches.items()
+            for i in range(0, len(t), 2)
+        ]
         entries: list[object] = [{"filename": section.path, "segments": segments, "branches": branches}]
         for name, line in section.starts.items():
             regions = [[line, 1, line + 1, 2, section.calls[name], 0, 0, 0]]
-            entries.append({"name": name, "count": section.calls[name], "filenames": [section.path], "regions": regions})
+            entries.append(
+                {"name": name, "count": section.calls[name], "filenames": [section.path], "regions": regions}
+            )
         encoded = [json.dumps(entry, separators=(",", ":")) for entry in entries]
         files.append(encoded[0])
         functions += encoded[1:]
@@ -89,7 +103,9 @@ def site(workload: Path, out: Path) -> None:
     """Source pages in the markup of genhtml 1.16, under one flat index."""
 
     def page(view: str, body: str) -> str:
-        header = f'<tr><td class="headerItem">Current view:</td><td class="headerValue">top level{view}</td></tr>'
+        header = (
+            f'<tr><td class="headerItem">Current view:</td><td class="headerValue">top level{view}</td></tr>'
+        )
         return f'<html><title>LCOV - big</title><link href="gcov.css"><table>{header}</table>{body}</html>\n'
 
     rows, size = [], 0
@@ -105,7 +121,9 @@ def site(workload: Path, out: Path) -> None:
             if hits is not None:
                 text = f'<span class="{"lineCov" if hits else "lineNoCov"}">{hits:11} :{text}</span>'
             source.append(f'<a name="{line}"><span class="lineNum">{line:8} </span>{marks}:{text}</a>')
-        size += (out / f"{index}.gcov.html").write_text(page(f" - {section.path}", "\n".join(source) + "</pre>"))
+        size += (out / f"{index}.gcov.html").write_text(
+            page(f" - {section.path}", "\n".join(source) + "</pre>")
+        )
         link = f'<td class="coverFile"><a href="{index}.gcov.html">{section.path}</a></td>'
         rows.append(f'<tr>{link}<td class="coverBar"></td><td>0 / {len(section.lines)}</td></tr>')
         if size > 100e6:
@@ -121,9 +139,21 @@ def policies(workload: Path, out: Path) -> None:
     plain = "".join(line for line in rules.splitlines(keepends=True) if "require:" not in line)
     copies = "".join(plain.replace("- name: ", f"- name: copy{n}-") for n in range(24))
     (out / "rules.yml").write_text(f"{head}rules:\n{rules}{copies}patch:{patch}")
-    names = sorted({name for line in rules.splitlines() if "require:" in line for name in json.loads(line.split(": ", 1)[1])})
+    names = sorted(
+        {
+            name
+            for line in rules.splitlines()
+            if "require:" in line
+            for name in json.loads(line.split(": ", 1)[1])
+        }
+    )
     stems = sorted({Path(text.split("\n")[1]).stem for text in texts(workload)})
-    wild = [f"llvm::**::{stem}::{rng.choice(['*', 'get*', '*Loop*'])}" for stem in rng.sample(stems, 1000 - len(names))]
-    entries = [{"function": pattern, "match": "any"} for pattern in wild + [name[:-2] + "*" for name in names]]
+    wild = [
+        f"llvm::**::{stem}::{rng.choice(['*', 'get*', '*Loop*'])}"
+        for stem in rng.sample(stems, 1000 - len(names))
+    ]
+    entries = [
+        {"function": pattern, "match": "any"} for pattern in wild + [name[:-2] + "*" for name in names]
+    ]
     extra = f"  - {{name: wild, severity: warning, require: {json.dumps(entries)}}}\n"
     (out / "patterns.yml").write_text(f"{head}rules:\n{rules}{extra}patch:{patch}")

@@ -39,7 +39,9 @@ def medians(commands: list[Command], rounds: int, work: Path) -> list[float]:
     for _ in range(rounds):
         hyperfine = ["hyperfine", "-N", "--runs=1", "--style=none", "--export-json=times.json"]
         subprocess.run([*hyperfine, *map(shlex.join, commands)], cwd=work, check=True)
-        times.append([result["median"] for result in json.loads((work / "times.json").read_text())["results"]])
+        times.append(
+            [result["median"] for result in json.loads((work / "times.json").read_text())["results"]]
+        )
     return [statistics.median(column) for column in zip(*times)]
 
 
@@ -54,7 +56,9 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
     parser.add_argument("--work", type=Path, default=Path("/tmp/covkeeper-bench"), help="needs 2 GB")
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes")
+    parser.add_argument(
+        "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
+    )
     args = parser.parse_args()
     binary, work = str(args.binary.resolve()), args.work.resolve()
 
@@ -69,7 +73,9 @@ def main() -> None:
     def check(reports: Command, source: Path = small, policy: Path | None = None) -> Command:
         inputs = ["--policy", str(policy or source / "policy.yml"), "--diff", str(source / "change.diff")]
         command = [binary, "check", *reports, *inputs, *options]
-        verdict = json.loads(subprocess.run([*command, "--format=json"], capture_output=True, check=True).stdout)
+        verdict = json.loads(
+            subprocess.run([*command, "--format=json"], capture_output=True, check=True).stdout
+        )
         figures = {**verdict["totals"], "patch_lines": verdict["patch"]["lines"]}
         for metric, pair in json.loads((source / "expected.json").read_text()).items():
             if [figures[metric]["covered"], figures[metric]["total"]] != pair:
@@ -92,24 +98,44 @@ def main() -> None:
         "1 GB, 4 shards": check(shards(large), large),
         "the 100 MB ten times over": check(shards(derived("repeated", repeat), "*.info")),
         "100 MB, 1 file": check(shards(derived("one", lambda a, b: convert.reshard(a, b, 1)), "*.info")),
-        "100 MB, 500 shards": check(shards(derived("many", lambda a, b: convert.reshard(a, b, 500)), "*.info")),
+        "100 MB, 500 shards": check(
+            shards(derived("many", lambda a, b: convert.reshard(a, b, 500)), "*.info")
+        ),
         "100 MB, 5,000 rules": check(shards(small), policy=policies / "rules.yml"),
         "100 MB, 1,000 wildcard patterns": check(shards(small), policy=policies / "patterns.yml"),
         f"its 4 snapshots ({sum(Path(s).stat().st_size for s in snapshots) / 1e6:.1f} MB)": check(snapshots),
         "8 KB (`examples/shop`)": [binary, "check", "--root", str(HERE.parent / "examples/shop")],
     }
-    for name, make in [("Cobertura", convert.cobertura), ("llvm-cov JSON", convert.llvm), ("genhtml site", convert.site)]:
-        cases[f"100 MB of {name}"] = [binary, "check", str(derived(make.__name__, make)), "--min=lines=1", *options]
+    for name, make in [
+        ("Cobertura", convert.cobertura),
+        ("llvm-cov JSON", convert.llvm),
+        ("genhtml site", convert.site),
+    ]:
+        cases[f"100 MB of {name}"] = [
+            binary,
+            "check",
+            str(derived(make.__name__, make)),
+            "--min=lines=1",
+            *options,
+        ]
     if shutil.which("grcov"):
         grcov = ["--threads", "2", "--branch", "--no-demangle", "-t", "lcov", "-o", "/dev/null"]
         cases["grcov, merging the 100 MB"] = ["grcov", *shards(small), *grcov]
     times = dict(zip(cases, medians(list(cases.values()), args.rounds, work)))
 
     slow = {
-        "lcov, merging the 100 MB": ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-o", "/dev/null"] + [w for s in shards(small) for w in ("-a", s)],
-        "diff-cover, on the 100 MB": ["diff-cover", *shards(small), "--diff-file", str(small / "change.diff")],
+        "lcov, merging the 100 MB": ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-o", "/dev/null"]
+        + [w for s in shards(small) for w in ("-a", s)],
+        "diff-cover, on the 100 MB": [
+            "diff-cover",
+            *shards(small),
+            "--diff-file",
+            str(small / "change.diff"),
+        ],
     }
-    subprocess.run(["git", "init", "-q"], cwd=work / "policies", check=True)  # diff-cover insists on a repository
+    subprocess.run(
+        ["git", "init", "-q"], cwd=work / "policies", check=True
+    )  # diff-cover insists on a repository
     slow = {name: command for name, command in slow.items() if shutil.which(command[0]) and not args.quick}
     times |= {name: medians([command], 1, policies)[0] for name, command in slow.items()}
 

@@ -84,7 +84,9 @@ def main() -> int:
         selected = len(mangled) - len(missed)
         print(f"| {spelling} | {selected:,} | {selected * 10_000 // len(mangled) / 100:.2f}% |")
         for index in sorted(missed, key=lambda index: len(filtered[index])):
-            print(f"{spelling}:\n  {mangled[index]}\n  {filtered[index]}\n  {readable[index]}", file=sys.stderr)
+            print(
+                f"{spelling}:\n  {mangled[index]}\n  {filtered[index]}\n  {readable[index]}", file=sys.stderr
+            )
     return int(any(len(missed) > len(mangled) * (1 - TARGET) for missed in results.values()))
 
 

@@ -99,9 +99,10 @@ fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()
     });
     console::warnings(&warnings);
     let verb = if arguments.push { "Saved and pushed" } else { "Saved" };
-    let pruned = (pruned > 0)
-        .then(|| format!("Deleted {}.\n", counted(pruned, "old baseline")))
-        .unwrap_or_default();
+    let pruned = match pruned {
+        0 => String::new(),
+        _ => format!("Deleted {}.\n", counted(pruned, "old baseline")),
+    };
     console::print(&format!("{verb} {name} ({}).\n{pruned}", counted(model.len(), "file")))
 }
 
@@ -150,7 +151,7 @@ impl Earlier {
         let change = commit
             .as_ref()
             .filter(|commit| Some(*commit) != base)
-            .map(|commit| finder.from_commit(commit, found));
+            .map(|commit| finder.since_commit(commit, found));
         // A snapshot that the user named may be from a clone that this one knows nothing of.
         let change =
             if distance.is_some() { change.transpose()? } else { change.and_then(Result::ok) };

@@ -77,7 +77,7 @@ impl<'a> Finder<'a> {
     }
 
     /// From an earlier commit to wherever `found` ends.
-    pub fn from_commit(&self, commit: &str, found: Option<&Found>) -> Result<Change> {
+    pub fn since_commit(&self, commit: &str, found: Option<&Found>) -> Result<Change> {
         self.since(&self.history()?.ensure(commit)?, found.is_none_or(|found| found.is_local))
     }
 

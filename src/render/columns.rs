@@ -11,6 +11,7 @@ use crate::coverage::{Figures, Metric};
 /// A label is cut no shorter than this; the counts are dropped instead.
 const NARROWEST_LABEL: usize = 28;
 
+#[expect(clippy::large_enum_variant, reason = "nearly every row is the large one")]
 pub enum Row {
     /// Starts a section, with the metrics' headings beside it.
     Heading(&'static str),

@@ -94,7 +94,7 @@ impl<'a> Resolver<'a> {
 
         let place = |(path, settled): (&String, &bool)| {
             let placed = if *settled || !matched {
-                return (!is_system_path(path) && !(*settled && path.is_empty()))
+                return (!(is_system_path(path) || *settled && path.is_empty()))
                     .then(|| path.clone());
             } else if is_absolute(path) {
                 absolute_mapping.as_ref()?.apply(path)?

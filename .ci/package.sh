@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The archive that `cargo package` makes must install, and run outside the checkout.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=.ci/tools.sh
+source .ci/tools.sh
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cargo package --quiet --locked --allow-dirty --no-verify --target-dir "$work"
+tar -xzf "$work"/package/covkeeper-*.crate -C "$work"
+# Unoptimised and in the checkout's target directory, to reuse the compiled dependencies.
+cargo install --quiet --locked --debug --path "$work"/covkeeper-* --root "$work/installed" --target-dir target
+
+cp -r examples/shop "$work/shop"
+cd "$work/shop"
+../installed/bin/covkeeper check --output html=page.html >/dev/null || fail "a passing check"
+[[ -s page.html ]] || fail "no page was written"
+status=0
+../installed/bin/covkeeper check --min lines=100 >/dev/null || status=$?
+((status == 1)) || fail "a failing check exited $status"
+echo "package: 2 passed, 0 failed"
