@@ -32,7 +32,8 @@ function showVerdict() {
     const item = make("li", {}, make("b", { className: finding.severity }, label), finding.rule && ` ${finding.rule}: `, ...sentence(finding.message));
     if (finding.reason) item.append(` (${finding.reason})`);
     const places = [finding, ...(finding.spans || []), ...(finding.next || [])].filter((place) => fileIndex.has(place.path));
-    for (const { path, line } of places.slice(0, 5)) item.append(" · ", link(fileIndex.get(path), line, line ? `${path}:${line}` : path));
+    const lines = places.filter((place) => place.line);
+    for (const { path, line } of (lines.length ? lines : places).slice(0, 5)) item.append(" · ", link(fileIndex.get(path), line, line ? `${path}:${line}` : path));
     $("findings").append(item);
   }
   const notes = data.commit ? [...data.notes, `Commit \`${data.commit}\`.`] : data.notes;
@@ -60,18 +61,37 @@ function enter(directory) {
   ($("treemap").firstChild || $("crumbs").lastChild).focus({ preventScroll: true });
 }
 
+// What lies directly in `directory + below`, named from `directory`.
+function entriesOf(directory, below) {
+  const prefix = directory + below;
+  const entries = new Map();
+  data.files.forEach(([path, [pair]], file) => {
+    if (!path.startsWith(prefix) || !pair || !pair[1]) return;
+    const name = below + path.slice(prefix.length).match(/^[^/]*\/?/)[0];
+    const [covered, total] = entries.get(name)?.pair || [0, 0];
+    entries.set(name, { name, file, pair: [covered + pair[0], total + pair[1]] });
+  });
+  return [...entries.values()];
+}
+
+// Largest first. A directory that would fill most of the map gives way to its contents.
+function tilesOf(directory) {
+  let tiles = entriesOf(directory, "");
+  const total = tiles.reduce((sum, tile) => sum + tile.pair[1], 0);
+  for (;;) {
+    const [largest, ...rest] = tiles.sort((a, b) => b.pair[1] - a.pair[1]);
+    if (!largest?.name.endsWith("/") || largest.pair[1] * 3 <= total * 2) return tiles;
+    tiles = [...entriesOf(directory, largest.name), ...rest];
+  }
+}
+
 function showTreemap() {
   const parts = state.directory.split("/").slice(0, -1);
   const crumb = (name, depth) => make("button", { onclick: () => enter(parts.slice(0, depth).map((part) => `${part}/`).join("")) }, name);
   $("crumbs").replaceChildren(crumb("All", 0), ...parts.flatMap((part, at) => ["/", crumb(part, at + 1)]));
-  const entries = new Map();
-  data.files.forEach(([path, [pair]], file) => {
-    if (!path.startsWith(state.directory) || !pair || !pair[1]) return;
-    const name = path.slice(state.directory.length).match(/^[^/]*\/?/)[0];
-    const [covered, total] = entries.get(name)?.pair || [0, 0];
-    entries.set(name, { name, file, pair: [covered + pair[0], total + pair[1]] });
-  });
-  const tiles = [...entries.values()].sort((a, b) => b.pair[1] - a.pair[1]).slice(0, MOST_TILES);
+  const all = tilesOf(state.directory);
+  const tiles = all.slice(0, MOST_TILES);
+  $("omitted").textContent = all.length > tiles.length ? `; the ${tiles.length} largest of ${number(all.length)} are drawn` : "";
   const button = ({ name, file, pair, x, y, width, height }) => {
     const onclick = () => (name.endsWith("/") ? enter(state.directory + name) : (location.hash = `#${file}:0`));
     const tile = make("button", { onclick, title: `${name} ${rate(pair)} (${pair.join("/")})` }, `${name}\n${rate(pair)}`);
@@ -81,20 +101,20 @@ function showTreemap() {
   $("treemap").replaceChildren(...layOut(tiles, 0, 0, 100, 100).map(button));
 }
 
-// Each column has a heading, a sort key and a cell.
+// Each column has a heading, a sort key (null sorts last), a cell and perhaps a class.
 const lists = {
   files: {
     rows: data.files.map(([path, pairs], file) => ({ text: path, path, pairs, file })),
     columns: [
-      ["File", (row) => row.path, (row) => [link(row.file, 0, row.path)]],
-      ...data.metrics.map((name, at) => [name, ({ pairs }) => (pairs[at]?.[1] ? pairs[at][0] / pairs[at][1] : 2), ({ pairs }) => figure(pairs[at])]),
+      ["File", (row) => row.path, (row) => [link(row.file, 0, row.path)], "text"],
+      ...data.metrics.map((name, at) => [name, ({ pairs }) => (pairs[at]?.[1] ? pairs[at][0] / pairs[at][1] : null), ({ pairs }) => figure(pairs[at])]),
     ],
   },
   functions: {
     rows: data.functions.map(([name, file, line, hits]) => ({ text: `${name} ${data.files[file][0]}`, name, path: data.files[file][0], file, line, hits })),
     columns: [
-      ["Function", (row) => row.name, (row) => [link(row.file, row.line, row.name)]],
-      ["File", (row) => row.path, (row) => [row.line ? `${row.path}:${row.line}` : row.path]],
+      ["Function", (row) => row.name, (row) => [link(row.file, row.line, row.name)], "text"],
+      ["File", (row) => row.path, (row) => [row.line ? `${row.path}:${row.line}` : row.path], "text"],
       ["Hits", (row) => row.hits, (row) => [row.hits ? number(row.hits) : make("span", { className: "error" }, "✗ never ran")]],
     ],
   },
@@ -110,12 +130,12 @@ function showList() {
   const { rows, columns } = lists[state.tab];
   const [query, key] = [$("search").value.toLowerCase(), columns[state.column][1]];
   const found = rows.filter((row) => row.path.startsWith(state.directory) && row.text.toLowerCase().includes(query));
-  found.sort((a, b) => state.order * (key(a) < key(b) ? -1 : +(key(a) > key(b))));
-  const heading = ([name], at) => {
+  found.sort((a, b) => (key(a) === null) - (key(b) === null) || state.order * (key(a) < key(b) ? -1 : +(key(a) > key(b))));
+  const heading = ([name, , , className = ""], at) => {
     const ariaSort = at !== state.column ? "none" : state.order > 0 ? "ascending" : "descending";
-    return make("th", { ariaSort, scope: "col" }, make("button", { onclick: () => sortBy(at) }, name));
+    return make("th", { ariaSort, className, scope: "col" }, make("button", { onclick: () => sortBy(at) }, name));
   };
-  const line = (row) => make("tr", {}, ...columns.map(([, , cell]) => make("td", {}, ...cell(row))));
+  const line = (row) => make("tr", {}, ...columns.map(([, , cell, className = ""]) => make("td", { className }, ...cell(row))));
   $("list").replaceChildren(make("thead", {}, make("tr", {}, ...columns.map(heading))), make("tbody", {}, ...found.slice(0, state.shown).map(line)));
   $("count").textContent = `${number(Math.min(found.length, state.shown))} of ${number(found.length)} shown`;
   $("more").hidden = found.length <= state.shown;
@@ -152,11 +172,19 @@ function nextMissed() {
   reveal(row);
 }
 
+// Where the reader was in the overview, to go back to.
+let departure = null;
 function route() {
   const [file, line] = location.hash.slice(1).split(":").map((part) => parseInt(part, 10));
   const isSource = file in data.files;
+  if (isSource) departure ??= { element: document.activeElement, top: scrollY };
   [$("overview").hidden, $("source").hidden, lastMissed] = [isSource, !isSource, -1];
   if (isSource) showSource(file, line);
+  else if (departure) {
+    departure.element.focus({ preventScroll: true });
+    scrollTo(0, departure.top);
+    departure = null;
+  }
 }
 
 for (const tab in lists) $(`show-${tab}`).onclick = () => showList(Object.assign(state, { tab, column: 0, order: 1, shown: PAGE }));
@@ -169,8 +197,8 @@ onkeydown = (event) => {
   if (event.key === "/" && $("source").hidden) {
     event.preventDefault();
     $("search").focus();
-  } else if (event.key === "n") nextMissed();
-  else if (event.key === "Escape") location.hash = "";
+  } else if (event.key === "n" && $("overview").hidden) nextMissed();
+  else if (event.key === "Escape" && $("overview").hidden) location.hash = "";
 };
 showVerdict();
 showTreemap();
