@@ -22,7 +22,9 @@ const link = (file, line, label) =>
 
 function showVerdict() {
   const word = data.error ? "⚠ Could not decide" : data.passed ? "✓ Passed" : "✗ Failed";
-  $("verdict").append(make("span", { className: data.passed ? "passed" : "error" }, word), `: ${data.error || data.outcome}`);
+  $("verdict").append(make("span", { className: data.passed ? "passed" : "error" }, word), data.error ? "" : `: ${data.outcome}`);
+  if (data.error) $("verdict").after(make("p", { id: "reason" }, ...sentence(data.error)));
+  $("explorer").hidden = !data.files.length;
   document.title = `${word} · Coverage`;
   const totals = data.metrics.map((name, at) => [name, data.totals[at]]);
   if (data.patch) totals.push(["Changed lines", [data.patch.covered, data.patch.total]]);
