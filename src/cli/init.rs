@@ -56,6 +56,7 @@ that has `permissions: {contents: read, pull-requests: write}`:
       - uses: OWNER/covkeeper@v";
 
 #[derive(Args)]
+#[command(mut_arg("reports", |reports| reports.help("A report, a glob or a directory [default: those found under the root]").long_help(None)))]
 pub struct Arguments {
     #[command(flatten)]
     reports: Reports,
@@ -104,12 +105,22 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let coverage = Coverage::new(loaded.model);
     output::write_text(path, &starter::policy(&coverage, &entries, &remaps))?;
     let from = listed(&sources.iter().map(Source::name).collect::<Vec<_>>(), 3);
+    let overlap = match entries.len() {
+        2.. if named.is_empty() => {
+            "Each is now required: take out of `reports` any that CI won't make, or that\nrepeats another.\n"
+        }
+        _ => "",
+    };
     let summary = format!(
         "Wrote {} from {from} ({}).",
         path.display(),
         counted(coverage.files.len(), "file")
     );
-    console::print(&format!("{}\n{NEXT_STEPS}{}\n", printable(&summary), env!("CARGO_PKG_VERSION")))
+    console::print(&format!(
+        "{}\n{overlap}{NEXT_STEPS}{}\n",
+        printable(&summary),
+        env!("CARGO_PKG_VERSION")
+    ))
 }
 
 fn discover(root: &Path) -> Result<Vec<Source>> {

@@ -39,13 +39,24 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         &workspace.policy,
         &gate::tightened(&workspace.policy, &evidence),
     );
+    let today = gate::judge(&workspace.policy, &evidence);
+    let is_missed = |finding: &&gate::Finding| {
+        matches!(finding.code, gate::Code::BelowThreshold | gate::Code::TooManyUncovered)
+    };
+    let missed = match today.findings.iter().find(is_missed) {
+        Some(_) => "Limits that are missed today stay as they are; `covkeeper check` lists them.\n",
+        None => "",
+    };
     if edits.is_empty() {
-        return console::print(
-            "Nothing to tighten: every limit is already at or near today's level.\n",
-        );
+        return console::print(&match missed {
+            "" => {
+                "Nothing to tighten: every limit is already at or near today's level.\n".to_owned()
+            }
+            _ => format!("Nothing to tighten. {missed}"),
+        });
     }
-    let findings = |policy| gate::judge(policy, &evidence).findings.len();
-    if findings(&policy::parse(&name, edited.as_bytes())?) > findings(&workspace.policy) {
+    let tightened = gate::judge(&policy::parse(&name, edited.as_bytes())?, &evidence);
+    if tightened.findings.len() > today.findings.len() {
         return Err(Error::new(format!(
             "{name}: tightening a number that rules share through `<<` would fail one of them"
         ))
@@ -62,7 +73,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         .collect();
     let verb = if arguments.dry_run { "Would tighten" } else { "Tightened" };
     console::print(&format!(
-        "{lines}{verb} {} in {}.\n",
+        "{lines}{verb} {} in {}.\n{missed}",
         counted(edits.len(), "limit"),
         printable(&name)
     ))

@@ -34,11 +34,12 @@ impl MeasuredFile {
                     && function.symbols(&self.data).take(1).any(|s| is_local(s.name));
                 has_outer |= !local;
                 *body = Some(match function.end {
-                    0 => Body {
-                        first,
-                        last: if local { next } else { next_outer },
-                        uncertain: local,
-                    },
+                    0 => {
+                        let last = if local { next } else { next_outer };
+                        let last =
+                            if function.hits == 0 { self.end_of_unrun(first, last) } else { last };
+                        Body { first, last, uncertain: local }
+                    }
                     last => Body { first, last, uncertain: false },
                 });
             }
@@ -46,6 +47,17 @@ impl MeasuredFile {
             next_outer = if has_outer { next } else { next_outer };
         }
         bodies
+    }
+
+    /// Where a function that never ran must end: later lines that ran belong to code with no
+    /// record of its own, such as a function that is always inlined.
+    fn end_of_unrun(&self, first: u32, last: u32) -> u32 {
+        let lines = within(&self.data.lines, first, last);
+        match lines.iter().position(|line| line.figure().covered > 0) {
+            // If even its first line ran, the function was itself inlined or shares that line.
+            None | Some(0) => last,
+            Some(ran) => lines[ran].number - 1,
+        }
     }
 
     /// The figure for a range of lines; `None` where the reports don't place the metric's items.

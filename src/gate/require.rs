@@ -225,7 +225,7 @@ fn missing(scoped: &Scoped<'_>, required: &Requirement, explain: bool) -> Findin
             "`{pattern}` is not in this rule's paths, but in `{}`",
             scoped.coverage.files[found.file].name()
         ),
-        None => format!("`{pattern}` is in no report: misspelt, renamed or never compiled"),
+        None => format!("`{pattern}` is in no report: misspelt, renamed, inlined or not compiled"),
     };
     finding(Code::FunctionNotFound, message, suggestions)
 }

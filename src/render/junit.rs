@@ -28,7 +28,13 @@ fn element(name: &str, lines: &[&str]) -> String {
 }
 
 pub fn verdict(verdict: &Verdict) -> String {
-    let issues = issues(verdict, None);
+    let mut issues = issues(verdict, None);
+    // JUnit has no field for a place.
+    for issue in &mut issues {
+        if issue.finding.line.is_some() || !issue.finding.spans.is_empty() {
+            issue.message += &format!(", at {}:{}", issue.path, issue.line);
+        }
+    }
     let mut by_rule = BTreeMap::<Option<&str>, [Vec<&str>; 2]>::new();
     for issue in &issues {
         by_rule.entry(issue.finding.rule.as_deref()).or_default()

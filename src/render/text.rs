@@ -116,14 +116,11 @@ fn entry(finding: &Finding, width: usize) -> String {
         } else {
             target.path.clone()
         };
-        detail(
-            Style::new(),
-            format!(
-                "test `{}` for {}, at {place}",
-                target.function,
-                counted(target.uncovered, metric.noun())
-            ),
-        );
+        let gain = match metric {
+            Metric::Functions => String::new(),
+            _ => format!(" for {}", counted(target.uncovered, metric.noun())),
+        };
+        detail(Style::new(), format!("test `{}`{gain}, at {place}", target.function));
     }
     if let Some(reason) = &finding.reason {
         detail(Style::new(), format!("{}: {reason}", outline::waiver_label(finding)));

@@ -59,6 +59,10 @@ fn ratchet_changes_only_numbers_and_never_loosens() {
     assert_eq!(project.read(".covkeeper.yml"), before);
     project.run(&["ratchet", "coverage.info"]).exits(0);
     assert_eq!(project.read(".covkeeper.yml"), policy(["76", "55", "21", "40"]));
+    project
+        .run(&["ratchet", "coverage.info"])
+        .exits(0)
+        .prints("Nothing to tighten. Limits that are missed");
 }
 
 #[test]

@@ -90,6 +90,21 @@ fn each_function_can_be_a_unit() {
 }
 
 #[test]
+fn a_function_that_never_ran_is_not_credited_with_inlined_code_below_it() {
+    let project = Project::new();
+    project.write(
+        "c.info",
+        "SF:a.c\nFN:1,idle\nFNDA:0,idle\nDA:1,0\nDA:2,0\nDA:5,9\nDA:6,9\nDA:7,9\nDA:8,0\nend_of_record\n",
+    );
+    let verdict = project.judge("rules: [{per: function, lines: 50}]", &["c.info"]);
+    assert_eq!(findings(&verdict), ["below-threshold idle"]);
+    assert_eq!([&verdict["findings"][0]["covered"], &verdict["findings"][0]["total"]], [0, 2]);
+
+    project.write(".covkeeper.yml", "exclude: {functions: [idle]}");
+    assert!(file(&project.summary(&["c.info"]), "a.c").contains("lines 3/4"));
+}
+
+#[test]
 fn a_body_needs_line_detail() {
     let page = fixture("pasted-2.5-differential-main.txt");
     let verdict = Project::shop().judge(

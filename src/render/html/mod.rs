@@ -10,6 +10,7 @@ use super::outline;
 use crate::change::Change;
 use crate::coverage::{Coverage, Figures, MeasuredFile, Metric};
 use crate::gate::Verdict;
+use crate::wording::{counted, number};
 
 const SOURCE_BYTES: usize = 4 << 20;
 const LARGEST_SOURCE: usize = 512 << 10;
@@ -37,7 +38,10 @@ pub fn page(verdict: &Verdict, material: &Material<'_>) -> String {
             .concat();
     notes.extend(verdict.warnings.iter().take(20).map(|warning| warning.message.clone()));
     notes.extend((verdict.findings.len() > MOST_FINDINGS).then(|| {
-        format!("Only the first {MOST_FINDINGS} of {} findings are listed.", verdict.findings.len())
+        format!(
+            "Only the first {MOST_FINDINGS} of {} are listed.",
+            counted(verdict.findings.len(), "finding")
+        )
     }));
     let data = json!({
         "passed": verdict.passed,
@@ -73,8 +77,9 @@ fn functions(files: &[MeasuredFile], notes: &mut Vec<String>) -> Vec<Value> {
     all.sort_by_key(|(_, function)| function.hits > 0);
     notes.extend((all.len() > MOST_FUNCTIONS).then(|| {
         format!(
-            "{MOST_FUNCTIONS} of {} functions are listed, those that never ran first.",
-            all.len()
+            "{} of {} are listed, those that never ran first.",
+            number(MOST_FUNCTIONS as u64),
+            counted(all.len(), "function")
         )
     }));
     all.truncate(MOST_FUNCTIONS);
@@ -133,9 +138,13 @@ fn sources(
         });
         sources.insert(at.to_string(), source);
     }
-    let limits = "The page holds 4 MiB of source and 512 KiB for one file, changed and failing files first, and only files of the checkout.";
+    let limits = "The page holds only files of the checkout: 4 MiB in all and 512 KiB for one, changed and failing files first.";
     notes.extend((sources.len() < files.len()).then(|| {
-        format!("Source is embedded for {} of {} files. {limits}", sources.len(), files.len())
+        format!(
+            "Source is embedded for {} of {}. {limits}",
+            number(sources.len() as u64),
+            counted(files.len(), "file")
+        )
     }));
     sources
 }
