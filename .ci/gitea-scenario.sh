@@ -44,7 +44,7 @@ stand_in() {
   mkdir "$HOME/$1"
   jq -n --arg run "$2" '{inputs: {path: {}}, runs: {using: "composite",
     steps: [{shell: "bash", env: {TARGET: "${{ inputs.path }}"}, run: $run}]}}' >"$HOME/$1/action.yml"
-  actions+=(--local-repository "$(grep -ohm1 "actions/$1@[0-9a-f]*" "$HOME"/examples/workflows/*)=$HOME/$1")
+  actions+=(--local-repository "$(grep -ohm1 "actions/$1@[0-9a-f]*" "$HOME"/examples/workflows/fork-*)=$HOME/$1")
 }
 actions=(--local-repository "OWNER/covkeeper@v0.1.0=$HOME/action")
 stand_in upload-artifact "mkdir -p '$HOME/artifact' && cp \"\$TARGET\" '$HOME/artifact'"
