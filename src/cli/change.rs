@@ -30,6 +30,12 @@ pub enum Lookup {
     Failed(Error),
 }
 
+impl Lookup {
+    pub fn found(&self) -> Option<&Found> {
+        if let Self::Found(found) = self { Some(found) } else { None }
+    }
+}
+
 pub struct Found {
     pub change: Change,
     pub base: Option<String>,

@@ -91,7 +91,7 @@ pub fn decide(
         }
         lookup => lookup,
     };
-    let found = if let Lookup::Found(found) = &lookup { Some(found) } else { None };
+    let found = lookup.found();
     if let Some(path) = question
         .change
         .diff
@@ -173,7 +173,7 @@ fn earlier(
     lookup: &Lookup,
     question: &Question,
 ) -> Result<Given<Earlier>> {
-    let found = if let Lookup::Found(found) = lookup { Some(found) } else { None };
+    let found = lookup.found();
     if !question.baseline.is_empty() {
         let earlier = Earlier::from_reports(workspace, finder, found, &question.baseline)?;
         let is_known = |path: &&str| {
