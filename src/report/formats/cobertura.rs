@@ -42,6 +42,11 @@ struct Method {
     any_ran: bool,
 }
 
+fn split(text: &[u8], mark: u8) -> Option<(&[u8], &[u8])> {
+    let at = text.iter().position(|&byte| byte == mark)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 impl Cobertura<'_> {
     fn commit(&mut self) -> Step {
         let Source { path, classes, file, branches, method_lines } = &mut self.source;
@@ -85,12 +90,12 @@ impl Cobertura<'_> {
             return Ok(());
         }
         self.source.file.lines.push(line);
-        let Some((_, fraction)) = conditions.value.and_then(|text| text.split_once('(')) else {
+        let Some((_, fraction)) = conditions.value.and_then(|text| split(text.as_bytes(), b'('))
+        else {
             return Ok(());
         };
-        let number = |text: &str| digits(text.trim().trim_end_matches(')').as_bytes());
-        let fraction = fraction
-            .split_once('/')
+        let number = |text: &[u8]| digits(text.strip_suffix(b")").unwrap_or(text).trim_ascii());
+        let fraction = split(fraction.trim_ascii(), b'/')
             .and_then(|(covered, total)| number(covered).zip(number(total)));
         let (covered, total) = fraction.ok_or_else(|| conditions.invalid())?;
         self.source.branches.add(line.number, covered, total)
@@ -120,7 +125,10 @@ impl Handler for Cobertura<'_> {
                     element.get(["name", "signature", "hits", "line-rate"]);
                 self.method = Some(Method {
                     name: self.method_name(name.text()?, &signature.text_or_empty()?),
-                    hits: hits.count().ok().map(|count| self.draft.hits(count, 0)),
+                    hits: hits
+                        .value
+                        .and_then(|_| hits.count().ok())
+                        .map(|count| self.draft.hits(count, 0)),
                     has_rate: rate
                         .value
                         .and_then(|rate| rate.replace(',', ".").parse::<f64>().ok())

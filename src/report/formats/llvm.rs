@@ -1,5 +1,7 @@
 //! `llvm-cov export`, versions 1 to 3, as LLVM's `CoverageExporterJson.cpp` writes it.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use serde::Deserialize;
 
@@ -9,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::report::count::Count;
 use crate::report::draft::Draft;
 use crate::report::input::Input;
-use crate::report::syntax::json::{self, FromEntry, Json, Row, plain_rows};
+use crate::report::syntax::json::{self, First, FromEntry, Json, Row, plain_rows};
 
 pub const FORMAT: Format = Format { name: "llvm-cov JSON", detect, read };
 
@@ -43,18 +45,21 @@ struct QuickFile(File);
 
 impl FromEntry for QuickFile {
     fn from_entry(text: &[u8]) -> serde_json::Result<Self> {
-        fn lift<const N: usize>(text: &mut Vec<u8>, key: &[u8]) -> Option<Vec<Row<N>>> {
+        fn lift<const N: usize>(text: &[u8], key: &[u8]) -> Option<(Vec<Row<N>>, Range<usize>)> {
             let start = memchr::memmem::find(text, key)? + key.len();
             // Expansions have branches of their own.
             let is_nested =
-                contains(&text[..start], "\"expansions\":[{") && key.starts_with(b"\"branches");
+                key.starts_with(b"\"branches") && contains(&text[..start], "\"expansions\":[{");
             let (rows, length) = plain_rows(&text[start..]).filter(|_| !is_nested)?;
-            text.splice(start..start + length, *b"[]");
-            Some(rows)
+            Some((rows, start + 1..start + length - 1))
         }
-        let mut rest = text.to_vec();
-        let (segments, branches) =
-            (lift(&mut rest, b"\"segments\":"), lift(&mut rest, b"\"branches\":"));
+        let (segments, first) = lift(text, b"\"segments\":").unzip();
+        let (branches, second) = lift(text, b"\"branches\":").unzip();
+        let mut lifted = [first, second].map(Option::unwrap_or_default);
+        lifted.sort_by_key(|place| place.start);
+        let [first, second] = lifted;
+        let rest =
+            [&text[..first.start], &text[first.end..second.start], &text[second.end..]].concat();
         let file: File = serde_json::from_slice(&rest)?;
         Ok(QuickFile(File {
             segments: segments.or(file.segments),
@@ -82,8 +87,16 @@ struct Function {
     name: String,
     count: Count,
     filenames: Vec<String>,
-    /// Start and end, count, and the index of the file.
-    regions: Vec<Row<7>>,
+    /// Start and end, count, and the index of the file. The first is the whole body.
+    regions: First<Row<7>>,
+}
+
+struct Placed {
+    path: String,
+    name: String,
+    start: u32,
+    end: u32,
+    hits: u64,
 }
 
 fn number(count: Count) -> Result<u32, String> {
@@ -96,25 +109,16 @@ fn number(count: Count) -> Result<u32, String> {
 fn read(input: Input, draft: &Draft) -> Result<()> {
     let mut totals: Vec<(String, Figures)> = Vec::new();
     let mut functions = HashMap::<String, FileCoverage>::default();
-    let mut add_function = |(function, start, end): (Function, u32, u32)| {
-        let path = function
-            .regions
-            .first()
-            .and_then(|region| function.filenames.get(region.0[5].hits as usize));
-        if let Some(path) = path {
-            functions.entry(path.clone()).or_default().symbols.push(
-                &function.name,
-                start,
-                end,
-                draft.hits(function.count, 0),
-            );
+    let mut add_function = |placed: Option<Placed>| {
+        if let Some(Placed { path, name, start, end, hits }) = placed {
+            functions.entry(path).or_default().symbols.push(&name, start, end, hits);
         }
     };
     let mut part = |json: &mut Json, key: &str| match key {
         "files" => {
             json.entries(|_, QuickFile(file)| read_file(file, draft), |own| totals.push(own))
         }
-        "functions" => json.entries(|_, function| with_extent(function), &mut add_function),
+        "functions" => json.entries(|_, function| place(function, draft), &mut add_function),
         _ => json.skip(),
     };
     Json::read(input, |json, key| {
@@ -130,14 +134,17 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
     Ok(())
 }
 
-fn with_extent(mut function: Function) -> Result<(Function, u32, u32), String> {
-    function.regions.truncate(1);
-    function.regions.shrink_to_fit();
-    let (start, end) = function
-        .regions
-        .first()
-        .map_or((Count::default(), Count::default()), |region| (region.0[0], region.0[2]));
-    Ok((function, number(start)?, number(end)?))
+/// `None` for a function that is in no file.
+fn place(mut function: Function, draft: &Draft) -> Result<Option<Placed>, String> {
+    let Some(Row([start, _, end, _, _, file, _])) = function.regions.0 else { return Ok(None) };
+    let (start, end) = (number(start)?, number(end)?);
+    Ok(function.filenames.get_mut(file.hits as usize).map(|path| Placed {
+        path: std::mem::take(path),
+        name: function.name,
+        start,
+        end,
+        hits: draft.hits(function.count, 0),
+    }))
 }
 
 /// Returns the file's function totals, which stand in only if the export has no functions.

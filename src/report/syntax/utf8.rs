@@ -10,7 +10,7 @@ const CHUNK: u64 = 128 * 1024;
 
 pub struct Utf8Reader {
     pub input: Input,
-    buffer: Vec<u8>,
+    buffer: String,
     position: usize,
     /// The start of a character that the last chunk cut through.
     partial: Vec<u8>,
@@ -25,7 +25,7 @@ impl Utf8Reader {
     pub fn new(input: Input) -> Self {
         Utf8Reader {
             input,
-            buffer: Vec::new(),
+            buffer: String::new(),
             position: 0,
             partial: Vec::new(),
             line: 1,
@@ -40,15 +40,14 @@ impl Utf8Reader {
         self.token = 0;
     }
 
+    /// What can be consumed without reading more.
+    pub fn buffered(&self) -> &str {
+        self.buffer.get(self.position..).unwrap_or_default()
+    }
+
     pub fn line(&mut self) -> u64 {
-        let fresh = &self.buffer[self.counted..self.position];
-        // Asked after every XML tag, where a plain loop beats setting up a vector search.
-        let breaks = if fresh.len() < 256 {
-            fresh.iter().fold(0_u8, |count, &byte| count + u8::from(byte == b'\n')).into()
-        } else {
-            memchr::memchr_iter(b'\n', fresh).count()
-        };
-        self.line += breaks as u64;
+        let fresh = &self.buffer.as_bytes()[self.counted..self.position];
+        self.line += memchr::memchr_iter(b'\n', fresh).count() as u64;
         self.counted = self.position;
         self.line
     }
@@ -68,21 +67,25 @@ impl Utf8Reader {
             ));
         }
         (self.position, self.counted) = (0, 0);
-        self.buffer.clear();
-        self.buffer.append(&mut self.partial);
-        let length = self.input.by_ref().take(CHUNK).read_to_end(&mut self.buffer)?;
+        let mut bytes = std::mem::take(&mut self.buffer).into_bytes();
+        bytes.clear();
+        bytes.append(&mut self.partial);
+        let length = self.input.by_ref().take(CHUNK).read_to_end(&mut bytes)?;
         self.token += length;
-        if std::str::from_utf8(&self.buffer).is_ok() {
-            return Ok(());
-        }
-        let bytes = std::mem::take(&mut self.buffer);
+        let bytes = match String::from_utf8(bytes) {
+            Ok(text) => {
+                self.buffer = text;
+                return Ok(());
+            }
+            Err(invalid) => invalid.into_bytes(),
+        };
         let mut runs = bytes.utf8_chunks().peekable();
         while let Some(run) = runs.next() {
-            self.buffer.extend_from_slice(run.valid().as_bytes());
+            self.buffer.push_str(run.valid());
             if runs.peek().is_none() && length as u64 == CHUNK {
                 self.partial.extend_from_slice(run.invalid());
             } else {
-                self.buffer.extend_from_slice(decode(run.invalid()).as_bytes());
+                self.buffer.push_str(&decode(run.invalid()));
             }
         }
         Ok(())
@@ -95,7 +98,7 @@ impl BufRead for Utf8Reader {
         if self.position == self.buffer.len() {
             self.refill()?;
         }
-        Ok(&self.buffer[self.position..])
+        Ok(&self.buffer.as_bytes()[self.position..])
     }
 
     #[inline]
