@@ -1,5 +1,7 @@
 //! Values of one kind side by side, which compress far better than whole records.
 
+use std::hint::select_unpredictable;
+
 #[derive(Clone, Copy)]
 pub enum Column {
     Text,
@@ -48,6 +50,7 @@ impl Encoder {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Decoder<'a> {
     columns: [&'a [u8]; COUNT],
 }
@@ -63,6 +66,10 @@ impl<'a> Decoder<'a> {
         self.columns.iter().all(|column| column.is_empty())
     }
 
+    pub fn remaining(&self, column: Column) -> usize {
+        self.columns[column as usize].len()
+    }
+
     #[inline(always)]
     fn take(&mut self, column: Column, length: usize) -> Option<&'a [u8]> {
         self.columns[column as usize].split_off(..length)
@@ -70,8 +77,12 @@ impl<'a> Decoder<'a> {
 
     #[inline(always)]
     pub fn number<T: TryFrom<u64>>(&mut self, column: Column) -> Option<T> {
-        let mut value = 0;
-        for shift in (0..64).step_by(7) {
+        let first = self.take(column, 1)?[0];
+        if first < 0x80 {
+            return u64::from(first).try_into().ok();
+        }
+        let mut value = u64::from(first & 0x7f);
+        for shift in (7..64).step_by(7) {
             let byte = self.take(column, 1)?[0];
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
@@ -81,22 +92,41 @@ impl<'a> Decoder<'a> {
         None
     }
 
-    pub fn text(&mut self) -> Option<&'a str> {
-        let length = self.number(Column::Shape)?;
-        std::str::from_utf8(self.take(Column::Text, length)?).ok()
+    /// Several in a row, which mostly take a byte each.
+    #[inline(always)]
+    pub fn numbers(&mut self, column: Column) -> Option<[u32; 4]> {
+        match self.columns[column as usize].split_first_chunk() {
+            Some((bytes, rest)) if u32::from_le_bytes(*bytes) & 0x8080_8080 == 0 => {
+                self.columns[column as usize] = rest;
+                Some(bytes.map(u32::from))
+            }
+            _ => Some([
+                self.number(column)?,
+                self.number(column)?,
+                self.number(column)?,
+                self.number(column)?,
+            ]),
+        }
     }
 
     #[inline(always)]
+    pub fn text(&mut self) -> Option<&'a str> {
+        let length = self.number(Column::Shape)?;
+        simdutf8::basic::from_utf8(self.take(Column::Text, length)?).ok()
+    }
+
+    /// Without a jump on the kind of count, which the processor can't predict.
+    #[inline(always)]
     pub fn hits(&mut self, predicted: u64) -> Option<u64> {
-        Some(match self.take(Column::Hits, 1)?[0] {
-            0 => 0,
-            1 => predicted,
-            small @ 2..=247 => u64::from(small - 1),
-            large => self
-                .take(Column::HighHits, usize::from(large - 247))?
-                .iter()
-                .rev()
-                .fold(0, |sum, byte| sum << 8 | u64::from(*byte)),
-        })
+        let code = self.take(Column::Hits, 1)?[0];
+        let (length, ahead) = (code.saturating_sub(247), self.columns[Column::HighHits as usize]);
+        let word = match ahead.first_chunk() {
+            Some(bytes) => u64::from_le_bytes(*bytes),
+            None => ahead.iter().rev().fold(0, |sum, byte| sum << 8 | u64::from(*byte)),
+        };
+        self.take(Column::HighHits, length.into())?;
+        let large = word & !u64::MAX.unbounded_shl(8 * u32::from(length));
+        let written = select_unpredictable(length > 0, large, code.saturating_sub(1).into());
+        Some(select_unpredictable(code == 1, predicted, written))
     }
 }

@@ -1,6 +1,8 @@
-//! One source file in a snapshot. `encode` and `decode` mirror each other line by line.
+//! One source file in a snapshot. `encode` and `decode` mirror each other.
 
-use super::columns::Column::{Lines, Shape};
+use std::hint::select_unpredictable;
+
+use super::columns::Column::{Hits, Lines, Shape};
 use super::columns::{Decoder, Encoder};
 use crate::coverage::{Figure, FileCoverage, Line, Metric, MetricSet, Numbering, Point};
 
@@ -14,14 +16,20 @@ const MOST_ITEMS: usize = 8 << 20;
 struct Predictor<'a>(&'a [Line]);
 
 impl Predictor<'_> {
+    #[inline(always)]
     fn line(&mut self, number: u32) -> u64 {
-        self.0 = &self.0[self.0.iter().take_while(|line| line.number < number).count()..];
+        let passed = |lines: &[Line]| lines.iter().filter(|line| line.number < number).count();
+        while self.0.first().is_some_and(|line| line.number < number) {
+            // Counting within a fixed stride spares a mispredicted jump.
+            self.0 = &self.0[self.0.first_chunk::<8>().map_or(1, |stride| passed(stride))..];
+        }
         self.0.first().filter(|line| line.number == number).map_or(0, |line| line.hits)
     }
 
     /// A branch mostly takes all its line's hits, or the rest after its twin.
-    fn point(&mut self, earlier: &[Point], line: u32, index: u32) -> u64 {
-        let twin = earlier.last().filter(|twin| twin.line == line && index % 2 == 1);
+    #[inline(always)]
+    fn point(&mut self, earlier: Option<&Point>, &Point { line, index, .. }: &Point) -> u64 {
+        let twin = earlier.filter(|twin| twin.line == line && index % 2 == 1);
         self.line(line).saturating_sub(twin.map_or(0, |twin| twin.hits))
     }
 }
@@ -67,7 +75,7 @@ pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
             if point.weight != 1 {
                 out.number(Shape, point.weight);
             }
-            out.hits(point.hits, predictor.point(&points[..at], point.line, point.index));
+            out.hits(point.hits, predictor.point(points[..at].last(), point));
         }
     }
 
@@ -85,8 +93,15 @@ pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
     }
 }
 
+#[inline(always)]
 fn length(from: &mut Decoder<'_>) -> Option<usize> {
     from.number(Shape).filter(|length| *length <= MOST_ITEMS)
+}
+
+/// Each item has a byte in the hits column, so a false count can't claim memory.
+#[inline(always)]
+fn item_count(from: &mut Decoder<'_>) -> Option<usize> {
+    length(from).filter(|count| *count <= from.remaining(Hits))
 }
 
 /// Into `file`, whose buffers are reused; returns the path.
@@ -108,40 +123,9 @@ pub fn decode<'a>(from: &mut Decoder<'a>, file: &mut FileCoverage) -> Option<&'a
         );
     }
 
-    let (mut number, mut hits) = (0_u32, 0);
-    for _ in 0..length(from)? {
-        number = number.checked_add(from.number(Lines)?)?;
-        let line = Line {
-            number,
-            hits: from.hits(hits)?,
-            checksum: if flags & 2 != 0 { from.number(Shape)? } else { 0 },
-        };
-        hits = if line.hits > 0 { line.hits } else { hits };
-        file.lines.push(line);
-    }
-
+    *from = decode_lines(*from, flags & 2 != 0, &mut file.lines)?;
     for points in [&mut file.branches, &mut file.mcdc, &mut file.statements] {
-        let mut predictor = Predictor(&file.lines);
-        for _ in 0..length(from)? {
-            let line = points
-                .last()
-                .map_or(0, |before: &Point| before.line)
-                .checked_add(from.number(Shape)?)?;
-            let (kind, group, index): (u8, _, _) =
-                (from.number(Shape)?, from.number(Shape)?, from.number(Shape)?);
-            let numbering = *Numbering::ALL.get(usize::from(kind >> NUMBERING_SHIFT))?;
-            let weight = if kind & WEIGHTED != 0 { from.number(Shape)? } else { 1 };
-            let hits = from.hits(predictor.point(points, line, index))?;
-            points.push(Point {
-                line,
-                group,
-                index,
-                numbering,
-                exception: kind & EXCEPTION != 0,
-                weight,
-                hits,
-            });
-        }
+        *from = decode_points(*from, Predictor(&file.lines), points)?;
     }
 
     let (mut line, mut predictor) = (0_u32, Predictor(&file.lines));
@@ -157,4 +141,49 @@ pub fn decode<'a>(from: &mut Decoder<'a>, file: &mut FileCoverage) -> Option<&'a
     // Merging relies on order, which a damaged file need not have.
     file.compact();
     Some(path)
+}
+
+/// These two loops are hot, and on their own copy of the decoder they stay in registers.
+#[inline(never)]
+fn decode_lines<'a>(
+    mut from: Decoder<'a>,
+    has_checksums: bool,
+    lines: &mut Vec<Line>,
+) -> Option<Decoder<'a>> {
+    let (mut number, mut predicted) = (0_u32, 0);
+    lines.resize(item_count(&mut from)?, Line::new(0, 0));
+    for line in lines.iter_mut() {
+        number = number.checked_add(from.number(Lines)?)?;
+        (line.number, line.hits) = (number, from.hits(predicted)?);
+        predicted = select_unpredictable(line.hits > 0, line.hits, predicted);
+    }
+    for line in lines.iter_mut().filter(|_| has_checksums) {
+        line.checksum = from.number(Shape)?;
+    }
+    Some(from)
+}
+
+#[inline(never)]
+fn decode_points<'a>(
+    mut from: Decoder<'a>,
+    mut predictor: Predictor<'_>,
+    points: &mut Vec<Point>,
+) -> Option<Decoder<'a>> {
+    let mut line = 0_u32;
+    points.resize(item_count(&mut from)?, Point::new(Numbering::Lcov, 0, (0, 0), 0));
+    for point in points.iter_mut() {
+        let [step, kind, group, index] = from.numbers(Shape)?;
+        let kind = u8::try_from(kind).ok()?;
+        line = line.checked_add(step)?;
+        let numbering = *Numbering::ALL.get(usize::from(kind >> NUMBERING_SHIFT))?;
+        let weight = if kind & WEIGHTED != 0 { from.number(Shape)? } else { 1 };
+        let exception = kind & EXCEPTION != 0;
+        *point = Point { line, group, index, numbering, exception, weight, hits: 0 };
+    }
+    let mut earlier = None;
+    for point in points.iter_mut() {
+        point.hits = from.hits(predictor.point(earlier, point))?;
+        earlier = Some(point);
+    }
+    Some(from)
 }
