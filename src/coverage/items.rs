@@ -146,18 +146,18 @@ pub fn consolidate<T: Item>(items: &mut Vec<T>) -> bool {
 
 /// Merges two consolidated lists. Shards mostly list the same items, which needs no allocation.
 pub fn merge<T: Item>(items: &mut Vec<T>, others: &[T]) -> bool {
-    let Some(first) = others.first() else { return true };
-    if items.len() == others.len()
-        && items.iter().zip(others).all(|(item, other)| item.key() == other.key())
-    {
-        return items
-            .iter_mut()
-            .zip(others)
-            .fold(true, |agree, (item, other)| item.absorb(other) & agree);
+    let (mut at, mut agree) = (0, true);
+    for (item, other) in items.iter_mut().zip(others) {
+        if item.key() != other.key() {
+            break;
+        }
+        agree &= item.absorb(other);
+        at += 1;
     }
-    let known = items.len();
-    let mut at = items.partition_point(|item| item.key() < first.key());
-    let (start, mut agree) = (at, true);
+    let (known, others) = (items.len(), &others[at..]);
+    let Some(first) = others.first() else { return agree };
+    at += items[at..].partition_point(|item| item.key() < first.key());
+    let start = at;
     for (done, other) in others.iter().enumerate() {
         while at < known && items[at].key() < other.key() {
             at += 1;

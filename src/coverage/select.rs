@@ -2,10 +2,14 @@
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashMapExt};
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::MeasuredFile;
 use crate::symbol::{Candidate, Fit, Pattern, bare_name};
+
+/// Up to this many, a search of a file's names for each needle beats one search for them all.
+const FEW_QUERIES: usize = 32;
 
 pub struct Query<'a> {
     pub pattern: &'a Pattern,
@@ -34,11 +38,19 @@ pub fn select(files: &[MeasuredFile], queries: &[Query<'_>]) -> Vec<Vec<Selected
         return Vec::new();
     }
     let search = Search::new(queries);
-    let mut wanted = vec![false; files.len()];
-    queries.iter().flat_map(|query| query.files).for_each(|&file| wanted[file] = true);
-    let indexes = (0..files.len()).into_par_iter().with_min_len(16).filter(|&index| wanted[index]);
-    let found: Vec<_> =
-        indexes.flat_map_iter(|index| search.in_file(index, &files[index])).collect();
+    let mut askers = vec![Vec::new(); files.len()];
+    for (index, query) in queries.iter().enumerate() {
+        for &file in query.files {
+            if askers[file].len() <= FEW_QUERIES {
+                askers[file].push(index);
+            }
+        }
+    }
+    let indexes = (0..files.len()).into_par_iter().with_min_len(16);
+    let found: Vec<_> = indexes
+        .filter(|&index| search.may_match(&files[index], &askers[index]))
+        .flat_map_iter(|index| search.in_file(index, &files[index]))
+        .collect();
     let mut matches: Vec<Vec<Match>> = queries.iter().map(|_| Vec::new()).collect();
     found.into_iter().for_each(|(query, found)| matches[query].push(found));
     matches.into_iter().map(|matches| closest(files, matches)).collect()
@@ -65,6 +77,15 @@ impl<'a> Search<'a> {
             without_needle = (0..queries.len()).collect();
         }
         Search { queries, needles, by_needle, without_needle }
+    }
+
+    /// `askers` lists the queries about the file, unless they are more than a few.
+    fn may_match(&self, file: &MeasuredFile, askers: &[usize]) -> bool {
+        let is_present = |needle| file.data.symbols.may_contain(&Finder::new(needle));
+        askers.len() > FEW_QUERIES
+            || askers
+                .iter()
+                .any(|&query| self.queries[query].pattern.needle().is_none_or(is_present))
     }
 
     fn in_file(&self, index: usize, file: &MeasuredFile) -> Vec<(usize, Match)> {

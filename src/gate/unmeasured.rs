@@ -10,7 +10,8 @@ use crate::policy::{Glob, GlobIndex, Policy, Rule};
 pub struct Unmeasured<'a>(GlobIndex<'a>);
 
 pub fn extension(path: &str) -> Option<&str> {
-    path.rsplit('/').next()?.rsplit_once('.').map(|(_, extension)| extension)
+    let mark = path.bytes().rposition(|byte| matches!(byte, b'.' | b'/'))?;
+    path[mark..].strip_prefix('.')
 }
 
 impl<'a> Unmeasured<'a> {

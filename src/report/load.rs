@@ -150,8 +150,11 @@ fn merge_into(
             ))
         };
 
+    // The first report becomes the model, so holding it whole costs nothing.
     let surveyed = match source {
-        Source::File(path) if !is_small(source) => lcov::survey::paths(path),
+        Source::File(path) if !is_small(source) && !lock(model).is_empty() => {
+            lcov::survey::paths(path)
+        }
         _ => None,
     };
     let (mut draft, mut placed_beforehand) =

@@ -55,14 +55,20 @@ pub fn is_mangled(raw: &str) -> bool {
 
 /// Whether the compiler split or copied this out of another function, whose line it need not share.
 pub fn is_clone(raw: &str) -> bool {
-    raw.contains('.') && (raw.contains(" [clone .") || clone_mark(without_file(raw)).is_some())
+    memchr::memchr(b'.', raw.as_bytes()).is_some()
+        && (raw.contains(" [clone .") || clone_mark(without_file(raw)).is_some())
 }
 
 /// The symbol without llvm-cov's file prefix, macOS's underscore and copy suffixes.
 pub fn undecorated(raw: &str) -> &str {
-    let mut symbol = without_file(raw.trim());
+    // File names and suffixes all have a dot, and few symbols do.
+    let has_dot = memchr::memchr(b'.', raw.as_bytes()).is_some();
+    let mut symbol = if has_dot { without_file(raw.trim()) } else { raw.trim() };
     if symbol.starts_with("__Z") || symbol.starts_with("__R") {
         symbol = &symbol[1..];
+    }
+    if !has_dot {
+        return symbol;
     }
     if let Some(at) = clone_mark(symbol) {
         return &symbol[..at];

@@ -69,12 +69,17 @@ fn output_is_identical_for_any_threads_order_and_sharding() {
         ("d0/f0.c", ""),
         (".covkeeper.yml", "rules: [{per: file, lines: 60}]"),
     ]);
-    project.write("all", parts.concat() + &ratio("/usr/include/x.h", 1, 1));
-    assert!(parts.concat().len() > 4 << 20, "large enough to be surveyed first");
+    project.write("all", parts.concat());
+    let rest = [&*parts[1], &parts[2], &parts[1], &ratio("/usr/include/x.h", 1, 1)].concat();
+    assert!(rest.len() > 4 << 20, "large enough to be surveyed, as any but the first report is");
+    project.write("rest", rest);
     let verdict = |threads, reports: &[&str]| {
         let mut command = project.command(&[&["check", "--format", "json"], reports].concat());
         Run::of(command.env("RAYON_NUM_THREADS", threads)).exits(1).stdout
     };
     let expected = verdict("1", &["0", "1", "2"]);
-    assert!(verdict("4", &["2", "0", "1"]) == expected && verdict("3", &["all"]) == expected);
+    for (threads, reports) in [("4", &["2", "0", "1"][..]), ("3", &["all"]), ("2", &["rest", "0"])]
+    {
+        assert!(verdict(threads, reports) == expected, "{reports:?}");
+    }
 }

@@ -1,4 +1,4 @@
-//! A quick first pass over a large tracefile for its paths alone.
+//! A quick first pass over a large shard for its paths alone.
 //!
 //! With those placed beforehand, each section merges straight into the model, so memory follows
 //! the distinct lines and not the size or number of shards.
