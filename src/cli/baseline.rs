@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::change::{Finder, Found};
-use super::console;
 use super::workspace::{Reports, SharedOptions, Workspace};
+use super::{console, progress};
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning};
@@ -86,7 +86,7 @@ fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()
     }
     let mut bytes = Vec::new();
     let provenance = Provenance { commit: Some(commit.clone()), ..provenance };
-    report::write_snapshot(&model, &provenance, &mut bytes)
+    progress::during("Compressing", || report::write_snapshot(&model, &provenance, &mut bytes))
         .map_err(|cause| Error::new(cause.to_string()))?;
     let store = Store::new(history, &arguments.id.baseline_id);
     let name = store.save(&commit, &bytes, arguments.push)?;

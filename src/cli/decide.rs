@@ -7,8 +7,8 @@ use jiff::civil::Date;
 
 use super::baseline::{self, Earlier};
 use super::change::{ChangeOptions, Finder, Found, Lookup};
-use super::reproduce;
 use super::workspace::{Reports, SharedOptions, Workspace, read_policy, today};
+use super::{doubts, progress, reproduce};
 use crate::change::Change;
 use crate::coverage::{Coverage, Metric, Percent};
 use crate::diagnostic::{Error, Result, Warning};
@@ -73,44 +73,17 @@ pub fn decide(
     let (coverage, mut warnings) = workspace.view(loaded?);
 
     let finder = Finder::new(checkout, &coverage, github);
-    let needs_store = policy.rules.iter().any(Rule::needs_baseline) && question.baseline.is_empty();
-    let is_named = question.change.base.is_some() || question.change.diff.is_some();
-    let lookup = match finder.find(&question.change) {
-        Lookup::Failed(error)
-            if needs_store || policy.rules.iter().any(|rule| rule.patch.is_some()) =>
-        {
-            return Err(error);
-        }
-        Lookup::Failed(error) => {
-            let message = format!(
-                "going on without the change, which the policy doesn't need: {}",
-                error.problems[0].message
-            );
-            warnings.extend(is_named.then(|| Warning::new("change-unavailable", message)));
-            Lookup::Unasked
-        }
-        lookup => lookup,
-    };
+    let lookup = look_up(&finder, policy, question, &mut warnings)?;
     let found = lookup.found();
-    if let Some(path) = question
-        .change
-        .diff
-        .as_ref()
-        .filter(|_| found.is_some_and(|found| found.change.files.is_empty()))
-    {
-        warnings.push(Warning::new(
-            "empty-diff",
-            format!("`{}` is empty, so there is no changed code to judge", path.display()),
-        ));
-    }
-    if let Some(path) = question
-        .change
-        .diff
-        .as_ref()
-        .and(found)
-        .and_then(|found| misfit(&workspace, &coverage, &found.change))
-    {
-        warnings.push(Warning::new("diff-mismatch", format!("`{path}` doesn't hold the lines that the diff adds to it: is the diff stale or reversed?")).at(path));
+    if let Some(Found { change, .. }) = found {
+        warnings.extend(
+            question
+                .change
+                .diff
+                .as_ref()
+                .and_then(|diff| doubts::about_diff(&finder, diff, change)),
+        );
+        warnings.extend(doubts::about_age(&finder, &sources, change));
     }
     let earlier = earlier(&workspace, &finder, &lookup, question)?;
     let base_policy = found.and_then(|found| base_policy(&workspace, &found.change));
@@ -129,7 +102,7 @@ pub fn decide(
         commit: earlier.commit.clone(),
         distance: earlier.distance,
     });
-    let mut verdict = gate::judge(policy, &evidence);
+    let mut verdict = progress::during("Checking the rules", || gate::judge(policy, &evidence));
     verdict.warnings.splice(..0, warnings);
     (verdict.commit, verdict.base) = (commit, found.and_then(|found| found.base.clone()));
     verdict.root = checkout.below_top(checkout.root());
@@ -167,6 +140,30 @@ fn open(shared: &SharedOptions, question: &Question) -> Result<Workspace> {
     Ok(workspace)
 }
 
+/// A change that can't be found stops the run only if the policy needs it.
+fn look_up(
+    finder: &Finder<'_>,
+    policy: &Policy,
+    question: &Question,
+    warnings: &mut Vec<Warning>,
+) -> Result<Lookup> {
+    let needs_change =
+        |rule: &Rule| rule.patch.is_some() || rule.needs_baseline() && question.baseline.is_empty();
+    match finder.find(&question.change) {
+        Lookup::Failed(error) if policy.rules.iter().any(needs_change) => Err(error),
+        Lookup::Failed(error) => {
+            let message = format!(
+                "going on without the change, which the policy doesn't need: {}",
+                error.problems[0].message
+            );
+            let is_named = question.change.base.is_some() || question.change.diff.is_some();
+            warnings.extend(is_named.then(|| Warning::new("change-unavailable", message)));
+            Ok(Lookup::Unasked)
+        }
+        lookup => Ok(lookup),
+    }
+}
+
 fn earlier(
     workspace: &Workspace,
     finder: &Finder<'_>,
@@ -200,18 +197,6 @@ fn earlier(
         _ => Given::Missing(
             "pass `--base REV` to use a stored one, or `--baseline REPORT`".to_owned(),
         ),
-    })
-}
-
-/// A measured file that is not as the diff leaves it.
-fn misfit<'a>(workspace: &Workspace, coverage: &Coverage, change: &'a Change) -> Option<&'a str> {
-    change.files.iter().find_map(|file| {
-        let path =
-            file.path.as_deref().filter(|path| coverage.file(path).is_some() && !file.is_binary)?;
-        let text = std::fs::read(workspace.checkout.root().join(path))
-            .ok()
-            .filter(|text| !text.is_empty())?;
-        file.undo(&text).is_none().then_some(path)
     })
 }
 

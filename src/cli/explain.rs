@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::Args;
 use jiff::civil::Date;
 
-use super::console;
 use super::workspace::{Reports, SharedOptions, Workspace, today};
+use super::{console, progress};
 use crate::coverage::{Coverage, Figures, Query, select};
 use crate::diagnostic::{Error, Result};
 use crate::gate::{self, Evidence, Verdict};
@@ -49,7 +49,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         workspace.checkout.tracked(),
         arguments.today.unwrap_or_else(today),
     );
-    let verdict = gate::judge(&workspace.policy, &evidence);
+    let verdict =
+        progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence));
     let mut known = Known {
         workspace: &workspace,
         coverage: &coverage,
@@ -58,9 +59,10 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         page: Page::new(console::width()),
     };
     let subject = &arguments.subject;
-    if !known.path(subject) && !known.functions(subject)? {
-        return Err(known.unknown(subject));
-    }
+    progress::during("Searching", || match known.path(subject) || known.functions(subject)? {
+        true => Ok(()),
+        false => Err(known.unknown(subject)),
+    })?;
     console::warnings(&warnings);
     console::print(&known.page.text)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::decide::Grounds;
-use super::{console, output};
+use super::{console, output, progress};
 use crate::coverage::Coverage;
 use crate::diagnostic::Result;
 use crate::gate::Verdict;
@@ -60,7 +60,7 @@ impl Presentation<'_> {
     fn render(&self, format: Format, width: usize) -> String {
         let policy = self.grounds.and_then(|grounds| grounds.policy.as_deref());
         match format {
-            Format::Html => self.html(),
+            Format::Html => progress::during("Building the page", || self.html()),
             Format::Badge => badge::verdict(self.verdict),
             Format::Sarif => sarif::verdict(self.verdict, policy),
             Format::Junit => junit::verdict(self.verdict),

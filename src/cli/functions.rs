@@ -4,7 +4,7 @@ use clap::Args;
 use rayon::prelude::*;
 
 use super::workspace::{Reports, SharedOptions, Workspace};
-use super::{ListFormat, console};
+use super::{ListFormat, console, progress};
 use crate::coverage::{Coverage, Figure, Function, Query, select};
 use crate::diagnostic::{Result, Warning};
 use crate::gate::similar_functions;
@@ -30,7 +30,9 @@ pub struct Arguments {
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let (coverage, mut warnings) = Workspace::open(shared)?.coverage(&arguments.reports)?;
-    let chosen = choose(&coverage, &arguments.patterns, &mut warnings);
+    let chosen = progress::during("Matching functions", || {
+        choose(&coverage, &arguments.patterns, &mut warnings)
+    });
     let unlisted: Figure = coverage.files.iter().map(|file| file.unlisted).sum();
     if unlisted.total > 0 {
         let message = format!(
@@ -47,11 +49,17 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
             name: function.name(&file.data),
         })
     });
-    let listed: Vec<_> = listed.collect();
+    let listing = progress::during("Naming functions", || {
+        let listed: Vec<_> = listed.collect();
+        match arguments.format {
+            ListFormat::Text => functions::text(&listed),
+            ListFormat::Json => json::functions(&listed, &warnings),
+        }
+    });
     console::warnings(&warnings);
     match arguments.format {
-        ListFormat::Text => console::print(&functions::text(&listed)),
-        ListFormat::Json => console::print_exactly(json::functions(&listed, &warnings).as_bytes()),
+        ListFormat::Text => console::print(&listing),
+        ListFormat::Json => console::print_exactly(listing.as_bytes()),
     }
 }
 

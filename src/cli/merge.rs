@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::workspace::{Reports, SharedOptions, Workspace};
-use super::{console, output};
+use super::{console, output, progress};
 use crate::diagnostic::{Error, Result};
 use crate::report::{self, Loaded};
 use crate::wording::counted;
@@ -58,7 +58,11 @@ pub fn run(
     if output.as_os_str() == "-" {
         return console::outcome(write(&mut std::io::BufWriter::new(std::io::stdout().lock())));
     }
-    output::write_file(output, write)?;
+    // A device may be the terminal that the bar is on.
+    match output.metadata().is_ok_and(|existing| !existing.is_file()) {
+        true => output::write_file(output, write)?,
+        false => progress::during("Writing", || output::write_file(output, write))?,
+    }
     console::say(&format!(
         "Wrote {files} to {}.\n",
         crate::render::terminal::printable(&output.to_string_lossy())

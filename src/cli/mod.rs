@@ -6,6 +6,7 @@ mod check;
 mod comment;
 mod console;
 mod decide;
+mod doubts;
 mod explain;
 mod format;
 mod functions;

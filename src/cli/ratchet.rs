@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::workspace::{Reports, SharedOptions, Workspace, read_policy, today};
-use super::{console, output};
+use super::{console, output, progress};
 use crate::diagnostic::{Error, Result};
 use crate::gate::{self, Evidence};
 use crate::policy;
@@ -39,7 +39,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         &workspace.policy,
         &gate::tightened(&workspace.policy, &evidence),
     );
-    let today = gate::judge(&workspace.policy, &evidence);
+    let judge = |policy| progress::during("Checking the rules", || gate::judge(policy, &evidence));
+    let today = judge(&workspace.policy);
     let is_missed = |finding: &&gate::Finding| {
         matches!(finding.code, gate::Code::BelowThreshold | gate::Code::TooManyUncovered)
     };
@@ -55,8 +56,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
             _ => format!("Nothing to tighten. {missed}"),
         });
     }
-    let tightened = gate::judge(&policy::parse(&name, edited.as_bytes())?, &evidence);
-    if tightened.findings.len() > today.findings.len() {
+    let tightened = policy::parse(&name, edited.as_bytes())?;
+    if judge(&tightened).findings.len() > today.findings.len() {
         return Err(Error::new(format!(
             "{name}: tightening a number that rules share through `<<` would fail one of them"
         ))

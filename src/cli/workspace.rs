@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::progress;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning};
 use crate::gate;
@@ -80,14 +81,15 @@ impl Workspace {
 
     pub fn load(&self, sources: &[Source]) -> Result<Loaded> {
         let resolver = Resolver::new(&self.checkout, &self.policy.remap);
-        super::progress::while_reading(sources, || report::load(sources, &resolver, None))
+        progress::while_reading(sources, || report::load(sources, &resolver, None))
     }
 
     pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<Placement>)> {
         let (sender, receiver) = std::sync::mpsc::channel();
         let resolver = Resolver::new(&self.checkout, &self.policy.remap);
+        let observe = |placement| drop(sender.send(placement));
         let loaded =
-            report::load(sources, &resolver, Some(&|placement| drop(sender.send(placement))))?;
+            progress::while_reading(sources, || report::load(sources, &resolver, Some(&observe)))?;
         let mut placements: Vec<Placement> = receiver.try_iter().collect();
         placements.sort();
         Ok((loaded, placements))
@@ -95,8 +97,9 @@ impl Workspace {
 
     /// The reports with the policy's exclusions applied.
     pub fn view(&self, Loaded { model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
-        let (coverage, more) =
-            gate::apply_exclusions(model, &self.policy.exclude, || self.checkout.tracked());
+        let (coverage, more) = progress::during("Counting", || {
+            gate::apply_exclusions(model, &self.policy.exclude, || self.checkout.tracked())
+        });
         warnings.extend(more);
         (coverage, warnings)
     }

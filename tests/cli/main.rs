@@ -10,6 +10,7 @@ mod exports;
 mod formats;
 mod genhtml;
 mod github;
+mod large;
 mod lcov;
 mod merge;
 mod mock_github;
@@ -17,5 +18,7 @@ mod output;
 mod patch;
 mod paths;
 mod policy;
+#[cfg(unix)]
+mod progress;
 mod require;
 mod support;

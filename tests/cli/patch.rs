@@ -238,3 +238,26 @@ fn a_change_that_weakens_the_policy_says_so() {
         project.run(&["check", "c.info", "--base", "main", "--format", "markdown"]).exits(0).stdout;
     assert!(comment.lines().nth(4).unwrap().contains("weakens the coverage policy"));
 }
+
+#[test]
+fn a_local_run_warns_of_edits_that_the_report_has_not_seen() {
+    let project = changed("patch: {lines: 10}");
+    let warnings = || each(&verdict(&project, &["--base", "main"])["warnings"], "code");
+    assert_eq!(warnings(), NONE);
+
+    let report = std::fs::File::options().write(true).open(project.root.join("c.info")).unwrap();
+    report.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(60)).unwrap();
+    assert_eq!(warnings(), ["report-outdated"]);
+    let arguments = ["check", "c.info", "--base", "main"];
+    project.run(&arguments).exits(0).says("the reports are older than `a.c`");
+    assert_eq!(Run::of(project.command(&arguments).env("CI", "true")).exits(0).stderr, "");
+}
+
+#[test]
+fn an_empty_or_stale_diff_is_pointed_out() {
+    let project = changed("patch: {lines: 10}");
+    project.write("empty", "");
+    project.write("stale", project.git(&["diff", "main"]).replace("+statement", "+other") + "\n");
+    let warnings = |diff| each(&verdict(&project, &["--diff", diff])["warnings"], "code").concat();
+    assert_eq!(["empty", "stale"].map(warnings), ["empty-diff", "diff-mismatch"]);
+}
