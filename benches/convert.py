@@ -1,6 +1,7 @@
 """Rewrites the LCOV workload in other formats and shapes, for the benchmark."""
 
 import json
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,6 +42,39 @@ def sections(workload: Path) -> Iterator[Section]:
         yield section
 
 
+class Tally:
+    """The right line figure for the sections that fit in a converted report."""
+
+    def __init__(self) -> None:
+        self.ran: dict[tuple[str, int], bool] = {}
+
+    def add(self, section: Section) -> None:
+        for line, hits in section.lines.items():
+            self.ran[section.path, line] = hits > 0 or self.ran.get((section.path, line), False)
+
+    def write(self, out: Path) -> None:
+        (out / "expected.json").write_text(json.dumps({"lines": [sum(self.ran.values()), len(self.ran)]}))
+
+
+def checkout(workload: Path, out: Path) -> None:
+    """A repository with the measured files among 100,000 others."""
+    others = (f"test/{n % 1500}/{n}.{'ll' if n % 5 else 'cpp'}" for n in range(100_000))
+    for path in {section.path for section in sections(workload)} | set(others):
+        (out / path).parent.mkdir(parents=True, exist_ok=True)
+        (out / path).touch()
+    git = [
+        "git",
+        "-c",
+        "user.name=bench",
+        "-c",
+        "user.email=bench@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    ]
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Sources"]):
+        subprocess.run([*git, *command], cwd=out, check=True)
+
+
 def reshard(workload: Path, out: Path, count: int) -> None:
     everything = list(texts(workload))
     for index in range(count):
@@ -48,11 +82,14 @@ def reshard(workload: Path, out: Path, count: int) -> None:
 
 
 def cobertura(workload: Path, out: Path) -> None:
+    """In gcovr's markup."""
+    tally = Tally()
     with (out / "coverage.xml").open("w") as xml:
         xml.write("<coverage><packages><package><classes>\n")
         for section in sections(workload):
             if xml.tell() > 100e6:
                 break
+            tally.add(section)
             xml.write(f'<class name="c" filename="{section.path}"><methods>\n')
             for name, line in section.starts.items():
                 lines = f'<lines><line number="{line}" hits="{section.calls[name]}"/></lines>'
@@ -60,19 +97,26 @@ def cobertura(workload: Path, out: Path) -> None:
             xml.write("</methods><lines>\n")
             for line, hits in section.lines.items():
                 taken = section.branches.get(line, [])
-                fraction = (
-                    f' condition-coverage="50% ({sum(map(bool, taken))}/{len(taken)})"' if taken else ""
-                )
-                xml.write(
-                    f'<line number="{line}" hits="{hits}" branch="{str(bool(taken)).lower()}"{fraction}/>\n'
-                )
+                xml.write(f'<line number="{line}" hits="{hits}" branch="{str(bool(taken)).lower()}"')
+                if taken:
+                    covered = sum(map(bool, taken))
+                    rate = f"{100 * covered // len(taken)}%"
+                    condition = (
+                        f'<conditions><condition number="0" type="jump" coverage="{rate}"/></conditions>'
+                    )
+                    xml.write(f' condition-coverage="{rate} ({covered}/{len(taken)})">{condition}</line>')
+                else:
+                    xml.write("/>")
             xml.write("</lines></class>\n")
         xml.write("</classes></package></packages></coverage>\n")
+    tally.write(out)
 
 
 def llvm(workload: Path, out: Path) -> None:
-    files, functions, size = [], [], 0
+    """As in a real export, each function repeats the regions and branches of its body."""
+    files, functions, size, tally = [], [], 0, Tally()
     for section in sections(workload):
+        tally.add(section)
         segments = [
             s
             for n, h in section.lines.items()
@@ -85,10 +129,18 @@ def llvm(workload: Path, out: Path) -> None:
         ]
         entries: list[object] = [{"filename": section.path, "segments": segments, "branches": branches}]
         for name, line in section.starts.items():
-            regions = [[line, 1, line + 1, 2, section.calls[name], 0, 0, 0]]
-            entries.append(
-                {"name": name, "count": section.calls[name], "filenames": [section.path], "regions": regions}
+            end = min(
+                (start for start in section.starts.values() if start > line), default=max(section.lines) + 1
             )
+            body = [[n, 5, n, 40, hits, 0, 0, 0] for n, hits in section.lines.items() if line < n < end]
+            function = {
+                "branches": [branch for branch in branches if line <= branch[0] < end],
+                "count": section.calls[name],
+                "filenames": [section.path],
+                "name": name,
+                "regions": [[line, 1, end - 1, 2, section.calls[name], 0, 0, 0], *body],
+            }
+            entries.append(function)
         encoded = [json.dumps(entry, separators=(",", ":")) for entry in entries]
         files.append(encoded[0])
         functions += encoded[1:]
@@ -97,6 +149,7 @@ def llvm(workload: Path, out: Path) -> None:
             break
     data = f'{{"files":[{",".join(files)}],"functions":[{",".join(functions)}]}}'
     (out / "coverage.json").write_text(f'{{"data":[{data}],"type":"llvm.coverage.json.export"}}')
+    tally.write(out)
 
 
 def site(workload: Path, out: Path) -> None:
@@ -108,8 +161,9 @@ def site(workload: Path, out: Path) -> None:
         )
         return f'<html><title>LCOV - big</title><link href="gcov.css"><table>{header}</table>{body}</html>\n'
 
-    rows, size = [], 0
+    rows, size, tally = [], 0, Tally()
     for index, section in enumerate(sections(workload)):
+        tally.add(section)
         source = ['<pre class="source">']
         for line in range(1, max(section.lines) + 1):
             marks = "".join(
@@ -130,6 +184,7 @@ def site(workload: Path, out: Path) -> None:
             break
     heads = '<tr><td class="tableHead">File</td><td class="tableHead" colspan=2>Line Coverage</td></tr>'
     (out / "index.html").write_text(page("", f"<table>{heads}{''.join(rows)}</table>"))
+    tally.write(out)
 
 
 def policies(workload: Path, out: Path) -> None:

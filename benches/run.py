@@ -11,12 +11,14 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import convert
 
 HERE = Path(__file__).resolve().parent
+FIRST = "100 MB, 4 shards"
 Command = list[str]
 
 
@@ -33,6 +35,16 @@ def shards(directory: Path, pattern: str = "shard-*.info") -> Command:
     return sorted(map(str, directory.glob(pattern)))
 
 
+def verified(command: Command, workload: Path) -> Command:
+    """The `check` command, once its totals are those that the workload's generator counted."""
+    verdict = json.loads(subprocess.run([*command, "--format=json"], capture_output=True, check=True).stdout)
+    figures = {**verdict["totals"], "patch_lines": verdict.get("patch", {}).get("lines")}
+    for metric, pair in json.loads((workload / "expected.json").read_text()).items():
+        if [figures[metric]["covered"], figures[metric]["total"]] != pair:
+            sys.exit(f"{shlex.join(command)}: wrong {metric}: {figures[metric]}, expected {pair}")
+    return command
+
+
 def medians(commands: list[Command], rounds: int, work: Path) -> list[float]:
     """The commands take turns, so that a slow spell of the machine hits them all alike."""
     times = []
@@ -45,45 +57,41 @@ def medians(commands: list[Command], rounds: int, work: Path) -> list[float]:
     return [statistics.median(column) for column in zip(*times)]
 
 
-def peak_megabytes(command: Command, work: Path) -> float:
-    """Measured by a small parent, because a child's peak starts at its parent's size."""
-    subprocess.run(["time", "-f%M", "-opeak", *command], cwd=work, capture_output=True, check=True)
-    return int((work / "peak").read_text()) * 1024 / 1e6
+def measured(command: Command, directory: Path) -> tuple[float, float]:
+    """One run's seconds and peak megabytes, by a small parent: a child's peak starts at its parent's size."""
+    subprocess.run(["time", "-f%e %M", "-opeak", *command], cwd=directory, capture_output=True, check=True)
+    seconds, kibibytes = (directory / "peak").read_text().split()
+    return float(seconds), int(kibibytes) * 1024 / 1e6
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
-    parser.add_argument("--work", type=Path, default=Path("/tmp/covkeeper-bench"), help="needs 2 GB")
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument(
-        "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
-    )
-    args = parser.parse_args()
-    binary, work = str(args.binary.resolve()), args.work.resolve()
+def generated(directory: Path, *options: str) -> Path:
+    script = [sys.executable, str(HERE / "make_workload.py")]
+    return prepared(directory, lambda out: subprocess.run([*script, str(out), *options], check=True))
 
-    def workload(name: str, *options: str) -> Path:
-        script = [sys.executable, str(HERE / "make_workload.py")]
-        return prepared(work / name, lambda out: subprocess.run([*script, str(out), *options], check=True))
 
-    small, large = workload("100mb"), workload("1gb", "--files=24000")
-    root = prepared(work / "root", lambda out: None)
-    options = ["--root", str(root), "--remap", f"{convert.PREFIX}="]
+def our_cases(binary: str, work: Path, small: Path) -> dict[str, Command]:
+    large = generated(work / "1gb", "--files=24000")
+    remapped = ["--root", str(prepared(work / "root", lambda out: None)), "--remap", f"{convert.PREFIX}="]
 
-    def check(reports: Command, source: Path = small, policy: Path | None = None) -> Command:
+    def check(
+        reports: Command, source: Path = small, policy: Path | None = None, root: Path | None = None
+    ) -> Command:
         inputs = ["--policy", str(policy or source / "policy.yml"), "--diff", str(source / "change.diff")]
-        command = [binary, "check", *reports, *inputs, *options]
-        verdict = json.loads(
-            subprocess.run([*command, "--format=json"], capture_output=True, check=True).stdout
+        return verified(
+            [binary, "check", *reports, *inputs, *(["--root", str(root)] if root else remapped)], source
         )
-        figures = {**verdict["totals"], "patch_lines": verdict["patch"]["lines"]}
-        for metric, pair in json.loads((source / "expected.json").read_text()).items():
-            if [figures[metric]["covered"], figures[metric]["total"]] != pair:
-                sys.exit(f"wrong {metric}: {figures[metric]}, expected {pair}")
-        return command
 
     def derived(name: str, make: Callable[[Path, Path], object]) -> Path:
         return prepared(work / name, lambda out: make(small, out))
+
+    def resharded(count: int) -> Command:
+        return shards(
+            derived(f"in-{count}", lambda source, out: convert.reshard(source, out, count)), "*.info"
+        )
+
+    def converted(make: Callable[[Path, Path], object], report: str) -> Command:
+        directory = derived(make.__name__, make)
+        return verified([binary, "check", str(directory / report), "--min=lines=1", *remapped], directory)
 
     def repeat(source: Path, out: Path) -> None:
         for index, shard in enumerate(shards(source) * 10):
@@ -91,58 +99,86 @@ def main() -> None:
 
     snapshots = [str(work / f"{index}.snapshot") for index in range(len(shards(small)))]
     for shard, snapshot in zip(shards(small), snapshots):
-        subprocess.run([binary, "merge", shard, "-o", snapshot, *options], check=True, capture_output=True)
+        subprocess.run([binary, "merge", shard, "-o", snapshot, *remapped], check=True, capture_output=True)
     policies = derived("policies", convert.policies)
-    cases = {
-        "100 MB, 4 shards": check(shards(small)),
+    return {
+        FIRST: check(shards(small)),
         "1 GB, 4 shards": check(shards(large), large),
         "the 100 MB ten times over": check(shards(derived("repeated", repeat), "*.info")),
-        "100 MB, 1 file": check(shards(derived("one", lambda a, b: convert.reshard(a, b, 1)), "*.info")),
-        "100 MB, 500 shards": check(
-            shards(derived("many", lambda a, b: convert.reshard(a, b, 500)), "*.info")
-        ),
+        "100 MB, 1 file": check(resharded(1)),
+        "100 MB, 500 shards": check(resharded(500)),
         "100 MB, 5,000 rules": check(shards(small), policy=policies / "rules.yml"),
         "100 MB, 1,000 wildcard patterns": check(shards(small), policy=policies / "patterns.yml"),
+        "100 MB, in a checkout of 100,000 files": check(
+            shards(small), root=derived("checkout", convert.checkout)
+        ),
         f"its 4 snapshots ({sum(Path(s).stat().st_size for s in snapshots) / 1e6:.1f} MB)": check(snapshots),
-        "8 KB (`examples/shop`)": [binary, "check", "--root", str(HERE.parent / "examples/shop")],
+        "100 MB of Cobertura": converted(convert.cobertura, "coverage.xml"),
+        "100 MB of llvm-cov JSON": converted(convert.llvm, "coverage.json"),
+        "100 MB of genhtml site": converted(convert.site, "."),
     }
-    for name, make in [
-        ("Cobertura", convert.cobertura),
-        ("llvm-cov JSON", convert.llvm),
-        ("genhtml site", convert.site),
-    ]:
-        cases[f"100 MB of {name}"] = [
-            binary,
-            "check",
-            str(derived(make.__name__, make)),
-            "--min=lines=1",
-            *options,
-        ]
-    if shutil.which("grcov"):
-        grcov = ["--threads", "2", "--branch", "--no-demangle", "-t", "lcov", "-o", "/dev/null"]
-        cases["grcov, merging the 100 MB"] = ["grcov", *shards(small), *grcov]
-    times = dict(zip(cases, medians(list(cases.values()), args.rounds, work)))
 
-    slow = {
-        "lcov, merging the 100 MB": ["lcov", "-q", "--rc", "lcov_branch_coverage=1", "-o", "/dev/null"]
-        + [w for s in shards(small) for w in ("-a", s)],
+
+def peer_cases(small: Path) -> dict[str, Command]:
+    grcov = ["--threads", "2", "--branch", "--no-demangle", "-t", "lcov", "-o", "/dev/null"]
+    lcov = ["-q", "--rc", "lcov_branch_coverage=1", "-o", "/dev/null"]
+    peers = {
+        "grcov, merging the 100 MB": ["grcov", *shards(small), *grcov],
         "diff-cover, on the 100 MB": [
             "diff-cover",
             *shards(small),
             "--diff-file",
             str(small / "change.diff"),
         ],
+        "lcov, merging the 100 MB": [
+            "lcov",
+            *lcov,
+            *(word for shard in shards(small) for word in ("-a", shard)),
+        ],
     }
-    subprocess.run(
-        ["git", "init", "-q"], cwd=work / "policies", check=True
-    )  # diff-cover insists on a repository
-    slow = {name: command for name, command in slow.items() if shutil.which(command[0]) and not args.quick}
-    times |= {name: medians([command], 1, policies)[0] for name, command in slow.items()}
+    return {name: command for name, command in peers.items() if shutil.which(command[0])}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
+    parser.add_argument(
+        "--work", type=Path, default=Path(tempfile.gettempdir(), "covkeeper-bench"), help="needs 2 GB"
+    )
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument(
+        "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
+    )
+    args = parser.parse_args()
+    binary, work = str(args.binary.resolve()), args.work.resolve()
+    for tool, advice in [
+        (binary, "run `cargo build --release`"),
+        ("hyperfine", "install it"),
+        ("time", "install GNU time"),
+    ]:
+        if not shutil.which(tool):
+            sys.exit(f"{tool} is missing: {advice}")
+
+    small = generated(work / "100mb")
+    cases, peers = our_cases(binary, work, small), peer_cases(small)
+    slow = {name: command for name, command in peers.items() if command[0] != "grcov"}
+    cases |= {name: command for name, command in peers.items() if name not in slow}
+    times = dict(zip(cases, medians(list(cases.values()), args.rounds, work)))
+    # Timed apart, because the first start after a large run pays for that run's cold caches.
+    tiny = [binary, "check", "--root", str(HERE.parent / "examples/shop")]
+    rows = [(name, times[name], measured(command, work)[1]) for name, command in cases.items()]
+    rows.insert(
+        1, ("8 KB (`examples/shop`)", medians([tiny], 10 * args.rounds, work)[0], measured(tiny, work)[1])
+    )
+    if not args.quick:
+        # diff-cover insists on a repository.
+        subprocess.run(["git", "init", "-q", "peers"], cwd=work, check=True)
+        rows += [(name, *measured(command, work / "peers")) for name, command in slow.items()]
 
     print("| Run | Time | Against the first | Peak memory |\n|---|--:|--:|--:|")
-    for name, seconds in times.items():
-        peak = f"{peak_megabytes(cases[name], work):,.0f} MB" if name in cases else ""
-        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / times['100 MB, 4 shards']:.2f} | {peak} |")
+    for name, seconds, peak in rows:
+        time = f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms" if seconds < 10 else f"{seconds:.0f} s"
+        print(f"| {name} | {time} | {seconds / times[FIRST]:.2f} | {peak:,.0f} MB |")
 
 
 if __name__ == "__main__":
