@@ -61,7 +61,6 @@ impl FileCoverage {
     pub fn compact(&mut self) {
         let lines = items::consolidate(&mut self.lines);
         let points = [&mut self.branches, &mut self.mcdc, &mut self.statements];
-
         self.mismatched |= !lines | points.map(items::consolidate).contains(&false);
     }
 

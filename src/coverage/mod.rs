@@ -24,3 +24,4 @@ pub use view::{Coverage, MeasuredFile, directory_of};
 
 #[cfg(test)]
 pub mod tests;
+pub use symbols::Symbol;

@@ -26,8 +26,12 @@ impl Entry {
         &names[self.start..self.start + self.length as usize]
     }
 
+    #[inline(always)]
     fn compare(&self, names: &str, other: &Entry, other_names: &str) -> Ordering {
-        self.line.cmp(&other.line).then_with(|| self.name(names).cmp(other.name(other_names)))
+        self.line.cmp(&other.line).then_with(|| {
+            let own = &names.as_bytes()[self.start..][..self.length as usize];
+            own.cmp(&other_names.as_bytes()[other.start..][..other.length as usize])
+        })
     }
 
     fn absorb(&mut self, other: &Entry) {

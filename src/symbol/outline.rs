@@ -9,7 +9,10 @@ use super::demangle::{is_rust, undecorated};
 
 pub fn outline(raw: &str) -> Option<Vec<Cow<'_, str>>> {
     let symbol = undecorated(raw);
-    let mut rest = Cursor(symbol.strip_prefix("_Z").filter(|_| !is_rust(symbol))?);
+    // Without an early exit, this compiles to vector instructions.
+    let is_plain =
+        symbol.bytes().fold(true, |all, b| all & (b.is_ascii_alphanumeric() | (b == b'_')));
+    let mut rest = Cursor(symbol.strip_prefix("_Z").filter(|_| is_plain && !is_rust(symbol))?);
     if !rest.eat("N") {
         rest.eat("L");
         return Some(vec![rest.identifier()?.into()]);
@@ -54,16 +57,19 @@ impl<'a> Cursor<'a> {
         Some(())
     }
 
-    fn skip_past(&mut self, end: char) -> Option<()> {
-        self.skip(self.0.find(end)? + 1)
+    fn skip_past(&mut self, end: u8) -> Option<()> {
+        self.skip(self.0.bytes().position(|byte| byte == end)? + 1)
     }
 
     fn identifier(&mut self) -> Option<&'a str> {
-        let digits = self.0.bytes().take_while(u8::is_ascii_digit).count();
-        let length: usize = self.0[..digits].parse().ok()?;
-        let name = self.0[digits..].get(..length)?;
-        self.skip(digits + length)?;
-        (length > 0 && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')).then_some(name)
+        let (mut length, mut digits) = (0_usize, 0);
+        while let Some(digit @ b'0'..=b'9') = self.0.as_bytes().get(digits) {
+            length = length.checked_mul(10)?.checked_add(usize::from(digit - b'0'))?;
+            digits += 1;
+        }
+        let name;
+        (name, self.0) = self.0[digits..].split_at_checked(length)?;
+        (length > 0).then_some(name)
     }
 
     fn skip_template_arguments(&mut self) -> Option<()> {
@@ -82,9 +88,9 @@ impl<'a> Cursor<'a> {
                 }
                 [b'S', b'a'..=b'z', ..] => self.skip(2)?,
                 [b'S' | b'T', b'0'..=b'9' | b'_', ..] | [b'S', b'A'..=b'Z', ..] => {
-                    self.skip_past('_')?;
+                    self.skip_past(b'_')?;
                 }
-                [b'L', b'a'..=b't' | b'w'..=b'y', ..] => self.skip_past('E')?,
+                [b'L', b'a'..=b't' | b'w'..=b'y', ..] => self.skip_past(b'E')?,
                 [b'P' | b'R' | b'O' | b'K' | b'V' | b'a'..=b't' | b'v'..=b'z', ..] => {
                     self.skip(1)?;
                 }

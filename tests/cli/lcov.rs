@@ -111,3 +111,36 @@ fn sections_larger_than_a_block_and_faults_beyond_one_are_read_exactly() {
     let line = report.lines().count() + 1;
     project.run(&["summary", "b.info"]).exits(2).says(&format!("b.info: line {line}: `oops`"));
 }
+
+/// The last 64 bytes of a tracefile are read by the full parser, and so is an indented record.
+#[test]
+fn function_records_read_alike_with_and_without_the_shortcuts() {
+    let records = [
+        "FN:1,f",
+        "FN:2,9,ff",
+        "FN:10,3d",
+        "FN:11,12,3,4",
+        "FN:20,é(int, int) ",
+        "FN:12345678,far",
+        "FN:30,f",
+        "FNDA:1,f",
+        "FNDA:0,ff",
+        "FNDA:12345678,3d",
+        "FNDA:4,3,4",
+        "FNDA:6,far",
+        "FNDA:5,é(int, int)",
+        "FNDA:7,f",
+    ];
+    let listing = |separator: &str| {
+        let report =
+            format!("SF:a.c{separator}{}\nend_of_record\n#{:64}", records.join(separator), "");
+        Project::with(&[("r", &report)])
+            .run(&["functions", "r", "--format", "json"])
+            .exits(0)
+            .json()
+    };
+    let plain = listing("\n");
+    assert_eq!(each(&plain["functions"], "hits"), ["1", "0", "12345678", "4", "5", "7", "6"]);
+    assert_eq!(each(&plain["functions"], "line"), ["1", "2", "10", "11", "20", "30", "12345678"]);
+    assert_eq!([listing("\n "), listing("\r\n")], [plain.clone(), plain]);
+}

@@ -1,8 +1,8 @@
-//! The two records that make up nearly all of a tracefile, in their plainest spelling.
+//! The four records that make up nearly all of a tracefile, in their plainest spelling.
 //!
 //! Anything else about them (a checksum, a flag, a huge count, a space) is left to the full parser.
 
-use crate::coverage::{Line, Numbering, Point};
+use crate::coverage::{Line, Numbering, Point, Symbol};
 
 /// Longer than any record that is read here, with room to look eight bytes ahead.
 pub const WINDOW: usize = 64;
@@ -62,6 +62,28 @@ pub fn branch(window: &Window) -> Option<(Point, usize)> {
     let (hits, end) =
         if window.get(at..at + 2)? == b"-\n" { (0, at + 2) } else { last_field(window, at)? };
     Some((Point::new(Numbering::Lcov, line, (block, index), hits), end))
+}
+
+/// `FN:line,name` or `FN:line,end,name`, and its length.
+#[inline(always)]
+pub fn function(text: &str) -> Option<(Symbol<'_>, usize)> {
+    let window: &Window = text.as_bytes().first_chunk()?;
+    let (line, at) = field(window, window.starts_with(b"FN:").then_some(3)?)?;
+    let (end, at) = if window.get(at)?.is_ascii_digit() { field(window, at)? } else { (0, at) };
+    let length = memchr::memchr(b'\n', text.as_bytes())?;
+    let name = text.get(at..length)?.trim_ascii_end();
+    Some((Symbol { name, line, end, hits: 0 }, length + 1))
+}
+
+/// `FNDA:count,name` if it has this name: the count, and its length.
+#[inline(always)]
+pub fn calls(text: &[u8], name: &str) -> Option<(u64, usize)> {
+    let window: &Window = text.first_chunk()?;
+    let (hits, b',', at) = number(window, window.starts_with(b"FNDA:").then_some(5)?)? else {
+        return None;
+    };
+    let rest = text[at..].strip_prefix(name.as_bytes())?.strip_prefix(b"\n")?;
+    Some((hits.into(), text.len() - rest.len()))
 }
 
 #[cfg(test)]

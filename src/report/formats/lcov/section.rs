@@ -92,9 +92,16 @@ impl<'a> Parser<'a> {
             self.compact_at = COMPACT_AT
                 .max(2 * (self.file.lines.len() + self.file.branches.len() + self.file.mcdc.len()));
         }
+        // One check of the whole block spares one for each name.
+        let text = simdutf8::basic::from_utf8(block).unwrap_or_default();
         loop {
             if self.opened.is_some() {
                 block = self.plain_records(block);
+                if let Some(rest) =
+                    text.len().checked_sub(block.len()).and_then(|at| text.get(at..))
+                {
+                    block = self.plain_functions(rest);
+                }
             }
             if block.is_empty() {
                 break;
@@ -137,6 +144,26 @@ impl<'a> Parser<'a> {
             block = &block[length..];
         }
         self.line += (lines.len() + branches.len() - before) as u64;
+        block
+    }
+
+    /// Takes the plain `FN` records at the start of `text`, then the `FNDA` ones that are in order.
+    #[inline(never)]
+    fn plain_functions<'b>(&mut self, mut text: &'b str) -> &'b [u8] {
+        let symbols = &mut self.file.symbols;
+        while let Some((symbol, length)) = plain::function(text) {
+            symbols.push(symbol.name, symbol.line, symbol.end, 0);
+            (text, self.line) = (&text[length..], self.line + 1);
+        }
+        let mut block = text.as_bytes();
+        while self.pending_calls.is_empty()
+            && self.calls_joined < symbols.len()
+            && let Some((hits, length)) = plain::calls(block, symbols.get(self.calls_joined).name)
+        {
+            symbols.add_hits(self.calls_joined, hits);
+            (block, self.line) = (&block[length..], self.line + 1);
+            self.calls_joined += 1;
+        }
         block
     }
 
