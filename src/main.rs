@@ -1,5 +1,4 @@
-// The static Linux binaries: musl's allocator has one lock, which all threads would queue for.
-#[cfg(target_env = "musl")]
+// Large reports and policies load faster with it, and musl's own allocator has a single lock.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> std::process::ExitCode {

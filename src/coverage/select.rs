@@ -39,21 +39,28 @@ pub fn select(files: &[MeasuredFile], queries: &[Query<'_>]) -> Vec<Vec<Selected
     }
     let search = Search::new(queries);
     let mut askers = vec![Vec::new(); files.len()];
-    for (index, query) in queries.iter().enumerate() {
-        for &file in query.files {
-            if askers[file].len() <= FEW_QUERIES {
-                askers[file].push(index);
-            }
+    // A rule's queries share their files.
+    for alike in queries.chunk_by(|a, b| std::ptr::eq(a.files, b.files)) {
+        for &file in alike[0].files {
+            let room = (FEW_QUERIES + 1).saturating_sub(askers[file].len());
+            askers[file].extend(alike.iter().take(room).map(|query| query.pattern));
         }
     }
     let indexes = (0..files.len()).into_par_iter().with_min_len(16);
     let found: Vec<_> = indexes
-        .filter(|&index| search.may_match(&files[index], &askers[index]))
+        .filter(|&index| may_match(&files[index], &askers[index]))
         .flat_map_iter(|index| search.in_file(index, &files[index]))
         .collect();
     let mut matches: Vec<Vec<Match>> = queries.iter().map(|_| Vec::new()).collect();
     found.into_iter().for_each(|(query, found)| matches[query].push(found));
     matches.into_iter().map(|matches| closest(files, matches)).collect()
+}
+
+/// `askers` lists the patterns that are sought in the file, unless they are more than a few.
+fn may_match(file: &MeasuredFile, askers: &[&Pattern]) -> bool {
+    let is_present = |needle| file.data.symbols.may_contain(&Finder::new(needle));
+    askers.len() > FEW_QUERIES
+        || askers.iter().any(|pattern| pattern.needle().is_none_or(is_present))
 }
 
 struct Search<'a> {
@@ -77,15 +84,6 @@ impl<'a> Search<'a> {
             without_needle = (0..queries.len()).collect();
         }
         Search { queries, needles, by_needle, without_needle }
-    }
-
-    /// `askers` lists the queries about the file, unless they are more than a few.
-    fn may_match(&self, file: &MeasuredFile, askers: &[usize]) -> bool {
-        let is_present = |needle| file.data.symbols.may_contain(&Finder::new(needle));
-        askers.len() > FEW_QUERIES
-            || askers
-                .iter()
-                .any(|&query| self.queries[query].pattern.needle().is_none_or(is_present))
     }
 
     fn in_file(&self, index: usize, file: &MeasuredFile) -> Vec<(usize, Match)> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::coverage::{Function, MeasuredFile};
@@ -46,14 +47,22 @@ pub fn nearest_glob(glob: &Glob, index: &GlobIndex<'_>) -> Option<String> {
     })
 }
 
+fn holding<'a>(
+    needle: &Finder<'_>,
+    files: impl Iterator<Item = &'a MeasuredFile>,
+) -> Vec<&'a MeasuredFile> {
+    let files = Vec::from_iter(files).into_par_iter().with_min_len(256);
+    files.filter(|file| file.data.symbols.may_contain(needle)).collect()
+}
+
 /// The functions that have the pattern's name, whatever their parameters.
 pub fn overloads<'a>(
     pattern: &Pattern,
     files: impl Iterator<Item = &'a MeasuredFile>,
 ) -> Vec<String> {
     let mut names = BTreeSet::new();
-    let needle = memchr::memmem::Finder::new(pattern.needle().unwrap_or(""));
-    for file in files.filter(|file| file.data.symbols.may_contain(&needle)) {
+    let needle = Finder::new(pattern.needle().unwrap_or(""));
+    for file in holding(&needle, files) {
         let symbols = file.functions.iter().flat_map(|function| function.symbols(&file.data));
         let named = symbols.filter(|symbol| pattern.names(&Candidate::new(symbol.name)));
         names.extend(named.map(|symbol| crate::symbol::Name::parse(symbol.name).to_string()));
@@ -69,8 +78,7 @@ pub fn nearest_functions<'a>(
     let wanted = pattern.components();
     let Some((own, scopes)) = wanted.split_last() else { return Vec::new() };
     // With wildcards, half of all names are near; only those that share its fixed part are of use.
-    let needle =
-        memchr::memmem::Finder::new(pattern.needle().filter(|_| own.contains('*')).unwrap_or(""));
+    let needle = Finder::new(pattern.needle().filter(|_| own.contains('*')).unwrap_or(""));
     let own = own.replace('*', "");
     let score = |(file, function): (&'a MeasuredFile, &'a Function)| {
         let raw = file.data.symbols.get(function.symbols[0] as usize).name;
@@ -86,8 +94,8 @@ pub fn nearest_functions<'a>(
             scopes.last().map_or(1.0, |scope| similarity(scope, parts.next().unwrap_or("")));
         Some((own_score + scope_score * 0.6, bare, file, function))
     };
-    let functions: Vec<_> = files
-        .filter(|file| file.data.symbols.may_contain(&needle))
+    let functions: Vec<_> = holding(&needle, files)
+        .into_iter()
         .flat_map(|file| file.functions.iter().map(move |function| (file, function)))
         .collect();
     let mut scored: Vec<_> =
