@@ -29,8 +29,13 @@ pub struct Arguments {
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
     let github = GitHub::detect();
+    let is_text_only =
+        github.is_none() && arguments.format == Format::Text && arguments.output.is_empty();
     let (outputs, decided) = match refuse_to_overwrite_input(shared, arguments) {
-        Ok(()) => (&arguments.output[..], decide(shared, &arguments.question, github.as_ref())),
+        Ok(()) => (
+            &arguments.output[..],
+            decide(shared, &arguments.question, github.as_ref(), !is_text_only),
+        ),
         Err(error) => (&[][..], Err(error)),
     };
     // An earlier run's passing verdict must not outlive a run that could not decide.

@@ -57,18 +57,20 @@ fn parse_minimum(text: &str) -> Result<Limits, String> {
     Ok(Limits::minimum(metric, Percent::parse_minimum(percent)?))
 }
 
+/// Naming the commit takes a run of git, which is much of the time that a small report takes.
 pub fn decide(
     shared: &SharedOptions,
     question: &Question,
     github: Option<&GitHub>,
+    names_commit: bool,
 ) -> Result<(Verdict, Grounds)> {
     let workspace = open(shared, question)?;
     let (checkout, policy) = (&workspace.checkout, &workspace.policy);
     let sources = workspace.sources(&question.reports)?;
     let (loaded, commit) = std::thread::scope(|scope| {
-        let commit = scope.spawn(|| checkout.commit());
+        let commit = names_commit.then(|| scope.spawn(|| checkout.commit()));
         scope.spawn(|| checkout.tracked());
-        (workspace.load(&sources), commit.join().ok().flatten())
+        (workspace.load(&sources), commit.and_then(|commit| commit.join().ok()?))
     });
     let (coverage, mut warnings) = workspace.view(loaded?);
 
