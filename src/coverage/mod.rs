@@ -20,8 +20,8 @@ pub use fold::Function;
 pub use items::{Line, Numbering, Point, uncovered_ranges};
 pub use metric::{Metric, MetricSet};
 pub use select::{Query, Selected, select};
+pub use symbols::Symbol;
 pub use view::{Coverage, MeasuredFile, directory_of};
 
 #[cfg(test)]
 pub mod tests;
-pub use symbols::Symbol;

@@ -63,3 +63,18 @@ fn a_report_without_function_names_is_no_evidence() {
     let project = Project::with(&[("a.info", "SF:a.c\nFNF:2\nFNH:2\nDA:1,1\nend_of_record\n")]);
     assert_eq!(findings(&project.judge("rules: [{require: f}]", &["a.info"])), ["no-data f"]);
 }
+
+/// Files are searched in one way for a few patterns, and in another for many.
+#[test]
+fn each_of_many_requirements_is_checked() {
+    let records: String =
+        (1..=40).map(|at| format!("FN:{at},f{at}x\nFNDA:{},f{at}x\n", at % 20)).collect();
+    let project = Project::with(&[("r", &format!("SF:a.c\n{records}end_of_record\n"))]);
+    for absent in [0, 31, 32, 33, 60] {
+        let names: String = (0..absent).map(|at| format!("absent{at}, ")).collect();
+        let verdict = project.judge(&format!("rules: [{{require: [{names}f1x, f40x]}}]"), &["r"]);
+        let mut found = findings(&verdict);
+        found.retain(|finding| !finding.starts_with("function-not-found absent"));
+        assert_eq!(found, ["function-not-run f40x"], "after {absent} others");
+    }
+}
