@@ -34,8 +34,9 @@ pub fn write_file(
             .unwrap_or(Path::new("."));
         std::fs::create_dir_all(directory)?;
         let create = |path: &Path| std::fs::File::create_new(path);
-        let temporary =
-            tempfile::Builder::new().prefix(".covkeeper-").make_in(directory, create)?;
+        let temporary = tempfile::Builder::new()
+            .prefix(crate::report::UNFINISHED)
+            .make_in(directory, create)?;
         buffered(temporary.as_file())?;
         if let Some(existing) = existing {
             temporary.as_file().set_permissions(existing.permissions())?;

@@ -11,6 +11,8 @@ use super::input::Input;
 use crate::diagnostic::{Error, Result};
 use crate::wording::nearest;
 
+/// How a file's name starts while covkeeper writes it. A run that is killed leaves it behind.
+pub const UNFINISHED: &str = ".covkeeper-unfinished-";
 /// A file named like this is meant as a report, so a search never passes over it.
 const REPORT_ENDINGS: [&str; 7] =
     [".snapshot", ".info", ".lcov", ".gcov.json", ".func.html", ".gcov.html", ".func.txt"];
@@ -192,6 +194,9 @@ fn walk(
         .sort_by_file_name()
         .into_iter()
         .filter_entry(move |entry| {
+            if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
+                return false;
+            }
             let skipped = entry.depth() > 0
                 && matches!(entry.file_name().to_str(), Some(".git" | "node_modules"));
             !entry.file_type().is_dir()

@@ -8,7 +8,7 @@ mod input;
 mod load;
 mod syntax;
 
-pub use find::{Source, discover, find, holds_report};
+pub use find::{Source, UNFINISHED, discover, find, holds_report};
 pub use formats::lcov::write::{lost as lost_in_lcov, write as write_lcov};
 #[cfg(feature = "fuzzing")]
 pub use formats::snapshot::decode_columns as decode_snapshot_columns;

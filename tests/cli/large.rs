@@ -67,6 +67,16 @@ fn the_first_fault_is_reported_with_its_line() {
     for (fault, expected) in [
         ("<line number=\"x\" hits=\"1\"/>", "line 26003: `<line>` has an invalid `number`"),
         ("text\n<line\nhits=\"1\"/>", "line 26005: `<line>` has no `number`"),
+        (
+            "<line number='1' hits='0'\n<line/>",
+            "line 26004: the XML is malformed: `<line` has no `>`",
+        ),
+        ("<lines<line/>", "line 26003: the XML is malformed: `<lines` has no `>`"),
+        ("< line number='1' hits='0'/>", "line 26003: the XML is malformed: a `<` has no name"),
+        (
+            "<line number='1' hits='0' hits='1'/>",
+            "line 26003: the XML is malformed: `<line>` has `hits` twice",
+        ),
         ("</class>", "line 26003: the XML is malformed: expected `</lines>`, not `</class>`"),
     ] {
         let report = cobertura().replace(class, &format!("{class}{fault}\n</later>"));

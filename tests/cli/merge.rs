@@ -83,3 +83,14 @@ fn output_is_identical_for_any_threads_order_and_sharding() {
         assert!(verdict(threads, reports) == expected, "{reports:?}");
     }
 }
+
+#[test]
+fn what_a_killed_merge_left_behind_is_no_report() {
+    let project = Project::with(&[
+        ("out/all.info", &ratio("a.c", 1, 2)),
+        ("out/.covkeeper-unfinished-lUw1Ph", "TN:\nSF:b.c\nDA:1"),
+    ]);
+    for reports in ["out", "out/*"] {
+        assert_eq!(figures(&project.summary(&[reports])["totals"]), "lines 1/2");
+    }
+}

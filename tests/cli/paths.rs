@@ -114,3 +114,11 @@ fn a_policy_remaps_and_finds_its_reports_from_the_root() {
     project.write(".covkeeper.yml", "reports: ['out/*.info', out/2.info]\nrules: [{lines: 50}]");
     project.run(&["check"]).exits(2).says("out/2.info");
 }
+
+#[test]
+fn gcovs_working_directory_is_applied_once() {
+    let report = r#"{"gcc_version": "14", "current_working_directory": "/p/a",
+        "files": [{"file": "util.c", "lines": [{"line_number": 1, "count": 1}]}]}"#;
+    let summary = Project::with(&[("r", report)]).summary(&["r", "--remap", "/p/="]);
+    assert_eq!(each(&summary["files"], "path"), ["a/util.c"]);
+}

@@ -89,14 +89,18 @@ struct Function {
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {
-    let mut directory: Option<String> = None;
+    let (mut directory, mut files_came_first) = (None, false);
     Json::read(input, |json, key| match key {
         "current_working_directory" => {
-            json.value().map(|own: String| draft.add_root(directory.insert(own)))
+            json.value().map(|own: String| match std::mem::take(&mut files_came_first) {
+                true => draft.add_root(&own),
+                false => directory = Some(own),
+            })
         }
         "files" => {
             // Older GCCs write the keys in any order; the directory then serves as a source root.
             let directory = directory.take();
+            files_came_first = directory.is_none();
             json.each(|_, source: File| {
                 let path = directory
                     .as_ref()

@@ -45,8 +45,14 @@ impl Batch {
             values_used = mark.values as usize;
             let place = |cause| (self.line_at(mark.end as usize), cause);
             if mark.opens {
-                let element = Element { name, depth: mark.depth.into(), attributes: rest, values };
+                let (depth, repeated) = (mark.depth.into(), None.into());
+                let element = Element { name, depth, attributes: rest, values, repeated };
                 handler.open(&element).map_err(place)?;
+                if let Some(attribute) = element.repeated.get() {
+                    return Err(place(format!(
+                        "the XML is malformed: `<{name}>` has `{attribute}` twice"
+                    )));
+                }
             }
             if mark.closes {
                 handler.close(name, if mark.opens { "" } else { rest }).map_err(place)?;

@@ -1,5 +1,6 @@
 //! An opening tag, as a format's reader sees it.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use quick_xml::escape;
@@ -14,6 +15,8 @@ pub struct Element<'a> {
     pub depth: usize,
     pub(super) attributes: &'a str,
     pub(super) values: &'a [Range<u32>],
+    /// An attribute that `get` found more than once.
+    pub(super) repeated: Cell<Option<&'static str>>,
 }
 
 impl<'a> Element<'a> {
@@ -25,8 +28,10 @@ impl<'a> Element<'a> {
             let name = self.attributes.as_bytes()[at..value.start - 1].trim_ascii();
             let name = name.strip_suffix(b"=").unwrap_or(name).trim_ascii_end();
             for (wanted, slot) in names.iter().zip(&mut found) {
-                if wanted.as_bytes() == name {
-                    *slot = self.attributes.get(value.clone());
+                if wanted.as_bytes() == name
+                    && std::mem::replace(slot, self.attributes.get(value.clone())).is_some()
+                {
+                    self.repeated.set(Some(wanted));
                 }
             }
             at = value.end + 1;

@@ -30,7 +30,7 @@ pub fn next<'a>(text: &'a str, values: &mut Values) -> Option<(Tag<'a>, Range<us
         (true, [b' ' | b'\t' | b'\r' | b'\n', ..] | [b'/', b'>', ..]) => find_values(rest, values),
         _ => None,
     };
-    let Some(end) = end else {
+    let Some(end) = end.filter(|&end| rest.as_bytes()[end] == b'>') else {
         values.truncate(known);
         return None;
     };
@@ -40,7 +40,7 @@ pub fn next<'a>(text: &'a str, values: &mut Values) -> Option<(Tag<'a>, Range<us
     Some((tag, start..start + length + end + 1))
 }
 
-/// Appends the quoted values before the first `>` outside them, and says where that is.
+/// Appends the quoted values before the first `>` or `<` outside them, and says where that is.
 #[inline]
 pub fn find_values(attributes: &str, values: &mut Values) -> Option<usize> {
     let (bytes, mut opened) = (attributes.as_bytes(), None);
@@ -50,7 +50,7 @@ pub fn find_values(attributes: &str, values: &mut Values) -> Option<usize> {
             let at = start + marks.trailing_zeros() as usize;
             marks &= marks - 1;
             match opened {
-                None if bytes[at] == b'>' => return Some(at),
+                None if matches!(bytes[at], b'>' | b'<') => return Some(at),
                 None => opened = Some(at),
                 Some(quote) if bytes[quote] == bytes[at] => {
                     values.push(quote as u32 + 1..at as u32);
@@ -65,12 +65,12 @@ pub fn find_values(attributes: &str, values: &mut Values) -> Option<usize> {
 
 const STRIDE: usize = 64;
 
-/// A bit for each quote or `>` in the first stride. Values are too short to repay a search each.
+/// A bit for each quote or angle bracket in the first stride. Values are too short to repay a search each.
 #[inline(always)]
 fn marks(bytes: &[u8]) -> u64 {
     let mut flags = [0; STRIDE];
     let flag = |(flag, byte): (&mut u8, &u8)| {
-        *flag = u8::from(*byte == b'"') | u8::from(*byte == b'\'') | u8::from(*byte == b'>');
+        *flag = u8::from(*byte == b'"') | u8::from(*byte == b'\'') | u8::from(*byte | 2 == b'>');
     };
     match bytes.first_chunk::<STRIDE>() {
         // With a fixed length, this compiles to vector instructions.

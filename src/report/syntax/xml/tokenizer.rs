@@ -79,8 +79,19 @@ impl Tokenizer {
                 Ok(opening @ (Event::Start(tag) | Event::Empty(tag))) => {
                     let (name, rest, closes) =
                         (tag.name().0, tag.attributes_raw(), matches!(opening, Event::Empty(_)));
-                    tag::find_values(rest, &mut batch.values);
-                    self.open.copy(&Tag { name, rest, opens: true, closes }, batch)
+                    // quick-xml lets both pass, and a record would be lost.
+                    if name.is_empty() {
+                        Err("the XML is malformed: a `<` has no name after it".to_owned())
+                    } else if name.contains('<')
+                        || tag::find_values(rest, &mut batch.values).is_some()
+                    {
+                        let name = abridged(name.split('<').next().unwrap_or(name), 40);
+                        Err(format!(
+                            "the XML is malformed: `<{name}` has no `>` before the next tag"
+                        ))
+                    } else {
+                        self.open.copy(&Tag { name, rest, opens: true, closes }, batch)
+                    }
                 }
                 Ok(Event::End(tag)) => {
                     let (name, text) = (tag.name().0, self.open.text.take().unwrap_or_default());
