@@ -20,6 +20,13 @@ pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// `str::split_once`, for bytes.
+#[inline]
+pub fn split_once(text: &[u8], mark: u8) -> Option<(&[u8], &[u8])> {
+    let at = text.iter().position(|&byte| byte == mark)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 /// FNV-1a. Its values are stored in snapshots and fingerprints, so it must never change.
 pub fn stable_hash(text: &[u8]) -> u64 {
     text.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {

@@ -42,15 +42,8 @@ fn has_drive(path: &str) -> bool {
 
 /// With `/`, without `.` or inner `..`, and with an upper-case drive. A closing `/` is kept.
 pub fn normalise(raw: &str) -> String {
-    // Without an early exit, this compiles to vector instructions.
-    let is_odd =
-        raw.as_bytes().windows(2).map(|pair| (pair[0], pair[1])).fold(false, |any, (a, b)| {
-            any | (a == b'/') & ((b == b'/') | (b == b'.'))
-                | (a == b':')
-                | (a == b'\\')
-                | (b == b'\\')
-        });
-    if raw.len() > 1 && !raw.starts_with('.') && !is_odd {
+    let is_odd = |pair: &[u8]| matches!(pair, [b'/', b'/' | b'.'] | [b'\\' | b':', _] | [_, b'\\']);
+    if raw.len() > 1 && !raw.starts_with('.') && !raw.as_bytes().windows(2).any(is_odd) {
         return raw.to_owned();
     }
     let mut path = match raw.strip_prefix("file://") {

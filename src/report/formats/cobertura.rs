@@ -6,6 +6,7 @@ use crate::coverage::{FileCoverage, Line};
 use crate::report::count::digits;
 use crate::report::draft::Draft;
 use crate::report::syntax::xml::{self, Element, Handler, Step};
+use crate::text::split_once;
 
 pub const FORMAT: Format = Format {
     name: "Cobertura",
@@ -40,11 +41,6 @@ struct Method {
     first: Option<Line>,
     last: u32,
     any_ran: bool,
-}
-
-fn split(text: &[u8], mark: u8) -> Option<(&[u8], &[u8])> {
-    let at = text.iter().position(|&byte| byte == mark)?;
-    Some((&text[..at], &text[at + 1..]))
 }
 
 impl Cobertura<'_> {
@@ -90,12 +86,13 @@ impl Cobertura<'_> {
             return Ok(());
         }
         self.source.file.lines.push(line);
-        let Some((_, fraction)) = conditions.value.and_then(|text| split(text.as_bytes(), b'('))
+        let Some((_, fraction)) =
+            conditions.value.and_then(|text| split_once(text.as_bytes(), b'('))
         else {
             return Ok(());
         };
         let number = |text: &[u8]| digits(text.strip_suffix(b")").unwrap_or(text).trim_ascii());
-        let fraction = split(fraction.trim_ascii(), b'/')
+        let fraction = split_once(fraction.trim_ascii(), b'/')
             .and_then(|(covered, total)| number(covered).zip(number(total)));
         let (covered, total) = fraction.ok_or_else(|| conditions.invalid())?;
         self.source.branches.add(line.number, covered, total)

@@ -7,7 +7,7 @@ use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
 use crate::report::count::{Count, digits, line_number};
 use crate::report::draft::Draft;
 use crate::report::formats::stable_hash;
-use crate::text::decode;
+use crate::text::{decode, split_once};
 use crate::wording::abridged;
 
 /// An endless section is compacted from this many items on, so it needs only its distinct ones.
@@ -39,8 +39,7 @@ pub struct Parser<'a> {
 }
 
 fn split(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let at = text.iter().position(|&byte| byte == b',')?;
-    Some((&text[..at], &text[at + 1..]))
+    split_once(text, b',')
 }
 
 fn split_or_all(text: &[u8]) -> (&[u8], &[u8]) {
