@@ -64,6 +64,7 @@ fn every_record_counts_once_on_any_number_of_threads() {
 #[test]
 fn the_first_fault_is_reported_with_its_line() {
     let class = "<class filename=\"é500.c\"><lines>\n";
+    let stray = "line 26003: the XML is malformed: `<line>` has an attribute that isn't";
     for (fault, expected) in [
         ("<line number=\"x\" hits=\"1\"/>", "line 26003: `<line>` has an invalid `number`"),
         ("text\n<line\nhits=\"1\"/>", "line 26005: `<line>` has no `number`"),
@@ -77,10 +78,23 @@ fn the_first_fault_is_reported_with_its_line() {
             "<line number='1' hits='0' hits='1'/>",
             "line 26003: the XML is malformed: `<line>` has `hits` twice",
         ),
+        ("<line number=1 hits=0/>", stray),
+        ("<line number='1' hits='1' branch=true condition-coverage='50% (1/2)'/>", stray),
+        ("<line number='1' hits='1' condition-coverage'50% (1/2)'/>", stray),
+        ("<line number='1' hits='1' condition-coverage=50% (1/2)/>", stray),
+        ("<!x>", "line 26003: the XML is malformed or cut off: `<!` starts no comment"),
+        ("<![CDATA[", "or the CDATA section on line 26003 is never closed"),
+        ("<class filename='a&b.c'/>", "line 26003: the XML is malformed: `filename` has a `&`"),
         ("</class>", "line 26003: the XML is malformed: expected `</lines>`, not `</class>`"),
     ] {
         let report = cobertura().replace(class, &format!("{class}{fault}\n</later>"));
         summary(&report, "4").exits(2).says(expected);
+    }
+    for (fault, expected) in
+        [("<!-- ", "the comment"), ("<class filename='a.c/>", "a quote in the tag")]
+    {
+        let report = format!("<coverage>\n\n{fault}\n<class/>\n</coverage>\n");
+        summary(&report, "4").exits(2).says(&format!("or {expected} on line 3 is never closed"));
     }
     summary(&(cobertura() + "</coverage>"), "4").exits(2).says("`</coverage>` closes nothing");
     let report = llvm().replace("{\"filename\":\"é500.c\"", "{\"filename\":500");

@@ -45,14 +45,15 @@ impl Batch {
             values_used = mark.values as usize;
             let place = |cause| (self.line_at(mark.end as usize), cause);
             if mark.opens {
-                let (depth, repeated) = (mark.depth.into(), None.into());
-                let element = Element { name, depth, attributes: rest, values, repeated };
-                handler.open(&element).map_err(place)?;
-                if let Some(attribute) = element.repeated.get() {
-                    return Err(place(format!(
-                        "the XML is malformed: `<{name}>` has `{attribute}` twice"
-                    )));
-                }
+                let (depth, flaw) = (mark.depth.into(), None.into());
+                let element = Element { name, depth, attributes: rest, values, flaw };
+                let opened = handler.open(&element);
+                // A flaw is the cause of whatever the handler then missed.
+                element
+                    .flaw
+                    .get()
+                    .map_or(opened, |flaw| Err(element.describe(flaw)))
+                    .map_err(place)?;
             }
             if mark.closes {
                 handler.close(name, if mark.opens { "" } else { rest }).map_err(place)?;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use quick_xml::escape;
+use quick_xml::escape::{self, EscapeError};
 
 use super::Step;
 use crate::report::count::{Count, line_number};
@@ -15,8 +15,15 @@ pub struct Element<'a> {
     pub depth: usize,
     pub(super) attributes: &'a str,
     pub(super) values: &'a [Range<u32>],
-    /// An attribute that `get` found more than once.
-    pub(super) repeated: Cell<Option<&'static str>>,
+    /// What `get` found wrong with its attributes.
+    pub(super) flaw: Cell<Option<Flaw>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Flaw {
+    Repeated(&'static str),
+    /// Text that is no `name="value"`, and may hide an attribute.
+    Stray,
 }
 
 impl<'a> Element<'a> {
@@ -26,21 +33,41 @@ impl<'a> Element<'a> {
         let (mut found, mut at) = ([None; N], 0);
         for value in self.values.iter().map(|value| value.start as usize..value.end as usize) {
             let name = self.attributes.as_bytes()[at..value.start - 1].trim_ascii();
-            let name = name.strip_suffix(b"=").unwrap_or(name).trim_ascii_end();
-            for (wanted, slot) in names.iter().zip(&mut found) {
-                if wanted.as_bytes() == name
-                    && std::mem::replace(slot, self.attributes.get(value.clone())).is_some()
-                {
-                    self.repeated.set(Some(wanted));
+            let name = name.strip_suffix(b"=").unwrap_or_default().trim_ascii_end();
+            match names.iter().position(|wanted| wanted.as_bytes() == name) {
+                Some(index) if found[index].is_some() => {
+                    self.flaw.set(Some(Flaw::Repeated(names[index])))
                 }
+                Some(index) => found[index] = self.attributes.get(value.clone()),
+                None if name.is_empty()
+                    || name.iter().any(|&byte| byte <= b' ' || byte == b'=') =>
+                {
+                    self.flaw.set(Some(Flaw::Stray));
+                }
+                None => {}
             }
             at = value.end + 1;
+        }
+        if !self.attributes.as_bytes()[at..].trim_ascii_start().is_empty() {
+            self.flaw.set(Some(Flaw::Stray));
         }
         std::array::from_fn(|at| Attribute {
             element: self.name,
             name: names[at],
             value: found[at],
         })
+    }
+
+    #[cold]
+    pub(super) fn describe(&self, flaw: Flaw) -> String {
+        let what = match flaw {
+            Flaw::Repeated(attribute) => format!("has `{attribute}` twice"),
+            Flaw::Stray => format!(
+                "has an attribute that isn't `name=\"value\"`, in `{}`",
+                abridged(self.attributes.trim(), 60)
+            ),
+        };
+        format!("the XML is malformed: `<{}>` {what}", self.name)
     }
 }
 
@@ -71,9 +98,16 @@ impl Attribute<'_> {
 
     pub fn text(&self) -> Step<String> {
         let unescaped = escape::unescape(self.value.ok_or_else(|| self.invalid())?);
-        unescaped
-            .map(|text| text.into_owned())
-            .map_err(|_| format!("`{}` uses an entity, and entities are never expanded", self.name))
+        unescaped.map(|text| text.into_owned()).map_err(|cause| match cause {
+            EscapeError::UnterminatedEntity(_) => {
+                format!(
+                    "the XML is malformed: `{}` has a `&` that isn't written `&amp;`",
+                    self.name
+                )
+            }
+            EscapeError::InvalidCharRef(_) => self.invalid(),
+            _ => format!("`{}` uses an entity, and entities are never expanded", self.name),
+        })
     }
 
     pub fn text_or_empty(&self) -> Step<String> {

@@ -2,6 +2,7 @@
 
 use std::io::BufRead;
 
+use quick_xml::errors::SyntaxError;
 use quick_xml::events::Event;
 use quick_xml::{Reader, escape};
 
@@ -74,6 +75,7 @@ impl Tokenizer {
         loop {
             self.buffer.clear();
             reader.get_mut().end_token();
+            let start = reader.get_mut().line();
             let event = reader.read_event_into(&mut self.buffer);
             let step = match &event {
                 Ok(opening @ (Event::Start(tag) | Event::Empty(tag))) => {
@@ -110,9 +112,8 @@ impl Tokenizer {
                     }
                 }
                 Ok(Event::Eof) if self.open.starts.is_empty() => return Ok(false),
-                Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
-                    Err("the XML is cut off".to_owned())
-                }
+                Ok(Event::Eof) => Err("the XML is cut off".to_owned()),
+                Err(quick_xml::Error::Syntax(cause)) => Err(unfinished(cause, start)),
                 Ok(_) => Ok(()),
                 Err(quick_xml::Error::Io(cause)) => {
                     return Err(reader.get_mut().input.failure(cause));
@@ -128,6 +129,22 @@ impl Tokenizer {
             }
         }
     }
+}
+
+/// For markup that starts on line `start`.
+fn unfinished(cause: &SyntaxError, start: u64) -> String {
+    let what = match cause {
+        SyntaxError::InvalidBangMarkup => {
+            return "the XML is malformed or cut off: `<!` starts no comment, CDATA or DOCTYPE"
+                .to_owned();
+        }
+        SyntaxError::UnclosedComment => "the comment",
+        SyntaxError::UnclosedCData => "the CDATA section",
+        SyntaxError::UnclosedSingleQuotedAttributeValue
+        | SyntaxError::UnclosedDoubleQuotedAttributeValue => "a quote in the tag",
+        _ => "the tag",
+    };
+    format!("the XML is cut off, or {what} on line {start} is never closed")
 }
 
 impl OpenElements {
