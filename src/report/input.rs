@@ -35,6 +35,17 @@ impl Read for Counted {
     }
 }
 
+/// Turns the line ends of classic Mac OS into newlines.
+struct Newlines(Stream);
+
+impl Read for Newlines {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        buffer[..length].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        Ok(length)
+    }
+}
+
 pub struct Input {
     /// As the user named it, for messages.
     pub name: String,
@@ -67,6 +78,11 @@ impl Input {
                 Box::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(stream))
             })?,
             None => {}
+        }
+        // The head's last byte may be the first half of a CRLF.
+        let has_return = input.head().split_last().is_some_and(|(_, rest)| rest.contains(&b'\r'));
+        if has_return && !input.head().contains(&b'\n') {
+            input.layer(|stream| Box::new(Newlines(stream)))?;
         }
         Ok(input)
     }

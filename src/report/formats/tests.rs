@@ -92,6 +92,7 @@ fn ordinary_variations_give_the_clean_files_result() {
             format!("\u{feff}{text}").into_bytes(),
             text.replace('\n', "\r\n").into_bytes(),
             format!("\n\n{}\n\n", text.replace('\n', "  \n\n")).into_bytes(),
+            text.replace('\n', "\r").into_bytes(),
             text.trim_end().into(),
             utf16(u16::to_le_bytes),
             gzip(&utf16(u16::to_be_bytes)),
