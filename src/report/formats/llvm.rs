@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::report::count::Count;
 use crate::report::draft::Draft;
 use crate::report::input::Input;
-use crate::report::syntax::json::{self, First, FromEntry, Json, Row, plain_rows};
+use crate::report::syntax::json::{self, First, FromEntry, Json, Row, later_rows, plain_rows};
 
 pub const FORMAT: Format = Format { name: "llvm-cov JSON", detect, read };
 
@@ -55,12 +55,7 @@ impl FromEntry for QuickFile {
         }
         let (segments, first) = lift(text, b"\"segments\":").unzip();
         let (branches, second) = lift(text, b"\"branches\":").unzip();
-        let mut lifted = [first, second].map(Option::unwrap_or_default);
-        lifted.sort_by_key(|place| place.start);
-        let [first, second] = lifted;
-        let rest =
-            [&text[..first.start], &text[first.end..second.start], &text[second.end..]].concat();
-        let file: File = serde_json::from_slice(&rest)?;
+        let file: File = serde_json::from_slice(&without(text, [first, second]))?;
         Ok(QuickFile(File {
             segments: segments.or(file.segments),
             branches: branches.or(file.branches),
@@ -91,6 +86,28 @@ struct Function {
     regions: First<Row<7>>,
 }
 
+/// A `Function` without the rows that only repeat its file's, which are most of its text.
+struct QuickFunction(Function);
+
+impl FromEntry for QuickFunction {
+    fn from_entry(text: &[u8]) -> serde_json::Result<Self> {
+        let unread = |key: &[u8]| {
+            let start = memchr::memmem::find(text, key)? + key.len();
+            later_rows(&text[start..]).map(|rows| start + rows.start..start + rows.end)
+        };
+        let rest = without(text, [unread(b"\"branches\":"), unread(b"\"regions\":")]);
+        // An error's place is right only in the whole text.
+        serde_json::from_slice(&rest).or_else(|_| serde_json::from_slice(text)).map(QuickFunction)
+    }
+}
+
+fn without(text: &[u8], places: [Option<Range<usize>>; 2]) -> Vec<u8> {
+    let mut places = places.map(Option::unwrap_or_default);
+    places.sort_by_key(|place| place.start);
+    let [first, second] = places;
+    [&text[..first.start], &text[first.end..second.start], &text[second.end..]].concat()
+}
+
 struct Placed {
     path: String,
     name: String,
@@ -118,7 +135,9 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
         "files" => {
             json.entries(|_, QuickFile(file)| read_file(file, draft), |own| totals.push(own))
         }
-        "functions" => json.entries(|_, function| place(function, draft), &mut add_function),
+        "functions" => {
+            json.entries(|_, QuickFunction(function)| place(function, draft), &mut add_function)
+        }
         _ => json.skip(),
     };
     Json::read(input, |json, key| {

@@ -19,7 +19,7 @@ use crate::diagnostic::{Error, Result};
 use crate::report::input::{Input, REGENERATE};
 use crate::wording::abridged;
 
-pub use rows::{First, Row, plain_rows};
+pub use rows::{First, Row, later_rows, plain_rows};
 
 /// A header's entry in an llvm-cov export repeats every macro expansion, so it can be large.
 const LARGEST_ENTRY: usize = 64 << 20;

@@ -1,6 +1,7 @@
 //! Counts, and the arrays of them that make up most of a JSON report.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{self, Deserializer, IgnoredAny, Visitor};
 
@@ -129,6 +130,41 @@ pub fn plain_rows<const N: usize>(text: &[u8]) -> Option<(Vec<Row<N>>, usize)> {
             (b',', after) => rest = after,
             (b']', after) => return Some((rows, text.len() - after.len())),
             _ => return None,
+        }
+    }
+}
+
+/// Where the rows after the first are, in a compact array of arrays of whole numbers that starts
+/// `text` and is followed by a key or the object's end. `None` leaves any other spelling to serde.
+pub fn later_rows(text: &[u8]) -> Option<Range<usize>> {
+    let array = &text[..memchr::memchr2(b'"', b'}', text)?];
+    let rows = array.strip_suffix(b",").unwrap_or(array).strip_suffix(b"]")?;
+    let start = memchr::memchr(b']', rows).filter(|_| rows.starts_with(b"[["))? + 1;
+    // With no early exit, this compiles to vector instructions.
+    let is_plain = rows.iter().fold(true, |is_plain, byte| {
+        is_plain & (byte.is_ascii_digit() | matches!(byte, b',' | b'[' | b']'))
+    });
+    is_plain.then_some(start..rows.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_rows_after_the_first_are_passed_over() {
+        for (text, expected) in [
+            (r#"[[1,2],[3,4],[5]],"count":7}"#, Some(",[3,4],[5]")),
+            ("[[1,2],[3]]}", Some(",[3]")),
+            ("[[1,2]]}", Some("")),
+            ("[]}", None),
+            ("[1,[2],[3]]}", None),
+            ("[[1,2],[-3]]}", None),
+            ("[[1,2], [3]]}", None),
+            (r#"[[1,2],[3,"a"]]}"#, None),
+            ("[[1,2],[3]]", None),
+        ] {
+            assert_eq!(later_rows(text.as_bytes()).map(|rows| &text[rows]), expected, "{text}");
         }
     }
 }
