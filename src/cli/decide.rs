@@ -15,6 +15,7 @@ use crate::diagnostic::{Error, Result, Warning};
 use crate::forge::GitHub;
 use crate::gate::{self, Baseline, Evidence, Given, Verdict};
 use crate::policy::{self, DEFAULT_PATHS, Limits, Policy, Rule};
+use crate::repo::Checkout;
 use crate::wording::nearest;
 
 /// The arguments that bear on the verdict.
@@ -69,7 +70,6 @@ pub fn decide(
     let sources = workspace.sources(&question.reports)?;
     let (loaded, commit) = std::thread::scope(|scope| {
         let commit = names_commit.then(|| scope.spawn(|| checkout.commit()));
-        scope.spawn(|| checkout.tracked());
         (workspace.load(&sources), commit.and_then(|commit| commit.join().ok()?))
     });
     let (coverage, mut warnings) = workspace.view(loaded?);
@@ -127,7 +127,9 @@ pub fn decide(
 }
 
 fn open(shared: &SharedOptions, question: &Question) -> Result<Workspace> {
-    let mut workspace = Workspace::open(shared)?;
+    let checkout = Checkout::open(shared.root.as_deref())?;
+    checkout.start_listing();
+    let mut workspace = Workspace::in_checkout(checkout, shared)?;
     workspace.policy.add_minimums(question.min.clone());
     if workspace.policy.rules.is_empty() {
         let error = match &workspace.policy_path {

@@ -43,7 +43,10 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn open(options: &SharedOptions) -> Result<Workspace> {
-        let checkout = Checkout::open(options.root.as_deref())?;
+        Workspace::in_checkout(Checkout::open(options.root.as_deref())?, options)
+    }
+
+    pub fn in_checkout(checkout: Checkout, options: &SharedOptions) -> Result<Workspace> {
         let defaults = DEFAULT_PATHS.iter().map(|name| from_here(&checkout.root().join(name)));
         let policy_path = options
             .policy

@@ -1,7 +1,7 @@
 //! The root directory and the files in it, listed only when something asks.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use walkdir::WalkDir;
 
@@ -20,7 +20,7 @@ pub struct Checkout {
     /// The git top level, if the root is in a repository.
     top: Option<PathBuf>,
     git: Option<Git>,
-    tracked: OnceLock<Vec<String>>,
+    tracked: Arc<OnceLock<Vec<String>>>,
     untracked: OnceLock<Vec<String>>,
     /// Which of the root's own entries exist, so that a foreign report costs no `stat` for each path.
     entries: Mutex<foldhash::HashMap<String, bool>>,
@@ -44,7 +44,7 @@ impl Checkout {
             prefix,
             top: top.map(Path::to_owned),
             git,
-            tracked: OnceLock::new(),
+            tracked: Arc::default(),
             untracked: OnceLock::new(),
             entries: Mutex::default(),
         })
@@ -90,10 +90,15 @@ impl Checkout {
 
     /// The files that git tracks, sorted; where it tracks none, those on disk.
     pub fn tracked(&self) -> &[String] {
-        self.tracked.get_or_init(|| {
-            let listed = self.git.as_ref().and_then(|git| git.names(&["ls-files", "-z"]).ok());
-            sorted(listed.filter(|files| !files.is_empty()).unwrap_or_else(|| self.walk()))
-        })
+        self.tracked.get_or_init(|| list(&self.root, self.git.as_ref()))
+    }
+
+    /// For a command that will need `tracked`. Running git is half the time that a small report takes.
+    pub fn start_listing(&self) {
+        let (tracked, root, git) = (self.tracked.clone(), self.root.clone(), self.git.clone());
+        // Without the thread, whoever asks first does the work.
+        _ = std::thread::Builder::new()
+            .spawn(move || _ = tracked.get_or_init(|| list(&root, git.as_ref())));
     }
 
     /// Files that git neither tracks nor ignores, sorted.
@@ -129,20 +134,25 @@ impl Checkout {
         let relative = canonical.strip_prefix(self.top.as_ref()?).ok()?;
         Some(normalise(&relative.to_string_lossy())).filter(|path| !path.is_empty())
     }
+}
 
-    fn walk(&self) -> Vec<String> {
-        let entries = WalkDir::new(&self.root).into_iter().filter_entry(|entry| {
-            let name = entry.file_name().to_string_lossy();
-            let skipped = name.starts_with('.') || name == "node_modules";
-            entry.depth() == 0 || !entry.file_type().is_dir() || !skipped
-        });
-        let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
-        let relative = files.filter_map(|entry| {
-            let path = entry.path().strip_prefix(&self.root).ok()?;
-            Some(normalise(&crate::text::decode(path.as_os_str().as_encoded_bytes())))
-        });
-        relative.take(MOST_FILES_WALKED).collect()
-    }
+fn list(root: &Path, git: Option<&Git>) -> Vec<String> {
+    let listed = git.and_then(|git| git.names(&["ls-files", "-z"]).ok());
+    sorted(listed.filter(|files| !files.is_empty()).unwrap_or_else(|| walk(root)))
+}
+
+fn walk(root: &Path) -> Vec<String> {
+    let entries = WalkDir::new(root).into_iter().filter_entry(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        let skipped = name.starts_with('.') || name == "node_modules";
+        entry.depth() == 0 || !entry.file_type().is_dir() || !skipped
+    });
+    let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
+    let relative = files.filter_map(|entry| {
+        let path = entry.path().strip_prefix(root).ok()?;
+        Some(normalise(&crate::text::decode(path.as_os_str().as_encoded_bytes())))
+    });
+    relative.take(MOST_FILES_WALKED).collect()
 }
 
 fn sorted(mut paths: Vec<String>) -> Vec<String> {
