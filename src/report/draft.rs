@@ -42,6 +42,13 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Takes the files out, in the order of their paths.
+pub fn drain(slots: &Slots) -> impl Iterator<Item = (String, FileCoverage)> + use<> {
+    let mut slots: Vec<_> = lock(slots).drain().collect();
+    slots.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    slots.into_iter().map(|(path, file)| (path, std::mem::take(&mut *lock(&file))))
+}
+
 impl Draft {
     pub fn direct_to(destinations: HashMap<String, Option<Slot>>) -> Self {
         Draft { destinations, ..Draft::default() }
@@ -136,10 +143,7 @@ impl Draft {
 
     /// Its files that had no destination, by path, each knowing what the report as a whole measures.
     pub fn finish(self, report: &str) -> (Vec<(String, FileCoverage)>, Vec<Warning>) {
-        let take =
-            |(path, file): (String, Arc<Mutex<_>>)| (path, std::mem::take(&mut *lock(&file)));
-        let mut files: Vec<(String, FileCoverage)> = lock(&self.files).drain().map(take).collect();
-        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let mut files: Vec<_> = drain(&self.files).collect();
         let measures = self.measures();
         self.destinations.values().flatten().for_each(|file| lock(file).measured |= measures);
         if self.provenance.get().is_none() {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::draft::{Draft, Slot, Slots, lock};
+use super::draft::{Draft, Slot, Slots, drain, lock};
 use super::find::Source;
 use super::formats::snapshot::Provenance;
 use super::formats::{self, genhtml, lcov};
@@ -12,8 +12,32 @@ use crate::diagnostic::{Error, Result, Warning};
 use crate::repo::{Origin, Resolver};
 use crate::wording::listed;
 
-/// Larger reports are read one at a time, by all threads, so that only one is held beside the model.
 const SMALL_REPORT: u64 = 4 << 20;
+
+/// How a report gets into the model, which decides what may be read beside it.
+#[derive(Clone, Copy, PartialEq)]
+enum Passage {
+    /// Held whole until its paths are placed, which for a small one costs little.
+    Small,
+    /// Its paths are placed first, and then each section merges straight in.
+    Surveyed,
+    /// Held whole too, and so read alone, by all threads.
+    Alone,
+}
+
+impl Passage {
+    /// The first report becomes the model, so holding it whole costs nothing.
+    fn of(source: &Source, is_first: bool) -> Self {
+        let Source::File(path) = source else { return Passage::Alone };
+        if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT) {
+            Passage::Small
+        } else if !is_first && lcov::survey::is_possible(path) {
+            Passage::Surveyed
+        } else {
+            Passage::Alone
+        }
+    }
+}
 
 pub struct Loaded {
     pub model: Model,
@@ -45,15 +69,18 @@ struct Outcome {
 pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>) -> Result<Loaded> {
     let model = Slots::default();
     let mut outcomes = Vec::new();
-    for batch in sources.chunk_by(|a, b| is_small(a) && is_small(b)) {
-        let results: Vec<_> =
-            batch.par_iter().map(|source| merge_into(&model, source, resolver, observer)).collect();
+    let planned: Vec<_> = sources
+        .iter()
+        .enumerate()
+        .map(|(at, source)| (source, Passage::of(source, at == 0)))
+        .collect();
+    for batch in planned.chunk_by(|(_, a), (_, b)| *a != Passage::Alone && *b != Passage::Alone) {
+        let merge =
+            |&(source, passage): &_| merge_into(&model, source, passage, resolver, observer);
+        let results: Vec<_> = batch.par_iter().map(merge).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
-    let mut model: Model = lock(&model)
-        .drain()
-        .map(|(path, file)| (path, std::mem::take(&mut *lock(&file))))
-        .collect();
+    let mut model: Model = drain(&model).collect();
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
     if outcomes.iter().any(|outcome| outcome.matched) {
@@ -106,6 +133,7 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
 fn merge_into(
     model: &Slots,
     source: &Source,
+    passage: Passage,
     resolver: &Resolver<'_>,
     observer: Observer<'_>,
 ) -> Result<Outcome> {
@@ -150,11 +178,8 @@ fn merge_into(
             ))
         };
 
-    // The first report becomes the model, so holding it whole costs nothing.
-    let surveyed = match source {
-        Source::File(path) if !is_small(source) && !lock(model).is_empty() => {
-            lcov::survey::paths(path)
-        }
+    let surveyed = match (source, passage) {
+        (Source::File(path), Passage::Surveyed) => lcov::survey::paths(path),
         _ => None,
     };
     let (mut draft, mut placed_beforehand) =
@@ -197,10 +222,6 @@ fn merge_into(
         }
     });
     Ok(Outcome { commit, warnings: [warnings, outcome.warnings].concat(), ..outcome })
-}
-
-fn is_small(source: &Source) -> bool {
-    matches!(source, Source::File(path) if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT))
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {

@@ -73,13 +73,19 @@ fn output_is_identical_for_any_threads_order_and_sharding() {
     let rest = [&*parts[1], &parts[2], &parts[1], &ratio("/usr/include/x.h", 1, 1)].concat();
     assert!(rest.len() > 4 << 20, "large enough to be surveyed, as any but the first report is");
     project.write("rest", rest);
+    project.write("more", [&*parts[2], &parts[0], &parts[2]].concat());
     let verdict = |threads, reports: &[&str]| {
         let mut command = project.command(&[&["check", "--format", "json"], reports].concat());
         Run::of(command.env("RAYON_NUM_THREADS", threads)).exits(1).stdout
     };
     let expected = verdict("1", &["0", "1", "2"]);
-    for (threads, reports) in [("4", &["2", "0", "1"][..]), ("3", &["all"]), ("2", &["rest", "0"])]
-    {
+    for (threads, reports) in [
+        ("4", &["2", "0", "1"][..]),
+        ("3", &["all"]),
+        ("2", &["rest", "0"]),
+        ("4", &["rest", "0", "more", "2"]),
+        ("3", &["rest", "more", "all"]),
+    ] {
         assert!(verdict(threads, reports) == expected, "{reports:?}");
     }
 }

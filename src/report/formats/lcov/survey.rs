@@ -3,29 +3,33 @@
 //! With those placed beforehand, each section merges straight into the model, so memory follows
 //! the distinct lines and not the size or number of shards.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use foldhash::HashSet;
 use memchr::memmem;
 use rayon::prelude::*;
 
+use crate::report::input::LARGEST_REPORT;
 use crate::text::decode;
 
 const STRIDE: u64 = 256 * 1024;
 /// Each block is read with this much of its neighbours, to hold the lines that cross its ends.
 const MARGIN: u64 = 4096;
 
-/// Sorted and distinct; `None` if the file isn't a plain tracefile that can be surveyed.
+/// Whether it is a plain tracefile, which can be read twice.
+pub fn is_possible(path: &Path) -> bool {
+    let mut head = Vec::new();
+    // Looking into a pipe would take its first bytes.
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_REPORT)
+        && File::open(path).and_then(|file| file.take(MARGIN).read_to_end(&mut head)).is_ok()
+        && super::detect(&head)
+}
+
+/// Sorted and distinct; `None` if one is too long to be found this way.
 pub fn paths(path: &Path) -> Option<Vec<String>> {
-    let (file, mut head) = (File::open(path).ok()?, Vec::new());
-    let length = file
-        .metadata()
-        .ok()
-        .filter(|file| file.is_file() && file.len() <= crate::report::input::LARGEST_REPORT)?
-        .len();
-    file.take(MARGIN).read_to_end(&mut head).ok().filter(|_| super::detect(&head))?;
+    let length = path.metadata().ok()?.len();
     let survey = |(file, block): &mut (Option<File>, Vec<u8>), index: u64| {
         let (file, start) = (file.as_mut()?, (index * STRIDE).saturating_sub(MARGIN));
         block.clear();
@@ -50,5 +54,8 @@ pub fn paths(path: &Path) -> Option<Vec<String>> {
         .into_par_iter()
         .map_init(open, survey)
         .collect::<Option<_>>()?;
-    Some(found.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect())
+    let distinct: HashSet<String> = found.into_iter().flatten().collect();
+    let mut paths = Vec::from_iter(distinct);
+    paths.sort_unstable();
+    Some(paths)
 }
