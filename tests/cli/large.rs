@@ -82,6 +82,12 @@ fn the_first_fault_is_reported_with_its_line() {
         ("<line number='1' hits='1' branch=true condition-coverage='50% (1/2)'/>", stray),
         ("<line number='1' hits='1' condition-coverage'50% (1/2)'/>", stray),
         ("<line number='1' hits='1' condition-coverage=50% (1/2)/>", stray),
+        ("<!-- a\n<line number='1' hits='0'/><!-- b -->", "the comment on line 26003 isn't closed"),
+        (
+            "<a b='c/><line number=\"1\" hits=\"0\"/><a b=c'/>",
+            "line 26003: the XML is malformed: `<a` has no `>`",
+        ),
+        ("a & b\n\n", "the `&` on line 26003 isn't written `&amp;`"),
         ("<!x>", "line 26003: the XML is malformed or cut off: `<!` starts no comment"),
         ("<![CDATA[", "or the CDATA section on line 26003 is never closed"),
         ("<class filename='a&b.c'/>", "line 26003: the XML is malformed: `filename` has a `&`"),
@@ -96,6 +102,8 @@ fn the_first_fault_is_reported_with_its_line() {
         let report = format!("<coverage>\n\n{fault}\n<class/>\n</coverage>\n");
         summary(&report, "4").exits(2).says(&format!("or {expected} on line 3 is never closed"));
     }
+    let endless = format!("<coverage>\n<!-- {}", "<class/>\n".repeat(2 << 20));
+    summary(&endless, "4").exits(2).says("what starts on line 2 is longer than 16 MiB");
     summary(&(cobertura() + "</coverage>"), "4").exits(2).says("`</coverage>` closes nothing");
     let report = llvm().replace("{\"filename\":\"é500.c\"", "{\"filename\":500");
     summary(&report[..report.len() - 9], "4").exits(2).says("line 502: invalid type");

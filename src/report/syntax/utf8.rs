@@ -40,6 +40,10 @@ impl Utf8Reader {
         self.token = 0;
     }
 
+    pub fn is_token_too_long(&self) -> bool {
+        self.token > LARGEST_RECORD
+    }
+
     /// What can be consumed without reading more.
     pub fn buffered(&self) -> &str {
         self.buffer.get(self.position..).unwrap_or_default()
@@ -60,7 +64,7 @@ impl Utf8Reader {
     #[cold]
     fn refill(&mut self) -> io::Result<()> {
         let line = self.line();
-        if self.token > LARGEST_RECORD {
+        if self.is_token_too_long() {
             return Err(io::Error::new(
                 io::ErrorKind::FileTooLarge,
                 format!("line {line}: a token is longer than 16 MiB"),

@@ -56,6 +56,12 @@ pub fn find_values(attributes: &str, values: &mut Values) -> Option<usize> {
                     values.push(quote as u32 + 1..at as u32);
                     opened = None;
                 }
+                // A `<` alone is let pass, for `<init>`; with attributes, the value swallowed a tag.
+                Some(quote) if bytes[at - 1] == b'=' && bytes[at] | 2 != b'>' => {
+                    if let Some(tag) = memchr::memchr(b'<', &bytes[quote..at]) {
+                        return Some(quote + tag);
+                    }
+                }
                 Some(_) => {}
             }
         }

@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use quick_xml::errors::SyntaxError;
+use quick_xml::errors::{IllFormedError, SyntaxError};
 use quick_xml::events::Event;
 use quick_xml::{Reader, escape};
 
@@ -114,7 +114,18 @@ impl Tokenizer {
                 Ok(Event::Eof) if self.open.starts.is_empty() => return Ok(false),
                 Ok(Event::Eof) => Err("the XML is cut off".to_owned()),
                 Err(quick_xml::Error::Syntax(cause)) => Err(unfinished(cause, start)),
+                Ok(Event::Comment(text)) if text.contains("<!--") => Err(format!(
+                    "the XML is malformed: the comment on line {start} isn't closed before the next"
+                )),
                 Ok(_) => Ok(()),
+                Err(quick_xml::Error::IllFormed(IllFormedError::UnclosedReference)) => Err(
+                    format!("the XML is malformed: the `&` on line {start} isn't written `&amp;`"),
+                ),
+                Err(quick_xml::Error::Io(_)) if reader.get_ref().is_token_too_long() => {
+                    Err(format!(
+                        "what starts on line {start} is longer than 16 MiB: is a quote or a comment never closed?"
+                    ))
+                }
                 Err(quick_xml::Error::Io(cause)) => {
                     return Err(reader.get_mut().input.failure(cause));
                 }
