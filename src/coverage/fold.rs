@@ -39,22 +39,30 @@ impl Function {
         common_spelling(&names)
     }
 
-    /// Counts its symbols, once each however many reports spelt or placed them differently.
     pub fn symbol_figure(&self, file: &FileCoverage) -> Figure {
         if self.symbols.len() == 1 {
             return Figure::of_one(self.hits > 0);
         }
+        self.distinct_symbols(file).iter().map(|symbol| Figure::of_one(symbol.hits > 0)).sum()
+    }
+
+    /// Its symbols, once each however many reports spelt or placed them differently.
+    pub fn distinct_symbols<'a>(&'a self, file: &'a FileCoverage) -> Vec<Symbol<'a>> {
         let mut symbols: Vec<_> = self.symbols(file).collect();
         if file.symbols.len() == file.most_symbols as usize {
-            return symbols.iter().map(|symbol| Figure::of_one(symbol.hits > 0)).sum();
+            return symbols;
         }
         let (mangled, plain): (Vec<_>, Vec<_>) = symbols.iter().partition(|s| is_mangled(s.name));
         if !mangled.is_empty() && !plain.is_empty() {
             symbols = without_demangled_copies(mangled, plain);
         }
         symbols.sort_by_key(|symbol| symbol.name);
-        let named_alike = symbols.chunk_by(|a, b| a.name == b.name);
-        named_alike.map(|copies| Figure::of_one(copies.iter().any(|copy| copy.hits > 0))).sum()
+        symbols.dedup_by(|copy, kept| {
+            let is_copy = copy.name == kept.name;
+            kept.hits = kept.hits.saturating_add(if is_copy { copy.hits } else { 0 });
+            is_copy
+        });
+        symbols
     }
 }
 

@@ -2,12 +2,51 @@
 
 use std::io::{self, Write};
 
-use crate::coverage::{Coverage, MeasuredFile, Metric, Model};
+use crate::coverage::{Coverage, FileCoverage, MeasuredFile, Metric, Model};
 use crate::diagnostic::Warning;
 use crate::wording::listed;
 
-/// What the model holds and a tracefile can't.
-pub fn lost(model: &Model) -> Option<Warning> {
+/// What the model holds and a tracefile can't, or genhtml won't read from one.
+pub fn lost(model: &Model) -> impl Iterator<Item = Warning> {
+    [metrics_without_records(model), files_without_lines(model)]
+        .into_iter()
+        .flatten()
+        .chain(
+            [Metric::Lines, Metric::Functions, Metric::Branches, Metric::Mcdc]
+                .into_iter()
+                .filter_map(|metric| files_without_data(model, metric)),
+        )
+        .map(|message| Warning::new("not-written", message))
+}
+
+/// A tracefile measures a metric for all its files or for none.
+fn files_without_data(model: &Model, metric: Metric) -> Option<String> {
+    let unmeasured = model.iter().filter(|(_, file)| !file.measured.contains(metric));
+    let paths: Vec<_> = unmeasured.map(|(path, _)| path).collect();
+    (1..model.len()).contains(&paths.len()).then(|| {
+        format!(
+            "no report measures `{}` for {}, and in LCOV that reads as 0/0, which passes; \
+             `--format snapshot` keeps the difference",
+            metric.key(),
+            listed(&paths, 2)
+        )
+    })
+}
+
+fn files_without_lines(model: &Model) -> Option<String> {
+    let has_only_totals =
+        |file: &FileCoverage| file.lines.is_empty() && file.stated.get(Metric::Lines).is_some();
+    let paths: Vec<_> =
+        model.iter().filter(|(_, file)| has_only_totals(file)).map(|(path, _)| path).collect();
+    (!paths.is_empty()).then(|| {
+        format!(
+            "the reports give only totals for {}, which genhtml will leave out",
+            listed(&paths, 2)
+        )
+    })
+}
+
+fn metrics_without_records(model: &Model) -> Option<String> {
     let has = |metric| model.values().any(|file| file.measured.contains(metric));
     let metrics: Vec<_> = [Metric::Regions, Metric::Statements]
         .into_iter()
@@ -18,7 +57,7 @@ pub fn lost(model: &Model) -> Option<Warning> {
         "LCOV has no place for {}; `--format snapshot` keeps everything",
         listed(&metrics, 2)
     );
-    (!metrics.is_empty()).then(|| Warning::new("not-written", message))
+    (!metrics.is_empty()).then_some(message)
 }
 
 pub fn write(model: Model, out: &mut dyn Write) -> io::Result<()> {
@@ -41,14 +80,17 @@ fn section(file: &MeasuredFile, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "SF:{}", one_line(&file.path))?;
     // Listing only some would make them pass for all. End lines are left out: lcov 1.x misreads them.
     let functions = file.functions.iter().filter(|_| file.has_detail(Metric::Symbols));
-    let symbols =
-        functions.flat_map(|function| function.symbols(data).map(|symbol| (function.line, symbol)));
-    symbols
-        .clone()
-        .try_for_each(|(line, symbol)| writeln!(out, "FN:{line},{}", one_line(symbol.name)))?;
-    symbols.clone().try_for_each(|(_, symbol)| {
-        writeln!(out, "FNDA:{},{}", symbol.hits, one_line(symbol.name))
-    })?;
+    let symbols: Vec<_> = functions
+        .flat_map(|function| {
+            function.distinct_symbols(data).into_iter().map(|symbol| (function.line, symbol))
+        })
+        .collect();
+    for (line, symbol) in &symbols {
+        writeln!(out, "FN:{line},{}", one_line(symbol.name))?;
+    }
+    for (_, symbol) in &symbols {
+        writeln!(out, "FNDA:{},{}", symbol.hits, one_line(symbol.name))?;
+    }
     totals(out, Metric::Symbols, "FN")?;
     for branch in &data.branches {
         let kind = if branch.exception { "e" } else { "" };
