@@ -58,9 +58,10 @@ impl Source {
     }
 }
 
-/// Each report once, in an order that doesn't depend on how they were named.
+/// Each report once, in an order that doesn't depend on how they were named. Only pipes keep that
+/// order, and come last: one writer may be feeding them in turn.
 pub fn find(names: &[PathBuf]) -> Result<Vec<Source>> {
-    let mut found = BTreeMap::new();
+    let (mut found, mut pipes) = (BTreeMap::new(), Vec::new());
     for name in names {
         for source in sources(name)? {
             let identity = match &source {
@@ -69,6 +70,12 @@ pub fn find(names: &[PathBuf]) -> Result<Vec<Source>> {
                     path.canonicalize().unwrap_or_else(|_| path.clone())
                 }
             };
+            if matches!(source, Source::File(_))
+                && !identity.is_file()
+                && !pipes.contains(&identity)
+            {
+                pipes.push(identity.clone());
+            }
             found.entry(identity).or_insert(source);
         }
     }
@@ -83,11 +90,10 @@ pub fn find(names: &[PathBuf]) -> Result<Vec<Source>> {
     };
     let repeated =
         |path: &Path| primary_page(path).is_some_and(|primary| found.contains_key(&primary));
-    Ok(found
-        .iter()
-        .filter(|(path, _)| !is_in_site(path) && !repeated(path))
-        .map(|(_, source)| source.clone())
-        .collect())
+    let mut kept: Vec<_> =
+        found.iter().filter(|(path, _)| !is_in_site(path) && !repeated(path)).collect();
+    kept.sort_by_key(|(path, _)| pipes.iter().position(|pipe| pipe == *path));
+    Ok(kept.into_iter().map(|(_, source)| source.clone()).collect())
 }
 
 fn primary_page(path: &Path) -> Option<PathBuf> {
