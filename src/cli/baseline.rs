@@ -12,7 +12,7 @@ use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning};
 use crate::forge::GitHub;
 use crate::repo::{History, Store, parse_baseline_id};
-use crate::report::{self, Loaded, Provenance};
+use crate::report::{self, Loaded, Provenance, Purpose};
 use crate::wording::{counted, listed};
 
 pub const DEFAULT_ID: &str = "default";
@@ -74,7 +74,7 @@ fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()
         Error::new("there is no commit to save a baseline for").help("commit first")
     })?;
     let Loaded { model, mut warnings, provenance } =
-        workspace.load(&workspace.sources(&arguments.reports)?)?;
+        workspace.load(&workspace.sources(&arguments.reports)?, Purpose::Judging)?;
     let mut edited = workspace.checkout.edited();
     edited.retain(|path| model.contains_key(path));
     if !edited.is_empty() {
@@ -175,7 +175,13 @@ impl Earlier {
         found: Option<&Found>,
         reports: &[PathBuf],
     ) -> Result<Earlier> {
-        Earlier::new(workspace, finder, found, workspace.load(&report::find(reports)?)?, None)
+        Earlier::new(
+            workspace,
+            finder,
+            found,
+            workspace.load(&report::find(reports)?, Purpose::Comparing)?,
+            None,
+        )
     }
 
     /// The inner error says why there is none; the outer one is a stored baseline that is unusable.
@@ -207,7 +213,8 @@ impl Earlier {
         let advice = format!(
             "upgrade covkeeper if it is newer; else save it again, or delete it with `git push origin :{name}`"
         );
-        let mut loaded = workspace.load(&[source]).map_err(|cause| cause.help(advice))?;
+        let mut loaded =
+            workspace.load(&[source], Purpose::Comparing).map_err(|cause| cause.help(advice))?;
         loaded.provenance.commit = Some(stored.commit);
         Ok(Earlier::new(workspace, finder, Some(found), loaded, Some(stored.distance))
             .map_err(|cause| cause.to_string()))

@@ -16,6 +16,7 @@ use crate::forge::GitHub;
 use crate::gate::{self, Baseline, Evidence, Given, Verdict};
 use crate::policy::{self, DEFAULT_PATHS, Limits, Policy, Rule};
 use crate::repo::Checkout;
+use crate::report::Purpose;
 use crate::wording::nearest;
 
 /// The arguments that bear on the verdict.
@@ -70,7 +71,7 @@ pub fn decide(
     let sources = workspace.sources(&question.reports)?;
     let (loaded, commit) = std::thread::scope(|scope| {
         let commit = names_commit.then(|| scope.spawn(|| checkout.commit()));
-        (workspace.load(&sources), commit.and_then(|commit| commit.join().ok()?))
+        (workspace.load(&sources, Purpose::Judging), commit.and_then(|commit| commit.join().ok()?))
     });
     let (coverage, mut warnings) = workspace.view(loaded?);
 

@@ -81,7 +81,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         policy: Policy { remap: shared.remap.clone(), ..Policy::default() },
         policy_path: None,
     };
-    let loaded = workspace.load(&sources)?;
+    let loaded = workspace.load(&sources, report::Purpose::Judging)?;
     console::warnings(&loaded.warnings);
 
     let found = sources.iter().filter_map(|source| {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::workspace::{Reports, SharedOptions, Workspace};
 use super::{console, output, progress};
 use crate::diagnostic::{Error, Result};
-use crate::report::{self, Loaded};
+use crate::report::{self, Loaded, Purpose};
 use crate::wording::counted;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -40,12 +40,13 @@ pub fn run(
             Error::new(format!("`{}` is the policy", output.display())).help("choose another file")
         );
     }
-    let Loaded { model, mut warnings, provenance } =
-        workspace.load(&workspace.sources(reports)?)?;
     let is_snapshot = format
         .map_or(output.extension().is_some_and(|ending| ending == "snapshot"), |format| {
             format == Format::Snapshot
         });
+    let purpose = if is_snapshot { Purpose::Saving } else { Purpose::Judging };
+    let Loaded { model, mut warnings, provenance } =
+        workspace.load(&workspace.sources(reports)?, purpose)?;
     if !is_snapshot {
         warnings.extend(report::lost_in_lcov(&model));
     }

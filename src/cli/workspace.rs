@@ -11,7 +11,7 @@ use crate::diagnostic::{Error, Result, Warning};
 use crate::gate;
 use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Policy};
 use crate::repo::{Checkout, Remap, Resolver};
-use crate::report::{self, Loaded, Placement, Source};
+use crate::report::{self, Loaded, Placement, Purpose, Source};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -82,17 +82,15 @@ impl Workspace {
         report::find(&self.policy.reports.iter().map(|entry| root.join(entry)).collect::<Vec<_>>())
     }
 
-    pub fn load(&self, sources: &[Source]) -> Result<Loaded> {
+    pub fn load(&self, sources: &[Source], purpose: Purpose<'_>) -> Result<Loaded> {
         let resolver = Resolver::new(&self.checkout, &self.policy.remap);
-        progress::while_reading(sources, || report::load(sources, &resolver, None))
+        progress::while_reading(sources, || report::load(sources, &resolver, purpose))
     }
 
     pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<Placement>)> {
         let (sender, receiver) = std::sync::mpsc::channel();
-        let resolver = Resolver::new(&self.checkout, &self.policy.remap);
         let observe = |placement| drop(sender.send(placement));
-        let loaded =
-            progress::while_reading(sources, || report::load(sources, &resolver, Some(&observe)))?;
+        let loaded = self.load(sources, Purpose::Explaining(&observe))?;
         let mut placements: Vec<Placement> = receiver.try_iter().collect();
         placements.sort();
         Ok((loaded, placements))
@@ -108,7 +106,7 @@ impl Workspace {
     }
 
     pub fn coverage(&self, named: &Reports) -> Result<(Coverage, Vec<Warning>)> {
-        Ok(self.view(self.load(&self.sources(named)?)?))
+        Ok(self.view(self.load(&self.sources(named)?, Purpose::Judging)?))
     }
 }
 

@@ -196,6 +196,11 @@ impl<'a> Resolver<'a> {
         Ok(places)
     }
 
+    /// What a remap makes of a path as a report wrote it, if one applies.
+    pub fn remapped(&self, raw: &str) -> Option<String> {
+        Remap::apply(self.remaps, &normalise(split_module(raw).1))
+    }
+
     /// The path normalised, and whether a remap changed it.
     fn respell(&self, raw: &str) -> (String, bool) {
         let path = normalise(raw);

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use super::count::Count;
-use super::formats::snapshot::Provenance;
+use super::provenance::Provenance;
 use crate::coverage::{FileCoverage, MetricSet};
 use crate::diagnostic::Warning;
 

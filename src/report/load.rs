@@ -1,13 +1,16 @@
 //! Reads each report, places its paths in the checkout, and merges it into the model.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
+use super::directories::deduct_listed_files;
 use super::draft::{Draft, Slot, Slots, drain, lock};
 use super::find::Source;
-use super::formats::snapshot::Provenance;
 use super::formats::{self, genhtml, lcov};
 use super::input::Input;
-use crate::coverage::{Figures, FileCoverage, Model, directory_of};
+use super::provenance::{Notes, Provenance, Route};
+use crate::coverage::{FileCoverage, Model};
 use crate::diagnostic::{Error, Result, Warning};
 use crate::repo::{Origin, Resolver};
 use crate::wording::listed;
@@ -29,7 +32,7 @@ impl Passage {
     /// The first report becomes the model, so holding it whole costs nothing.
     fn of(source: &Source, is_first: bool) -> Self {
         let Source::File(path) = source else { return Passage::Alone };
-        if path.metadata().is_ok_and(|file| file.len() < SMALL_REPORT) {
+        if path.metadata().is_ok_and(|file| file.is_file() && file.len() < SMALL_REPORT) {
             Passage::Small
         } else if !is_first && lcov::survey::is_possible(path) {
             Passage::Surveyed
@@ -54,8 +57,16 @@ pub struct Placement {
     pub path: Option<String>,
 }
 
-/// Told of each placement, by any thread.
-pub type Observer<'a> = Option<&'a (dyn Fn(Placement) + Sync)>;
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Judging,
+    /// A baseline may be older than a remap, and can't be made again.
+    Comparing,
+    /// The provenance gets its notes.
+    Saving,
+    /// Tells of each placement, from any thread.
+    Explaining(&'a (dyn Fn(Placement) + Sync)),
+}
 
 struct Outcome {
     matched: bool,
@@ -64,9 +75,11 @@ struct Outcome {
     /// A path from the report, if none of them is in the checkout.
     unmatched: Option<String>,
     warnings: Vec<Warning>,
+    /// Only when saving.
+    routes: Vec<Route>,
 }
 
-pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>) -> Result<Loaded> {
+pub fn load(sources: &[Source], resolver: &Resolver<'_>, purpose: Purpose<'_>) -> Result<Loaded> {
     let model = Slots::default();
     let mut outcomes = Vec::new();
     let planned: Vec<_> = sources
@@ -75,8 +88,7 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
         .map(|(at, source)| (source, Passage::of(source, at == 0)))
         .collect();
     for batch in planned.chunk_by(|(_, a), (_, b)| *a != Passage::Alone && *b != Passage::Alone) {
-        let merge =
-            |&(source, passage): &_| merge_into(&model, source, passage, resolver, observer);
+        let merge = |&(source, passage): &_| merge_into(&model, source, passage, resolver, purpose);
         let results: Vec<_> = batch.par_iter().map(merge).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
@@ -123,11 +135,13 @@ pub fn load(sources: &[Source], resolver: &Resolver<'_>, observer: Observer<'_>)
         .commit
         .clone()
         .filter(|first| outcomes.iter().all(|outcome| outcome.commit.as_ref() == Some(first)));
-    Ok(Loaded {
-        model,
-        warnings,
-        provenance: Provenance { commit, placed: outcomes.iter().any(|outcome| outcome.matched) },
-    })
+    let placed = outcomes.iter().any(|outcome| outcome.matched);
+    let routes: BTreeSet<Route> = outcomes.into_iter().flat_map(|outcome| outcome.routes).collect();
+    let notes = match purpose {
+        Purpose::Saving => Notes { warnings: warnings.clone(), routes: Vec::from_iter(routes) },
+        _ => Notes::default(),
+    };
+    Ok(Loaded { model, warnings, provenance: Provenance { commit, placed, notes } })
 }
 
 fn merge_into(
@@ -135,7 +149,7 @@ fn merge_into(
     source: &Source,
     passage: Passage,
     resolver: &Resolver<'_>,
-    observer: Observer<'_>,
+    purpose: Purpose<'_>,
 ) -> Result<Outcome> {
     let name = source.name();
     let directory = match source {
@@ -149,14 +163,19 @@ fn merge_into(
                 &Origin { name: &name, directory: directory.as_deref(), roots, placed },
                 written,
             )?;
-            for (observe, (written, path)) in
-                observer.iter().cycle().zip(written.iter().zip(&resolution.paths))
-            {
-                observe(Placement {
-                    report: name.clone(),
-                    written: written.replace('\0', ": "),
-                    path: path.clone(),
-                });
+            let mut routes = Vec::new();
+            for (written, path) in written.iter().zip(&resolution.paths) {
+                match purpose {
+                    Purpose::Saving if !placed => {
+                        routes.push(Route::new(resolver, written, path.as_ref()))
+                    }
+                    Purpose::Explaining(observe) => observe(Placement {
+                        report: name.clone(),
+                        written: written.replace('\0', ": "),
+                        path: path.clone(),
+                    }),
+                    _ => {}
+                }
             }
             let unmatched =
                 resolution.paths.iter().flatten().next().filter(|_| !resolution.matched).cloned();
@@ -166,6 +185,7 @@ fn merge_into(
                 doubtful: resolution.doubtful,
                 unmatched,
                 warnings: resolution.warning.into_iter().collect(),
+                routes,
             };
             let mut model = lock(model);
             Ok((
@@ -182,8 +202,9 @@ fn merge_into(
         (Source::File(path), Passage::Surveyed) => lcov::survey::paths(path),
         _ => None,
     };
+    let is_observed = matches!(purpose, Purpose::Explaining(_));
     let (mut draft, mut placed_beforehand) =
-        (Draft::beside(observer.is_none().then(|| model.clone())), None);
+        (Draft::beside((!is_observed).then(|| model.clone())), None);
     if let Some(paths) = surveyed {
         let (slots, outcome) =
             place(&paths.iter().map(String::as_str).collect::<Vec<_>>(), &[], false)?;
@@ -203,9 +224,14 @@ fn merge_into(
             "check that the tests ran, and that the code was built with coverage switched on",
         ));
     }
-    let (Provenance { commit, placed }, roots) = (draft.provenance(), draft.roots());
+    let (provenance, roots) = (draft.provenance(), draft.roots());
+    let (commit, placed) = (provenance.commit.clone(), provenance.placed);
+    let notes = provenance.into_notes(&name);
+    if !matches!(purpose, Purpose::Comparing) {
+        notes.check_remaps(&name, resolver)?;
+    }
     let (files, warnings) = draft.finish(&name);
-    let (slots, outcome) = match placed_beforehand {
+    let (slots, mut outcome) = match placed_beforehand {
         Some(outcome) if files.is_empty() => (Vec::new(), outcome),
         Some(_) => {
             return Err(Error::new(format!("{name}: the report changed while it was being read")));
@@ -221,7 +247,14 @@ fn merge_into(
             None => {}
         }
     });
-    Ok(Outcome { commit, warnings: [warnings, outcome.warnings].concat(), ..outcome })
+    if matches!(purpose, Purpose::Saving) {
+        outcome.routes.extend(notes.routes);
+    }
+    Ok(Outcome {
+        commit,
+        warnings: [notes.warnings, warnings, outcome.warnings].concat(),
+        ..outcome
+    })
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {
@@ -237,41 +270,4 @@ pub fn read_bytes(stream: Box<dyn std::io::Read + Send>) -> Result<Model> {
     let draft = Draft::default();
     read(Input::new("input".to_owned(), stream)?, &draft)?;
     Ok(draft.finish("input").0.into_iter().collect())
-}
-
-/// A directory's totals, from a genhtml index, keep only what other entries don't account for.
-fn deduct_listed_files(model: &mut Model) {
-    let directories: Vec<String> =
-        model.keys().rev().filter(|path| path.ends_with('/')).cloned().collect();
-    for directory in directories {
-        let beneath = model
-            .range(directory.clone()..)
-            .skip(1)
-            .take_while(|(path, _)| path.starts_with(&directory));
-        let beneath: Model = beneath.map(|(path, file)| (path.clone(), file.clone())).collect();
-        let beneath = crate::coverage::Coverage::new(beneath);
-        let is_direct = |path: &str| directory.strip_suffix('/') == Some(directory_of(path));
-        let direct: Figures = beneath
-            .files
-            .iter()
-            .filter(|file| is_direct(&file.path))
-            .map(|file| &file.figures)
-            .sum();
-        let (own, all) = (model[&directory].stated, beneath.totals());
-        // A hierarchical index counts the whole subtree in a row; the usual one only the directory.
-        let listed = if own.iter().all(|(metric, figure)| all.get(metric) == Some(figure)) {
-            all
-        } else {
-            direct
-        };
-        let rest = own.iter().map(|(metric, figure)| {
-            (metric, figure.without(listed.get(metric).unwrap_or_default()))
-        });
-        let rest: Figures = rest.collect();
-        if rest.iter().all(|(_, figure)| figure.total == 0) {
-            model.remove(&directory);
-        } else if let Some(entry) = model.get_mut(&directory) {
-            *entry = FileCoverage { stated: rest, ..std::mem::take(entry) };
-        }
-    }
 }

@@ -1,19 +1,22 @@
 //! Finds, decodes, detects and parses reports, and merges them into one model.
 
 mod count;
+mod directories;
 mod draft;
 mod find;
 mod formats;
 mod input;
 mod load;
+mod provenance;
 mod syntax;
 
 pub use find::{Source, UNFINISHED, discover, find, holds_report};
 pub use formats::lcov::write::{lost as lost_in_lcov, write as write_lcov};
 #[cfg(feature = "fuzzing")]
 pub use formats::snapshot::decode_columns as decode_snapshot_columns;
-pub use formats::snapshot::{Provenance, detect as is_snapshot, write as write_snapshot};
+pub use formats::snapshot::{detect as is_snapshot, write as write_snapshot};
 pub use input::{bytes_read, read_all};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use load::read_bytes;
-pub use load::{Loaded, Placement, load};
+pub use load::{Loaded, Placement, Purpose, load};
+pub use provenance::Provenance;

@@ -5,6 +5,8 @@ use serde_json::json;
 use crate::patch::source;
 use crate::support::*;
 
+const SNAPSHOTS: [&str; 2] = ["version-1.snapshot", "version-2.snapshot"];
+
 const POLICY: &str = "reports: c.info\nrules: [{lines: {max_drop: 0, max_lost: 0}}]\n";
 
 /// Ten lines of which eight run, committed, with a bare remote.
@@ -198,26 +200,30 @@ fn the_action_saves_only_on_the_default_branch() {
 }
 
 #[test]
-fn a_snapshot_of_version_1_still_opens_whole() {
+fn a_snapshot_of_any_version_still_opens_whole() {
     let project = Project::shop();
     for command in ["summary", "functions"] {
         let read =
             |report| project.run(&[command, &fixture(report), "--format", "json"]).exits(0).stdout;
-        assert_eq!(read("version-1.snapshot"), read("lcov-2.5-mcdc.info"));
+        for snapshot in SNAPSHOTS {
+            assert_eq!(read(snapshot), read("lcov-2.5-mcdc.info"), "{snapshot}");
+        }
     }
 }
 
 #[test]
 fn a_newer_or_damaged_snapshot_is_refused_by_name() {
-    let (project, whole) = (Project::new(), std::fs::read(fixture("version-1.snapshot")).unwrap());
-    project.write("s", [b"covkeeper snapshot 2", &whole[20..]].concat());
-    project.run(&["summary", "s"]).exits(2).says("s: the snapshot has format version 2");
-    for at in (21..whole.len()).step_by(97) {
-        let mut flipped = whole.clone();
-        flipped[at] ^= 4;
-        for damaged in [&flipped[..], &whole[..at]] {
-            project.write("s", damaged);
-            project.run(&["summary", "s"]).exits(2).says("s: the snapshot is corrupt");
+    let project = Project::new();
+    for whole in SNAPSHOTS.map(|name| std::fs::read(fixture(name)).unwrap()) {
+        project.write("s", [b"covkeeper snapshot 3", &whole[20..]].concat());
+        project.run(&["summary", "s"]).exits(2).says("s: the snapshot has format version 3");
+        for at in (21..whole.len()).step_by(97) {
+            let mut flipped = whole.clone();
+            flipped[at] ^= 4;
+            for damaged in [&flipped[..], &whole[..at]] {
+                project.write("s", damaged);
+                project.run(&["summary", "s"]).exits(2).says("s: the snapshot is corrupt");
+            }
         }
     }
 }

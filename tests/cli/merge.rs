@@ -20,6 +20,106 @@ fn snapshots_of_shards_give_the_raw_reports_verdict() {
     assert_eq!(verdict(&["parts"]), verdict(&[&shards[0], &shards[1]]));
 }
 
+/// Three covered files under `/ci/`, and an uncovered one of the project's under another prefix.
+fn project_with_a_stray_file() -> Project {
+    let files = ["/ci/a.c", "/ci/b.c", "/ci/gen/c.c"].map(|path| ratio(path, 2, 2)).concat();
+    let report = files + &ratio("/ext/lib/u.c", 0, 2);
+    Project::with(&[("r", &report), ("a.c", ""), ("b.c", ""), ("gen/c.c", ""), ("lib/u.c", "")])
+}
+
+#[test]
+fn a_snapshot_repeats_its_reports_warnings() {
+    let project = project_with_a_stray_file();
+    project.run(&["merge", "r", "-o", "1.snapshot"]).exits(0);
+    project.run(&["merge", "1.snapshot", "-o", "2.snapshot"]).exits(0);
+    let warning = |report| project.summary(&[report])["warnings"][0].clone();
+    let (raw, saved) = (warning("r"), warning("2.snapshot"));
+    assert_eq!([&saved["code"], &saved["path"]], ["paths-left-out", "2.snapshot"]);
+    assert_eq!(
+        saved["message"],
+        format!("2.snapshot: 1.snapshot: {}", raw["message"].as_str().unwrap())
+    );
+}
+
+#[test]
+fn a_remap_that_comes_too_late_for_a_snapshot_stops_the_gate() {
+    let project = project_with_a_stray_file();
+    let check =
+        |report, remap| project.run(&["check", report, "--min", "lines=80", "--remap", remap]);
+    project.run(&["merge", "r", "-o", "1.snapshot"]).exits(0);
+    project.run(&["merge", "1.snapshot", "-o", "2.snapshot"]).exits(0);
+    for snapshot in ["1.snapshot", "2.snapshot"] {
+        check(snapshot, "/ext/=").exits(2).says("left out `/ext/lib/u.c`").says("`lib/u.c`");
+        check(snapshot, "/ci/gen/=src/").exits(2).says("has `/ci/gen/c.c` as `gen/c.c`");
+        // These change nothing for it.
+        check(snapshot, "/ci/=").exits(0);
+        check(snapshot, "/elsewhere/=").exits(0);
+    }
+    project
+        .run(&["check", "r", "--min=lines=1", "--baseline=1.snapshot", "--remap=/ext/="])
+        .exits(0);
+    project.run(&["merge", "r", "-o", "3.snapshot", "--remap", "/ext/="]).exits(0);
+    assert_eq!(check("3.snapshot", "/ext/=").exits(1).stdout, check("r", "/ext/=").stdout);
+}
+
+#[test]
+fn a_snapshot_made_without_a_checkout_is_placed_by_the_gate() {
+    let project = Project::with(&[("r", &ratio("/ci/a.c", 1, 2))]);
+    project.run(&["merge", "r", "-o", "1.snapshot"]).exits(0);
+    project.run(&["merge", "1.snapshot", "-o", "2.snapshot", "--remap", "/ci/=src/"]).exits(0);
+    for snapshot in ["1.snapshot", "2.snapshot"] {
+        assert_eq!(
+            project.summary(&[snapshot, "--remap", "/ci/=src/"])["files"][0]["path"],
+            "src/a.c"
+        );
+    }
+}
+
+#[test]
+fn a_merged_tracefile_lists_a_symbol_once_however_its_reports_spelt_it() {
+    let project = Project::shop();
+    for mangled in ["llvm-19-lcov.info", "lcov-1.16-shard-a.info", "lcov-1.16-merged.info"] {
+        let [first, second] = [mangled, "lcov-2.0-demangled.info"].map(fixture);
+        project.run(&["merge", &first, &second, "-o", "merged.info"]).exits(0);
+        let (merged, raw) =
+            (project.summary(&["merged.info"]), project.summary(&[&first, &second]));
+        assert_eq!(merged["files"], raw["files"], "{mangled}");
+    }
+}
+
+#[test]
+fn merge_warns_where_a_tracefile_would_turn_no_data_into_a_pass() {
+    let with_branches = "SF:b.c\nBRDA:1,0,0,1\nDA:1,1\nend_of_record\n";
+    let project = Project::with(&[("a", &ratio("a.c", 1, 2)), ("b", with_branches)]);
+    let warnings = |arguments: &[&str]| {
+        project.run(&[&["merge"], arguments].concat()).exits(0).stderr.matches("warning").count()
+    };
+    project
+        .run(&["merge", "a", "b", "-o", "m"])
+        .exits(0)
+        .says("no report measures `branches` for `a.c`");
+    assert_eq!(
+        [&["a", "b", "-om"][..], &["a", "-om"], &["b", "-om"], &["a", "b", "-om.snapshot"]]
+            .map(warnings),
+        [1, 0, 0, 0]
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn pipes_are_read_in_the_order_that_they_are_named() {
+    let (project, names) = (Project::new(), ["c", "a", "b"]);
+    let pipes = names.map(|name| project.root.join(name));
+    for pipe in &pipes {
+        rustix::fs::mkfifoat(rustix::fs::CWD, pipe, rustix::fs::Mode::RWXU).unwrap();
+    }
+    std::thread::spawn(move || pipes.map(|pipe| std::fs::write(pipe, ratio("a.c", 1, 2))));
+    let mut command = project.command(&[&["summary"], &names[..]].concat());
+    let (sender, finished) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(Run::of(command.env("RAYON_NUM_THREADS", "1"))).is_ok());
+    finished.recv_timeout(PATIENCE).unwrap().exits(0).prints("50.0%");
+}
+
 #[test]
 fn a_merged_tracefile_reads_back_with_the_same_figures() {
     let project = Project::shop();
@@ -43,6 +143,8 @@ fn a_merged_tracefile_reads_back_with_the_same_figures() {
         .run(&["merge", &fixture("go.out"), "-o", "merged.info"])
         .exits(0)
         .says("no place for `statements`");
+    let totals = fixture("gcovr-summary.json");
+    project.run(&["merge", &totals, "-o", "merged.info"]).exits(0).says("genhtml will leave out");
 }
 
 #[test]

@@ -4,15 +4,11 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 
 use crate::support::*;
-
-/// Only so that a missing bar fails the test rather than hanging it.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A terminal, and what is written to it.
 fn terminal() -> (Stdio, Receiver<u8>) {

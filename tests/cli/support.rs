@@ -35,6 +35,9 @@ pub fn isolated(program: &str, directory: &Path) -> Command {
     command
 }
 
+/// Only so that a run that hangs fails its test.
+pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+
 pub struct Project {
     pub root: PathBuf,
     _directory: TempDir,

@@ -21,6 +21,7 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ),
     ("pasted-2.5-templates.txt", "genhtml", "10/12 4/10 4/10"),
     ("version-1.snapshot", "covkeeper snapshots", "136/169 37/48 41/61 94/173 42/58"),
+    ("version-2.snapshot", "covkeeper snapshots", "136/169 37/48 41/61 94/173 42/58"),
     ("cobertura-python.xml", "Cobertura", "22/29 5/10"),
     ("jacoco.xml", "JaCoCo", "8/15 6/11 6/11 3/10"),
     ("clover-istanbul.xml", "Clover", "9/14 6/9 6/9 4/10"),

@@ -19,22 +19,15 @@ use crate::coverage::{FileCoverage, Model};
 use crate::diagnostic::Result;
 use crate::report::draft::Draft;
 use crate::report::input::{Input, REGENERATE};
+use crate::report::provenance::{Notes, Provenance};
 
 pub const FORMAT: Format = Format { name: "covkeeper snapshots", detect, read };
 
 const MAGIC: &str = "covkeeper snapshot ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Blocks are compressed and decoded side by side.
 const ITEMS_IN_A_BLOCK: usize = 100_000;
-const LARGEST_COLUMN: usize = 64 << 20;
-
-/// What a snapshot says about itself.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Provenance {
-    pub commit: Option<String>,
-    /// Its paths were matched to a checkout, so they are final.
-    pub placed: bool,
-}
+const LARGEST_STREAM: usize = 64 << 20;
 
 pub fn detect(head: &[u8]) -> bool {
     head.starts_with(MAGIC.as_bytes())
@@ -63,6 +56,7 @@ pub fn write(model: &Model, provenance: &Provenance, out: &mut dyn Write) -> io:
         blocks.len()
     );
     writeln!(out, "{header} {:08x}", checksum(&header))?;
+    out.write_all(&pack(&serde_json::to_vec(&provenance.notes)?, "the reports have more paths")?)?;
     let encoded: Vec<_> =
         blocks.par_iter().map(|files| encode_block(files)).collect::<io::Result<_>>()?;
     encoded.iter().try_for_each(|block| out.write_all(block))
@@ -78,25 +72,28 @@ fn encode_block(files: &[(&String, &FileCoverage)]) -> io::Result<Vec<u8>> {
     let (mut encoder, mut block) = (Encoder::default(), Vec::new());
     files.iter().for_each(|(path, file)| record::encode(path, file, &mut encoder));
     for column in encoder.columns {
-        if column.len() > LARGEST_COLUMN {
-            return Err(io::Error::other(
-                "one source file has more records than a snapshot can hold",
-            ));
-        }
-        let mut zlib = ZlibEncoder::new(Vec::new(), Compression::default());
-        zlib.write_all(&column)?;
-        let packed = zlib.finish()?;
-        block.extend((packed.len() as u32).to_le_bytes());
-        block.extend(packed);
+        block.extend(pack(&column, "one source file has more records")?);
     }
     Ok(block)
+}
+
+/// A zlib stream, after its length.
+fn pack(bytes: &[u8], excess: &str) -> io::Result<Vec<u8>> {
+    if bytes.len() > LARGEST_STREAM {
+        return Err(io::Error::other(format!("{excess} than a snapshot can hold")));
+    }
+    let mut zlib = ZlibEncoder::new(Vec::new(), Compression::default());
+    zlib.write_all(bytes)?;
+    let packed = zlib.finish()?;
+    Ok([&(packed.len() as u32).to_le_bytes(), &packed[..]].concat())
 }
 
 fn read(mut input: Input, draft: &Draft) -> Result<()> {
     let mut reader = BufReader::new(&mut input);
     let outcome = read_header(&mut reader).and_then(|(provenance, blocks)| {
         draft.set_provenance(provenance);
-        let packed = (0..blocks).map(|_| read_block(&mut reader));
+        let mut block = || (0..columns::COUNT).map(|_| read_packed(&mut reader)).collect();
+        let packed = (0..blocks).map(|_| -> Option<Vec<_>> { block() });
         packed.par_bridge().try_for_each(|block| decode_block(&block?, draft)).ok_or(None)?;
         reader.fill_buf().is_ok_and(|rest| rest.is_empty()).then_some(()).ok_or(None)
     });
@@ -114,44 +111,42 @@ fn read_header(reader: &mut impl BufRead) -> Result<(Provenance, usize), Option<
     reader.take(256).read_until(b'\n', &mut line).map_err(|_| None)?;
     let line = String::from_utf8_lossy(&line);
     let words: Vec<&str> = line.get(MAGIC.len()..).ok_or(None)?.split_whitespace().collect();
-    match words.first().and_then(|version| version.parse().ok()) {
-        Some(VERSION) => {}
+    let version = match words.first().and_then(|version| version.parse().ok()) {
+        Some(version @ 1..=VERSION) => version,
         other => return Err(other.filter(|version| *version > VERSION)),
-    }
+    };
     let ([_, paths, commit, blocks, _], Some((header, sum))) = (&words[..], line.rsplit_once(' '))
     else {
         return Err(None);
     };
+    let blocks = blocks.parse().ok().filter(|_| sum == format!("{:08x}\n", checksum(header)));
+    let mut notes = || serde_json::from_slice(&unpack(&read_packed(reader)?)?).ok();
     let provenance = Provenance {
         commit: (*commit != "-").then(|| (*commit).to_owned()),
         placed: *paths == "placed",
+        notes: if version == 1 { Notes::default() } else { notes().ok_or(None)? },
     };
-    let blocks = blocks.parse().ok().filter(|_| sum == format!("{:08x}\n", checksum(header)));
     Ok((provenance, blocks.ok_or(None)?))
 }
 
-fn read_block(reader: &mut impl Read) -> Option<Vec<Vec<u8>>> {
-    let column = |_| {
-        let (mut length, mut packed) = ([0; 4], Vec::new());
-        reader.read_exact(&mut length).ok()?;
-        let length = Some(u32::from_le_bytes(length) as usize)
-            .filter(|length| *length <= 2 * LARGEST_COLUMN)?;
-        (reader.by_ref().take(length as u64).read_to_end(&mut packed).ok()? == length)
-            .then_some(packed)
-    };
-    (0..columns::COUNT).map(column).collect()
+fn read_packed(reader: &mut impl Read) -> Option<Vec<u8>> {
+    let (mut length, mut packed) = ([0; 4], Vec::new());
+    reader.read_exact(&mut length).ok()?;
+    let length =
+        Some(u32::from_le_bytes(length) as usize).filter(|length| *length <= 2 * LARGEST_STREAM)?;
+    (reader.take(length as u64).read_to_end(&mut packed).ok()? == length).then_some(packed)
+}
+
+fn unpack(packed: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(packed.len().min(1 << 20) * 4);
+    let length =
+        ZlibDecoder::new(packed).take(LARGEST_STREAM as u64 + 1).read_to_end(&mut bytes).ok()?;
+    (length <= LARGEST_STREAM).then_some(bytes)
 }
 
 fn decode_block(packed: &[Vec<u8>], draft: &Draft) -> Option<()> {
-    let unpack = |packed: &Vec<u8>| {
-        let mut column = Vec::with_capacity(packed.len().min(1 << 20) * 4);
-        let length = ZlibDecoder::new(&packed[..])
-            .take(LARGEST_COLUMN as u64 + 1)
-            .read_to_end(&mut column)
-            .ok()?;
-        (length <= LARGEST_COLUMN).then_some(column)
-    };
-    let columns: Vec<Vec<u8>> = packed.iter().map(unpack).collect::<Option<_>>()?;
+    let columns: Vec<Vec<u8>> =
+        packed.iter().map(|column| unpack(column)).collect::<Option<_>>()?;
     let mut decoder = Decoder::new(&columns);
     let mut file = FileCoverage::default();
     while !decoder.is_empty() {
