@@ -6,6 +6,7 @@ mod draft;
 mod find;
 mod formats;
 mod input;
+mod intake;
 mod load;
 mod provenance;
 mod syntax;
@@ -17,6 +18,7 @@ pub use formats::snapshot::decode_columns as decode_snapshot_columns;
 pub use formats::snapshot::{detect as is_snapshot, write as write_snapshot};
 pub use input::{bytes_read, read_all};
 #[cfg(any(test, feature = "fuzzing"))]
-pub use load::read_bytes;
-pub use load::{Loaded, Placement, Purpose, load};
+pub use intake::read_bytes;
+pub use intake::{Placement, Purpose};
+pub use load::{Loaded, load};
 pub use provenance::Provenance;
