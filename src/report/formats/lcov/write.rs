@@ -7,57 +7,52 @@ use crate::diagnostic::Warning;
 use crate::wording::listed;
 
 /// What the model holds and a tracefile can't, or genhtml won't read from one.
-pub fn lost(model: &Model) -> impl Iterator<Item = Warning> {
-    [metrics_without_records(model), files_without_lines(model)]
-        .into_iter()
-        .flatten()
-        .chain(
-            [Metric::Lines, Metric::Functions, Metric::Branches, Metric::Mcdc]
-                .into_iter()
-                .filter_map(|metric| files_without_data(model, metric)),
-        )
-        .map(|message| Warning::new("not-written", message))
-}
-
-/// A tracefile measures a metric for all its files or for none.
-fn files_without_data(model: &Model, metric: Metric) -> Option<String> {
-    let unmeasured = model.iter().filter(|(_, file)| !file.measured.contains(metric));
-    let paths: Vec<_> = unmeasured.map(|(path, _)| path).collect();
-    (1..model.len()).contains(&paths.len()).then(|| {
-        format!(
-            "no report measures `{}` for {}, and in LCOV that reads as 0/0, which passes; \
-             `--format snapshot` keeps the difference",
-            metric.key(),
-            listed(&paths, 2)
-        )
-    })
-}
-
-fn files_without_lines(model: &Model) -> Option<String> {
-    let has_only_totals =
-        |file: &FileCoverage| file.lines.is_empty() && file.stated.get(Metric::Lines).is_some();
-    let paths: Vec<_> =
-        model.iter().filter(|(_, file)| has_only_totals(file)).map(|(path, _)| path).collect();
-    (!paths.is_empty()).then(|| {
-        format!(
-            "the reports give only totals for {}, which genhtml will leave out",
-            listed(&paths, 2)
-        )
-    })
-}
-
-fn metrics_without_records(model: &Model) -> Option<String> {
-    let has = |metric| model.values().any(|file| file.measured.contains(metric));
+pub fn lost(model: &Model) -> Vec<Warning> {
+    let is_measured = |metric: &Metric| model.values().any(|file| file.measured.contains(*metric));
+    let files = |test: &dyn Fn(&FileCoverage) -> bool| {
+        let paths: Vec<_> =
+            model.iter().filter(|(_, file)| test(file)).map(|(path, _)| path).collect();
+        (!paths.is_empty()).then(|| listed(&paths, 2))
+    };
+    let mut losses = Vec::new();
     let metrics: Vec<_> = [Metric::Regions, Metric::Statements]
         .into_iter()
-        .filter(|&metric| has(metric))
+        .filter(is_measured)
         .map(Metric::key)
         .collect();
-    let message = format!(
-        "LCOV has no place for {}; `--format snapshot` keeps everything",
-        listed(&metrics, 2)
-    );
-    (!metrics.is_empty()).then_some(message)
+    if !metrics.is_empty() {
+        losses.push(format!("LCOV has no place for {}", listed(&metrics, 2)));
+    }
+    if let Some(files) =
+        files(&|file| file.lines.is_empty() && file.stated.get(Metric::Lines).is_some())
+    {
+        losses.push(format!(
+            "the reports give only totals for {files}, which genhtml will leave out"
+        ));
+    }
+    if let Some(files) = files(&|file| {
+        file.stated_for(Metric::Symbols).is_some() && !file.detailed.contains(Metric::Symbols)
+    }) {
+        losses.push(format!(
+            "the reports don't name every symbol of {files}, so LCOV gets only their number"
+        ));
+    }
+    // A tracefile measures a metric for all its files or for none.
+    for metric in [Metric::Lines, Metric::Functions, Metric::Branches, Metric::Mcdc]
+        .into_iter()
+        .filter(is_measured)
+    {
+        losses.extend(files(&|file| !file.measured.contains(metric)).map(|files| {
+            format!(
+                "no report measures `{}` for {files}, and in LCOV that reads as 0/0, which passes",
+                metric.key()
+            )
+        }));
+    }
+    if let Some(last) = losses.last_mut() {
+        last.push_str("; `--format snapshot` keeps everything");
+    }
+    losses.into_iter().map(|loss| Warning::new("not-written", loss)).collect()
 }
 
 pub fn write(model: Model, out: &mut dyn Write) -> io::Result<()> {
