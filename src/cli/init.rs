@@ -6,7 +6,6 @@ use clap::Args;
 
 use super::workspace::{Reports, SharedOptions, Workspace, from_here};
 use super::{console, output};
-use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result};
 use crate::policy::{DEFAULT_PATHS, Policy};
 use crate::render::starter;
@@ -102,7 +101,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         named.iter().filter(|name| *name != "-").map(entry).collect()
     };
     let remaps: Vec<String> = shared.remap.iter().map(ToString::to_string).collect();
-    let coverage = Coverage::new(loaded.model);
+    let (coverage, _) = workspace.view(loaded);
     output::write_text(path, &starter::policy(&coverage, &entries, &remaps))?;
     let from = listed(&sources.iter().map(Source::name).collect::<Vec<_>>(), 3);
     let overlap = match entries.len() {

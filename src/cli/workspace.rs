@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::progress;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, deduct_listed_files};
 use crate::diagnostic::{Error, Result, Warning};
 use crate::gate;
 use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Policy};
@@ -97,8 +97,9 @@ impl Workspace {
     }
 
     /// The reports with the policy's exclusions applied.
-    pub fn view(&self, Loaded { model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
+    pub fn view(&self, Loaded { mut model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
         let (coverage, more) = progress::during("Counting", || {
+            deduct_listed_files(&mut model);
             gate::apply_exclusions(model, &self.policy.exclude, || self.checkout.tracked())
         });
         warnings.extend(more);

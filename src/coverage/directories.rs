@@ -1,8 +1,9 @@
 //! The totals that a genhtml index gives for whole directories.
 
-use crate::coverage::{Coverage, Figures, FileCoverage, Model, directory_of};
+use super::{Coverage, Figures, FileCoverage, Model, directory_of};
 
-/// A directory's totals keep only what other entries don't account for.
+/// A directory's totals keep only what other entries don't account for. A model that is saved must
+/// not go through this, or reading it back would deduct them again.
 pub fn deduct_listed_files(model: &mut Model) {
     let directories: Vec<String> =
         model.keys().rev().filter(|path| path.ends_with('/')).cloned().collect();

@@ -4,6 +4,7 @@
 //! folded into functions, exclusions applied and figures counted.
 
 mod body;
+mod directories;
 mod figure;
 mod file;
 mod fold;
@@ -14,6 +15,7 @@ mod symbols;
 mod view;
 
 pub use body::Body;
+pub use directories::deduct_listed_files;
 pub use figure::{Figure, Figures, Percent};
 pub use file::{FileCoverage, Model};
 pub use fold::Function;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::directories::deduct_listed_files;
 use super::draft::drain;
 use super::find::Source;
 use super::intake::{Intake, Passage, Purpose};
@@ -37,7 +36,7 @@ pub fn load<'a>(
         let results: Vec<_> = batch.par_iter().map(merge).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
-    let mut model: Model = drain(&intake.model).collect();
+    let model: Model = drain(&intake.model).collect();
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
     if outcomes.iter().any(|outcome| outcome.matched) {
@@ -67,7 +66,6 @@ pub fn load<'a>(
             "leave the report out, or if it is the project's add `--remap '{prefix}='`"
         )));
     }
-    deduct_listed_files(&mut model);
     if model.is_empty() {
         let names: Vec<_> = sources.iter().map(Source::name).collect();
         return Err(Error::new(format!(

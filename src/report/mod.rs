@@ -1,7 +1,6 @@
 //! Finds, decodes, detects and parses reports, and merges them into one model.
 
 mod count;
-mod directories;
 mod draft;
 mod find;
 mod formats;

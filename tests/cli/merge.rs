@@ -105,6 +105,25 @@ fn merge_warns_where_a_tracefile_would_turn_no_data_into_a_pass() {
     );
 }
 
+#[test]
+fn a_directorys_totals_lose_its_listed_files_only_once() {
+    let project = Project::shop();
+    let [index, page] = ["index.html", "src/core/money.cpp.gcov.html"]
+        .map(|name| fixture(&format!("genhtml-2.5-demangled-mcdc/{name}")));
+    let raw = project.summary(&[&index, &page]);
+    assert!(file(&raw, "src/core").contains("lines 42/52"));
+    for merged in ["merged.snapshot", "merged.info"] {
+        project.run(&["merge", &index, &page, "-o", merged]).exits(0);
+        for reports in [&[merged][..], &[merged, &page]] {
+            assert_eq!(
+                project.summary(reports)["totals"]["lines"],
+                raw["totals"]["lines"],
+                "{reports:?}"
+            );
+        }
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn pipes_are_read_in_the_order_that_they_are_named() {
@@ -145,6 +164,8 @@ fn a_merged_tracefile_reads_back_with_the_same_figures() {
         .says("no place for `statements`");
     let totals = fixture("gcovr-summary.json");
     project.run(&["merge", &totals, "-o", "merged.info"]).exits(0).says("genhtml will leave out");
+    let site = fixture("genhtml-2.5-differential");
+    project.run(&["merge", &site, "-o", "merged.info"]).exits(0).says("don't name every symbol");
 }
 
 #[test]
