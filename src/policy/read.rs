@@ -26,7 +26,10 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Policy> {
         return Err(Error::new(format!("{name}: the policy is larger than 1 MiB"))
             .help("check that this is the policy, not a report"));
     }
-    let source: Arc<str> = crate::text::decode_file(bytes).into();
+    let text = crate::text::decode_file(bytes);
+    // YAML ends a line at a carriage return alone, and so must an excerpt.
+    let source: Arc<str> =
+        if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() };
     let problem = |span, message, help| Problem {
         message,
         help,

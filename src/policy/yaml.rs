@@ -108,7 +108,7 @@ pub fn locate(text: &str, path: &[Step<'_>]) -> Range<usize> {
 /// The scalar, or the first key of the mapping, that starts at `offset`.
 pub fn token_at(text: &str, offset: usize) -> Range<usize> {
     let start = text.floor_char_boundary(offset);
-    let line = text[start..].lines().next().unwrap_or("");
+    let line = text[start..].split(['\r', '\n']).next().unwrap_or("");
     let length = match line.chars().next() {
         Some(quote @ ('"' | '\'')) => line[1..].find(quote).map(|at| at + 2),
         _ => [": ", " #", ",", "]", "}"].iter().filter_map(|end| line.find(end)).min(),

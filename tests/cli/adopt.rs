@@ -142,3 +142,18 @@ fn completions_and_the_manual_know_every_option() {
         .prints("COVKEEPER BASELINE SAVE")
         .prints("dry\\-run");
 }
+
+#[test]
+fn a_policy_is_edited_and_quoted_by_line_whatever_its_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let policy = |limit: &str| ["reports: r", "rules:", limit, "    name: all", ""].join(end);
+        let project = Project::with(&[
+            ("r", &ratio("a.c", 1, 2)),
+            (".covkeeper.yml", &policy("  - lines: 10")),
+        ]);
+        project.run(&["ratchet"]).exits(0);
+        assert_eq!(project.read(".covkeeper.yml"), policy("  - lines: 50"));
+        project.write(".covkeeper.yml", policy("  - linez: 10"));
+        project.run(&["validate"]).exits(2).says(".covkeeper.yml:3:5");
+    }
+}
