@@ -49,6 +49,7 @@ pub struct Placement {
 
 #[derive(Clone, Copy)]
 pub enum Purpose<'a> {
+    /// Also for a stored baseline or a tracefile, which keep no notes.
     Judging,
     /// A baseline may be older than a remap, and can't be made again.
     Comparing,

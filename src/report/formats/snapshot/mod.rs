@@ -25,8 +25,8 @@ pub const FORMAT: Format = Format { name: "covkeeper snapshots", detect, read };
 
 const MAGIC: &str = "covkeeper snapshot ";
 const VERSION: u32 = 2;
-/// Blocks are compressed and decoded side by side.
-const ITEMS_IN_A_BLOCK: usize = 100_000;
+/// Blocks are compressed and decoded side by side. Larger ones take more memory, for little gain.
+const ITEMS_IN_A_BLOCK: usize = 30_000;
 const LARGEST_STREAM: usize = 64 << 20;
 
 pub fn detect(head: &[u8]) -> bool {
