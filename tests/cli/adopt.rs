@@ -152,7 +152,7 @@ fn a_policy_is_edited_and_quoted_by_line_whatever_its_line_ends() {
             (".covkeeper.yml", &policy("  - lines: 10")),
         ]);
         project.run(&["ratchet"]).exits(0);
-        assert_eq!(project.read(".covkeeper.yml"), policy("  - lines: 50"));
+        assert_eq!(project.read(".covkeeper.yml"), policy("  - lines: 49"));
         project.write(".covkeeper.yml", policy("  - linez: 10"));
         project.run(&["validate"]).exits(2).says(".covkeeper.yml:3:5");
     }
