@@ -1,10 +1,13 @@
 //! A diff as data: which lines are new, and where the old ones went.
 
+mod diff;
 mod moves;
 mod parse;
+mod unshown;
 
 use std::collections::BTreeMap;
 
+pub use self::diff::{Diff, Submodule};
 use self::moves::Move;
 
 /// The lines from `.0` to `.1`, inclusive.
@@ -47,18 +50,47 @@ pub struct FileChange {
     moved_in: u64,
 }
 
+/// A file or directory that changed, although the diff doesn't show how.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unshown {
+    /// Empty if it holds the root, and so everything.
+    pub path: String,
+    /// A clause that says why, and what to do.
+    pub cause: String,
+}
+
+impl Unshown {
+    fn relative_to(self, directory: &str) -> Option<Unshown> {
+        let holds_directory =
+            self.path.is_empty() || directory.starts_with(&format!("{}/", self.path));
+        let path = if holds_directory { "" } else { self.path.strip_prefix(directory)? };
+        Some(Unshown { path: path.to_owned(), cause: self.cause })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Change {
     pub files: Vec<FileChange>,
+    pub unshown: Vec<Unshown>,
     by_old_path: BTreeMap<String, usize>,
+}
+
+impl From<Diff> for Change {
+    fn from(Diff { mut files, submodules, mut unshown }: Diff) -> Change {
+        moves::detect(&mut files);
+        for Submodule { path, .. } in submodules {
+            unshown.push(Unshown { path, cause: unshown::SUBMODULE.to_owned() });
+        }
+        unshown.sort();
+        unshown.dedup();
+        Change { files, unshown, by_old_path: BTreeMap::new() }.relative_to("")
+    }
 }
 
 impl Change {
     /// The error names the line of the diff.
     pub fn parse(diff: &[u8]) -> Result<Change, String> {
-        let mut files = parse::files(diff)?;
-        moves::detect(&mut files);
-        Ok(Change { files, by_old_path: BTreeMap::new() }.relative_to(""))
+        Diff::parse(diff).map(Change::from)
     }
 
     /// With paths relative to `directory`, which is empty or ends in `/`. Others become `None`.
@@ -72,7 +104,8 @@ impl Change {
             .iter()
             .enumerate()
             .filter_map(|(at, file)| Some((file.old_path.clone()?, at)));
-        Change { by_old_path: old_paths.collect(), files: self.files }
+        let unshown = self.unshown.into_iter().filter_map(|part| part.relative_to(directory));
+        Change { by_old_path: old_paths.collect(), files: self.files, unshown: unshown.collect() }
     }
 
     pub fn moved_lines(&self) -> u64 {

@@ -2,7 +2,8 @@
 //!
 //! Written here because a gate must notice a diff that is cut off, and must take any encoding.
 
-use super::{Edit, FileChange};
+use super::unshown::{self, Notice, Sides};
+use super::{Diff, Edit, FileChange, Submodule};
 use crate::text::decode;
 
 #[derive(Default)]
@@ -15,17 +16,20 @@ struct Header {
     renamed_to: Option<String>,
     is_new: bool,
     is_deleted: bool,
+    /// Whether it gives the mode of a plain file, which a submodule never has.
+    is_plain_file: bool,
 }
 
 /// A diff's lines with their numbers, and without line ends.
 type Lines<'a> = std::iter::Peekable<Box<dyn Iterator<Item = (usize, &'a [u8])> + 'a>>;
 
-pub fn files(diff: &[u8]) -> Result<Vec<FileChange>, String> {
+pub fn diff(diff: &[u8]) -> Result<Diff, String> {
     let lines = diff.strip_suffix(b"\n").unwrap_or(diff).split(|&byte| byte == b'\n');
     let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     let mut lines: Lines<'_> =
         (Box::new((1_usize..).zip(lines)) as Box<dyn Iterator<Item = _>>).peekable();
     let mut entries: Vec<(Header, FileChange)> = Vec::new();
+    let mut notices = Vec::new();
     let mut last_line = 0;
     while let Some((number, line)) = lines.next() {
         last_line = number;
@@ -58,6 +62,16 @@ pub fn files(diff: &[u8]) -> Result<Vec<FileChange>, String> {
                     number + 1
                 ));
             }
+        } else if let Some((header, file)) = entries.last_mut()
+            && header.plus.is_none()
+            && !file.is_binary
+            && (line.starts_with(b"Binary files ") || line == b"GIT binary patch")
+        {
+            file.is_binary = true;
+        } else if let found = unshown::notices(line)
+            && !found.is_empty()
+        {
+            notices.extend(found);
         } else if let Some((header, file)) = entries.last_mut() {
             if line.starts_with(b"@@") {
                 hunk(number, line, &mut lines, &mut file.edits)?;
@@ -71,8 +85,7 @@ pub fn files(diff: &[u8]) -> Result<Vec<FileChange>, String> {
                 field("rename to ").or(field("copy to ")).or(header.renamed_to.take());
             header.is_new |= line.starts_with(b"new file mode") || line.starts_with(b"copy from ");
             header.is_deleted |= line.starts_with(b"deleted file mode");
-            file.is_binary |= header.plus.is_none()
-                && (line.starts_with(b"Binary files ") || line == b"GIT binary patch");
+            header.is_plain_file |= line.ends_with(b" 100644") || line.ends_with(b" 100755");
         }
     }
     let final_line = diff.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
@@ -86,10 +99,74 @@ pub fn files(diff: &[u8]) -> Result<Vec<FileChange>, String> {
     }) {
         return Err(format!("line {last_line}: the diff is cut off in a file's header"));
     }
-    if entries.is_empty() && !diff.trim_ascii().is_empty() {
+    if entries.is_empty()
+        && notices.is_empty()
+        && !is_only_submodules(diff)
+        && !diff.trim_ascii().is_empty()
+    {
         return Err("line 1: this is not a unified diff".to_owned());
     }
-    distinct(entries.into_iter().map(with_paths).collect())
+    assemble(entries, notices)
+}
+
+/// git has a line even for a submodule that is gone, or that only holds untracked files.
+fn is_only_submodules(diff: &[u8]) -> bool {
+    diff.trim_ascii().split(|&byte| byte == b'\n').all(|line| line.starts_with(b"Submodule "))
+}
+
+fn assemble(entries: Vec<(Header, FileChange)>, mut notices: Vec<Notice>) -> Result<Diff, String> {
+    notices.retain(|notice| match notice {
+        Notice::Submodule { path } => !shows_inside(&entries, path),
+        _ => true,
+    });
+    let (mut files, mut submodules, mut sides) = (Vec::new(), Vec::new(), Vec::new());
+    for (header, file) in entries {
+        if let (None, Some(old), Some(new)) = (&header.git, &header.minus, &header.plus) {
+            sides.extend(Sides::of(old, new));
+        }
+        let commits = if header.is_plain_file { None } else { submodule_commits(&file.edits) };
+        let file = with_paths((header, file));
+        match (commits, file.path.clone()) {
+            (None, _) => files.push(file),
+            (Some([old_commit, Some(commit)]), Some(path)) => {
+                let old_path = file.old_path.unwrap_or_else(|| path.clone());
+                submodules.push(Submodule { old_path, path, old_commit, commit });
+            }
+            // A submodule that is gone has no code left to judge.
+            (Some(_), _) => {}
+        }
+    }
+    let unshown = unshown::from_notices(&notices, sides);
+    Ok(Diff { files: distinct(files)?, submodules, unshown })
+}
+
+/// Whether the diff has a submodule's own files. git names those that were renamed from the
+/// submodule's top, so that they would be looked for in the wrong place.
+fn shows_inside(entries: &[(Header, FileChange)], submodule: &str) -> bool {
+    let directory = format!("{submodule}/");
+    let is_inside = |name: &String| {
+        name.starts_with(&directory)
+            || name.split_once('/').is_some_and(|(_, rest)| rest.starts_with(&directory))
+    };
+    let headers = entries.iter().map(|(header, _)| header);
+    let inside: Vec<&Header> = headers
+        .filter(|header| header.git.as_ref().is_some_and(|(old, _)| is_inside(old)))
+        .collect();
+    !inside.is_empty() && inside.iter().all(|header| header.renamed_to.is_none())
+}
+
+/// The old and the new commit, if these are the edits by which git shows a submodule.
+fn submodule_commits(edits: &[Edit]) -> Option<[Option<String>; 2]> {
+    let [edit] = edits else { return None };
+    let commit = |lines: &[Box<[u8]>]| match lines {
+        [] => Some(None),
+        [line] => {
+            let id = line.strip_prefix(b"Subproject commit ")?;
+            Some(Some(decode(id.strip_suffix(b"-dirty").unwrap_or(id)).into_owned()))
+        }
+        _ => None,
+    };
+    Some([commit(&edit.removed)?, commit(&edit.added)?])
 }
 
 /// Line numbers mean nothing if a file changes twice, as in a series of patches.
