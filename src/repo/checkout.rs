@@ -1,5 +1,6 @@
 //! The root directory and the files in it, listed only when something asks.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -7,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::git::Git;
 use super::history::History;
-use super::remote::{Credentials, Remote};
+use super::remote::Credentials;
 use super::spelling::normalise;
 use crate::diagnostic::{Error, Result};
 
@@ -19,9 +20,10 @@ pub struct Checkout {
     prefix: String,
     /// The git top level, if the root is in a repository.
     top: Option<PathBuf>,
+    /// At the root, if that is in a repository.
     git: Option<Git>,
-    tracked: Arc<OnceLock<Vec<String>>>,
-    untracked: OnceLock<Vec<String>>,
+    tracked: Arc<OnceLock<Result<Vec<String>>>>,
+    untracked: OnceLock<Result<Vec<String>>>,
     /// Which of the root's own entries exist, so that a foreign report costs no `stat` for each path.
     entries: Mutex<foldhash::HashMap<String, bool>>,
 }
@@ -37,7 +39,7 @@ impl Checkout {
         }
         let top = canonical.ancestors().find(|directory| directory.join(".git").exists());
         let root = top.filter(|_| root.is_none()).unwrap_or(&canonical).to_owned();
-        let git = top.map(|_| Git::at(&root));
+        let git = top.map(|_| Git::at(&root)).transpose()?;
         let prefix = normalise(&format!("{}/", root.display()));
         Ok(Checkout {
             root,
@@ -59,38 +61,50 @@ impl Checkout {
         &self.prefix
     }
 
-    /// The commit that is checked out.
-    pub fn commit(&self) -> Option<String> {
-        self.git.as_ref()?.commit("HEAD")
+    /// The git top level, if the root is in a repository.
+    pub fn top(&self) -> Option<&Path> {
+        self.top.as_deref()
+    }
+
+    /// The commit that is checked out; `None` outside git, and before the first commit.
+    pub fn commit(&self) -> Result<Option<String>> {
+        match &self.git {
+            Some(git) => git.commit("HEAD"),
+            None => Ok(None),
+        }
     }
 
     pub fn history(&self, credentials: Option<&Credentials>) -> Result<History> {
-        let top = self.top.as_ref().ok_or_else(|| {
-            Error::new(format!("`{}` is not in a git repository", self.root.display()))
-                .help("run in a git checkout, or pass the change as `--diff FILE`")
-        })?;
-        let git = Git::at(top);
-        Ok(History { remote: Remote::of(&git, credentials), git })
+        let (Some(git), Some(top)) = (&self.git, &self.top) else {
+            return Err(Error::new(format!(
+                "`{}` is not in a git repository",
+                self.root.display()
+            ))
+            .help("run in a git checkout, or pass the change as `--diff FILE`"));
+        };
+        History::open(git.in_directory(top), credentials)
     }
 
     /// Tracked files that differ from the commit.
-    pub fn edited(&self) -> Vec<String> {
-        let git = self.git.clone().map(|git| git.with_setting("diff.autoRefreshIndex", "false"));
-        let counts = git.and_then(|git| {
-            git.names(&["diff", "-z", "--numstat", "--no-renames", "--relative", "HEAD", "--"]).ok()
-        });
-        counts
-            .iter()
-            .flatten()
-            .filter(|line| !line.starts_with("0\t0\t"))
-            .filter_map(|line| line.splitn(3, '\t').nth(2))
-            .map(str::to_owned)
-            .collect()
+    pub fn edited(&self) -> Result<Vec<String>> {
+        let Some(git) = &self.git else { return Ok(Vec::new()) };
+        let Some(commit) = self.commit()? else { return Ok(Vec::new()) };
+        let git = git.clone().with_setting("diff.autoRefreshIndex", "false");
+        let counts =
+            git.names(&["diff", "-z", "--numstat", "--no-renames", "--relative", &commit, "--"])?;
+        let changed = counts.iter().filter(|line| !line.starts_with("0\t0\t"));
+        Ok(changed.filter_map(|line| line.splitn(3, '\t').nth(2)).map(str::to_owned).collect())
     }
 
     /// The files that git tracks, sorted; where it tracks none, those on disk.
-    pub fn tracked(&self) -> &[String] {
-        self.tracked.get_or_init(|| list(&self.root, self.git.as_ref()))
+    pub fn tracked(&self) -> Result<&[String]> {
+        let listing = self.tracked.get_or_init(|| list(&self.root, self.git.as_ref()));
+        listing.as_deref().map_err(Error::clone)
+    }
+
+    /// `tracked`, if that is at hand without running git or waiting for it.
+    pub(super) fn tracked_if_listed(&self) -> Option<&[String]> {
+        self.tracked.get()?.as_deref().ok()
     }
 
     /// For a command that will need `tracked`. Running git is half the time that a small report takes.
@@ -102,14 +116,10 @@ impl Checkout {
     }
 
     /// Files that git neither tracks nor ignores, sorted.
-    pub fn untracked(&self) -> &[String] {
-        self.untracked.get_or_init(|| {
-            let listed = self
-                .git
-                .as_ref()
-                .map(|git| git.names(&["ls-files", "-z", "--others", "--exclude-standard"]));
-            sorted(listed.and_then(Result::ok).unwrap_or_default())
-        })
+    pub fn untracked(&self) -> Result<&[String]> {
+        let Some(git) = &self.git else { return Ok(&[]) };
+        let list = || git.names(&["ls-files", "-z", "--others", "--exclude-standard"]).map(sorted);
+        self.untracked.get_or_init(list).as_deref().map_err(Error::clone)
     }
 
     pub fn has_file(&self, path: &str) -> bool {
@@ -136,23 +146,49 @@ impl Checkout {
     }
 }
 
-fn list(root: &Path, git: Option<&Git>) -> Vec<String> {
-    let listed = git.and_then(|git| git.names(&["ls-files", "-z"]).ok());
-    sorted(listed.filter(|files| !files.is_empty()).unwrap_or_else(|| walk(root)))
+fn list(root: &Path, git: Option<&Git>) -> Result<Vec<String>> {
+    if let Some(git) = git {
+        let files = git.names(&["ls-files", "-z"])?;
+        if !files.is_empty() {
+            return Ok(sorted(files));
+        }
+    }
+    walk(root).map(sorted)
 }
 
-fn walk(root: &Path) -> Vec<String> {
+fn walk(root: &Path) -> Result<Vec<String>> {
     let entries = WalkDir::new(root).into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
         let skipped = name.starts_with('.') || name == "node_modules";
         entry.depth() == 0 || !entry.file_type().is_dir() || !skipped
     });
-    let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
-    let relative = files.filter_map(|entry| {
-        let path = entry.path().strip_prefix(root).ok()?;
-        Some(normalise(&crate::text::decode(path.as_os_str().as_encoded_bytes())))
-    });
-    relative.take(MOST_FILES_WALKED).collect()
+    let mut files = Vec::new();
+    for entry in entries {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => match error.io_error() {
+                Some(cause) if cause.kind() != ErrorKind::NotFound => {
+                    return Err(unreadable_directory(error.path().unwrap_or(root), cause));
+                }
+                // It was deleted during the walk.
+                _ => continue,
+            },
+        };
+        if !entry.file_type().is_dir()
+            && let Ok(path) = entry.path().strip_prefix(root)
+        {
+            files.push(normalise(&crate::text::decode(path.as_os_str().as_encoded_bytes())));
+        }
+        if files.len() == MOST_FILES_WALKED {
+            break;
+        }
+    }
+    Ok(files)
+}
+
+pub fn unreadable_directory(path: &Path, cause: &std::io::Error) -> Error {
+    Error::io("list the directory", path, cause)
+        .help("make it readable, or name the project's own directory with `--root`")
 }
 
 fn sorted(mut paths: Vec<String>) -> Vec<String> {

@@ -1,9 +1,12 @@
 //! Paths that follow from something declared: a source root, a Go module, a JVM package.
 
+use std::io::ErrorKind;
 use std::sync::OnceLock;
 
 use super::prefix::{Index, maxima};
 use super::spelling::{is_absolute, join, normalise};
+use crate::diagnostic::{Error, Result};
+use crate::text::decode_file;
 
 /// Can't occur in a path, so it can carry a module's name in front of one.
 const MODULE_END: char = '\0';
@@ -27,24 +30,35 @@ pub struct GoModules(OnceLock<Vec<(String, String)>>);
 
 impl GoModules {
     pub fn place(&self, index: &Index<'_>, path: &str) -> Option<String> {
-        let modules = self.0.get_or_init(|| {
-            let declared = |file: &&str| {
-                let text = std::fs::read_to_string(index.checkout.root().join(file)).ok()?;
-                let name = text.lines().find_map(|line| {
-                    line.trim().strip_prefix("module")?.split_whitespace().next()
-                })?;
-                Some((
-                    format!("{}/", name.trim_matches('"')),
-                    file.trim_end_matches("go.mod").trim_end_matches('/').to_owned(),
-                ))
-            };
-            let mut modules: Vec<_> =
-                index.files_named("go.mod").iter().filter_map(declared).collect();
-            modules.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-            modules
-        });
+        let modules = self.0.get_or_init(|| index.or_empty(read_go_modules(index)));
         modules.iter().find_map(|(name, directory)| Some(join(directory, path.strip_prefix(name)?)))
     }
+}
+
+fn read_go_modules(index: &Index<'_>) -> Result<Vec<(String, String)>> {
+    let mut modules = Vec::new();
+    for file in index.files_named("go.mod") {
+        let path = index.checkout.root().join(file);
+        let bytes = match std::fs::read(&path) {
+            Ok(bytes) => bytes,
+            // git lists a file that was deleted, or that a sparse checkout leaves out.
+            Err(cause) if cause.kind() == ErrorKind::NotFound => continue,
+            Err(cause) => {
+                return Err(Error::io("read", &path, &cause)
+                    .help("make it readable: it says where the report's Go packages are"));
+            }
+        };
+        let text = decode_file(&bytes);
+        let name = text
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next());
+        if let Some(name) = name {
+            let directory = file.trim_end_matches("go.mod").trim_end_matches('/');
+            modules.push((format!("{}/", name.trim_matches('"')), directory.to_owned()));
+        }
+    }
+    modules.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+    Ok(modules)
 }
 
 /// The files that a package-relative path may be, narrowed by its module and the report's place.

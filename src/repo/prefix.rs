@@ -9,10 +9,14 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::Checkout;
+use super::checkout::unreadable_directory;
 use super::spelling::{is_absolute, is_dependency, join};
+use crate::diagnostic::{Error, Result};
 
 /// A name this common (`mod.rs`, `index.js`) says nothing about where its report belongs.
 const MOST_NAMESAKES: usize = 200;
+/// For more paths than this, git's listing is quicker than a `stat` of each.
+const MOST_PATHS_PROBED: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mapping {
@@ -46,14 +50,21 @@ type Ballot<'p> = BTreeMap<(&'p str, &'p str), Votes>;
 type ByName<'a> = HashMap<&'a str, Vec<&'a str>>;
 
 /// The checkout's files, indexed for voting.
+///
+/// What can't be read counts as empty here, so no answer holds unless `check_complete` passes.
 pub struct Index<'a> {
     pub checkout: &'a Checkout,
     tracked: OnceLock<ByName<'a>>,
     untracked: OnceLock<ByName<'a>>,
+    first_failure: OnceLock<Error>,
 }
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_listed(sorted: &[String], path: &str) -> bool {
+    sorted.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok()
 }
 
 fn by_name(paths: &[String]) -> ByName<'_> {
@@ -71,23 +82,47 @@ fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl<'a> Index<'a> {
     pub fn new(checkout: &'a Checkout) -> Self {
-        Index { checkout, tracked: OnceLock::new(), untracked: OnceLock::new() }
+        Index {
+            checkout,
+            tracked: OnceLock::new(),
+            untracked: OnceLock::new(),
+            first_failure: OnceLock::new(),
+        }
+    }
+
+    /// Fails if any answer so far needed something that could not be read.
+    pub fn check_complete(&self) -> Result<()> {
+        self.first_failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Keeps the error for `check_complete`.
+    pub fn or_empty<T: Default>(&self, read: Result<T>) -> T {
+        read.unwrap_or_else(|error| {
+            self.first_failure.get_or_init(|| error);
+            T::default()
+        })
     }
 
     fn is_tracked(&self, path: &str) -> bool {
-        self.checkout.tracked().binary_search_by(|tracked| tracked.as_str().cmp(path)).is_ok()
+        is_listed(self.or_empty(self.checkout.tracked()), path)
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        !is_absolute(path)
-            && !path.starts_with("../")
-            && (self.is_tracked(path) || self.checkout.has_file(path))
+        if is_absolute(path) || path.starts_with("../") {
+            return false;
+        }
+        match self.checkout.tracked_if_listed() {
+            Some(tracked) => is_listed(tracked, path) || self.checkout.has_file(path),
+            None => self.checkout.has_file(path) || self.is_tracked(path),
+        }
     }
 
     fn namesakes(&self, path: &str, tracked: bool) -> &[&'a str] {
         let index = match tracked {
-            true => self.tracked.get_or_init(|| by_name(self.checkout.tracked())),
-            false => self.untracked.get_or_init(|| by_name(self.checkout.untracked())),
+            true => self.tracked.get_or_init(|| by_name(self.or_empty(self.checkout.tracked()))),
+            false => {
+                self.untracked.get_or_init(|| by_name(self.or_empty(self.checkout.untracked())))
+            }
         };
         index.get(file_name(path)).map_or(&[], Vec::as_slice)
     }
@@ -105,7 +140,11 @@ impl<'a> Index<'a> {
             return Inference::default();
         }
         let anchors = anchors(home);
-        let mut ballot = self.vote_from_anchors(paths, &anchors);
+        if self.fit_only_as_written(paths, &anchors) {
+            let unchanged = Mapping { strip: String::new(), add: String::new() };
+            return Inference { best: vec![unchanged], rival: None };
+        }
+        let mut ballot = self.vote_from_anchors(paths, &anchors, |path| self.is_tracked(path));
         let explains_all = |((strip, _), votes): (&(&str, &str), &Votes)| {
             votes.files == paths.len() && (strip.is_empty() || is_absolute(strip))
         };
@@ -123,20 +162,45 @@ impl<'a> Index<'a> {
         inference
     }
 
-    fn vote_from_anchors<'p>(&self, paths: &[&'p str], anchors: &[&'p str]) -> Ballot<'p> {
+    /// Whether the disk alone settles it, so that git isn't needed.
+    fn fit_only_as_written(&self, paths: &[&str], anchors: &[&str]) -> bool {
+        if paths.len() > MOST_PATHS_PROBED && self.checkout.tracked().is_ok() {
+            return false;
+        }
+        if is_absolute(paths[0]) || !self.checkout.has_file(paths[0]) {
+            return false;
+        }
+        let mut ballot = self.vote_from_anchors(paths, anchors, |_| false);
+        ballot.retain(|_, votes| votes.files == paths.len());
+        ballot.keys().eq([&("", "")])
+    }
+
+    fn entry_names(&self, directory: &str) -> Result<HashSet<String>> {
+        let directory = self.checkout.root().join(directory);
+        let unreadable = |cause| unreadable_directory(&directory, &cause);
+        let mut names = HashSet::default();
+        for entry in std::fs::read_dir(&directory).map_err(unreadable)? {
+            names.insert(entry.map_err(unreadable)?.file_name().to_string_lossy().into());
+        }
+        Ok(names)
+    }
+
+    fn vote_from_anchors<'p>(
+        &self,
+        paths: &[&'p str],
+        anchors: &[&'p str],
+        is_tracked: impl Fn(&str) -> bool,
+    ) -> Ballot<'p> {
         let mut ballot = Ballot::new();
         for &anchor in anchors {
             // One listing spares a `stat` for nearly every cut.
-            let entries =
-                std::fs::read_dir(self.checkout.root().join(anchor)).into_iter().flatten();
-            let names: HashSet<String> =
-                entries.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect();
+            let names = self.or_empty(self.entry_names(anchor));
             for (strip, rest) in paths.iter().flat_map(|path| cuts(path)) {
                 if !names.contains(rest.split('/').next().unwrap_or(rest)) {
                     continue;
                 }
                 let candidate = join(anchor, rest);
-                let tracked = self.is_tracked(&candidate);
+                let tracked = is_tracked(&candidate);
                 if tracked || self.checkout.has_file(&candidate) {
                     let votes = ballot.entry((strip, anchor)).or_default();
                     votes.files += 1;

@@ -3,17 +3,27 @@
 use base64::Engine;
 use tempfile::TempDir;
 
-use super::git::{Git, is_commit_id, scratch_directory};
-use crate::diagnostic::{Error, Result};
+use super::git::{Git, scratch_directory};
+use super::reply::Reply;
+use crate::diagnostic::Result;
 
+/// `--progress` keeps a slow transfer within the time limit.
 const FETCH: [&str; 7] = [
     "fetch",
-    "--quiet",
+    "--progress",
     "--no-tags",
     "--no-write-fetch-head",
     "--no-recurse-submodules",
     "--no-auto-gc",
     "--refmap=",
+];
+const PUSH: [&str; 6] = [
+    "push",
+    "--progress",
+    "--no-verify",
+    "--no-follow-tags",
+    "--no-signed",
+    "--recurse-submodules=no",
 ];
 
 /// A CI job's token, for a checkout that kept no credentials.
@@ -37,18 +47,22 @@ pub struct Scratch {
 
 impl Remote {
     /// `origin`, or the only remote.
-    pub fn of(git: &Git, credentials: Option<&Credentials>) -> Option<Remote> {
-        let names = git.text(&["remote"]).ok()?;
-        let name = names.lines().find(|name| *name == "origin" || *name == names)?.to_owned();
-        let url = git.text(&["remote", "get-url", "--", &name]).ok()?;
-        // A stalled transfer must not hold the job until its time runs out.
+    pub fn of(git: &Git, credentials: Option<&Credentials>) -> Result<Option<Remote>> {
+        let names = git.text(&["remote"])?;
+        let Some(name) = names.lines().find(|name| *name == "origin" || *name == names) else {
+            return Ok(None);
+        };
+        let url = git.text(&["remote", "get-url", "--", name])?;
         let mut git = git
             .clone()
+            // git's HTTP helper outlives a git that was given up, and must end by itself.
             .with_setting("http.lowSpeedLimit", "1")
-            .with_setting("http.lowSpeedTime", "60");
+            .with_setting("http.lowSpeedTime", (git.timeout().as_secs() + 5).to_string())
+            // A small fetch is otherwise unpacked, which reports no progress into a pipe.
+            .with_setting("fetch.unpackLimit", "1");
         if let Some(Credentials { server_url, token }) = credentials
             && url.starts_with(&format!("{server_url}/"))
-            && git.text(&["config", "--get-urlmatch", "http.extraheader", &url]).is_err()
+            && git.ask(&["config", "--get-urlmatch", "http.extraheader", &url])?.is_none()
         {
             let secret = base64::prelude::BASE64_STANDARD.encode(format!("x-access-token:{token}"));
             git = git.with_setting(
@@ -56,45 +70,44 @@ impl Remote {
                 format!("Authorization: Basic {secret}"),
             );
         }
-        Some(Remote { git, name, url })
+        Ok(Some(Remote { git, name: name.to_owned(), url }))
     }
 
-    /// Fetches a commit that isn't here: alone into a shallow clone, but never making one shallow.
-    pub fn ensure(&self, commit: &str) -> Result<()> {
-        if !is_commit_id(commit) {
-            return Err(Error::new(format!("`{commit}` is not a commit id")));
-        }
-        match self.git.commit(commit) {
-            Some(_) => Ok(()),
-            None => self.fetch(self.git.is_shallow().then_some("--depth=1"), commit),
-        }
+    pub fn fetch(&self, options: &[&str], object: &str) -> Result<()> {
+        self.git.bytes(&[&FETCH[..], options, &["--", &self.name, object]].concat()).map(drop)
     }
 
-    pub fn fetch(&self, option: Option<&str>, what: &str) -> Result<()> {
-        self.git
-            .bytes(&[&FETCH[..], option.as_slice(), &["--", &self.name, what]].concat())
-            .map(drop)
+    pub fn push(&self, options: &[&str], refspecs: &[&str]) -> Result<Reply> {
+        self.git.run(&[&PUSH[..], options, &["--", &self.name], refspecs].concat(), &[])
     }
 
-    pub fn default_branch(&self) -> Option<String> {
-        let listing = self.git.text(&["ls-remote", "--symref", "--", &self.name, "HEAD"]).ok()?;
-        Some(listing.strip_prefix("ref: refs/heads/")?.split('\t').next()?.to_owned())
+    /// A line for each ref that matches: its object, a tab and its name.
+    pub fn refs(&self, pattern: &str) -> Result<String> {
+        self.git.text(&["ls-remote", "--", &self.name, pattern])
+    }
+
+    pub fn default_branch(&self) -> Result<Option<String>> {
+        let listing = self.git.text(&["ls-remote", "--symref", "--", &self.name, "HEAD"])?;
+        let Some(target) = listing.strip_prefix("ref: refs/heads/") else { return Ok(None) };
+        Ok(target.split('\t').next().map(str::to_owned))
     }
 
     pub fn scratch(&self) -> Result<Scratch> {
         let directory = scratch_directory()?;
         let local = self.git.directory().join(&self.url);
         let url = if local.exists() { local.display().to_string() } else { self.url.clone() };
-        let mut git = self.git.in_bare(directory.path()).with_setting("remote.origin.url", url);
+        let mut git = self
+            .git
+            .in_repository(directory.path(), directory.path())
+            .with_setting("remote.origin.url", url);
         // actions/checkout keeps its credentials in the clone's own configuration.
         let wanted = r"^(http|credential|url|ssh|protocol)\.|^core\.(sshcommand|askpass)$";
-        for setting in self
-            .git
-            .names(&["config", "--local", "--includes", "-z", "--get-regexp", wanted])
-            .unwrap_or_default()
-        {
-            let (key, value) = setting.split_once('\n').unwrap_or((&setting, "true"));
-            git = git.with_setting(key, value);
+        let query = ["config", "--local", "--includes", "-z", "--get-regexp", wanted];
+        if let Some(settings) = self.git.ask(&query)? {
+            for setting in settings.split_terminator('\0') {
+                let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
+                git = git.with_setting(key, value);
+            }
         }
         let format = self.git.text(&["rev-parse", "--show-object-format"])?;
         git.bytes(&[
@@ -110,8 +123,10 @@ impl Remote {
 
 impl Scratch {
     /// Commits only, where the server can leave out the files.
-    pub fn fetch_commits(&self, depth: u32, refspecs: &[&str]) -> Result<()> {
-        let options = ["--filter=tree:0", &format!("--depth={depth}"), "--", "origin"];
-        self.git.bytes(&[&FETCH[..], &options, refspecs].concat()).map(drop)
+    pub fn fetch_commits(&self, depth: u32, refspecs: &[String]) -> Result<()> {
+        let depth = format!("--depth={depth}");
+        let mut arguments = [&FETCH[..], &["--filter=tree:0", &depth, "--", "origin"]].concat();
+        arguments.extend(refspecs.iter().map(String::as_str));
+        self.git.bytes(&arguments).map(drop)
     }
 }

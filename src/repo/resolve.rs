@@ -48,6 +48,13 @@ impl<'a> Resolver<'a> {
             let paths = raw.iter().map(|path| Some((*path).to_owned())).collect();
             return Ok(Resolution { paths, matched: true, warning: None, doubtful: None });
         }
+        let resolution = self.place(origin, raw);
+        // This comes first, since a listing that failed may be why paths look ambiguous.
+        self.index.check_complete()?;
+        resolution
+    }
+
+    fn place(&self, origin: &Origin<'_>, raw: &[&str]) -> Result<Resolution> {
         let (mut written, remapped): (Vec<String>, Vec<bool>) =
             raw.iter().map(|path| self.respell(split_module(path).1)).unzip();
         // A remap is the user's own word on where a file is, so it needs no inference.
@@ -145,6 +152,7 @@ impl<'a> Resolver<'a> {
                 .map(String::as_str)
                 .filter(|path| is_absolute(path) && !is_system_path(path))
                 .collect();
+            // Roots that are ambiguous place nothing, and the paths are then inferred without them.
             let mapping =
                 self.absolute_mapping(origin, &foreign).ok().and_then(|(mapping, _)| mapping);
             let place = |(path, remapped): (&String, bool)| match is_absolute(path) {
@@ -167,19 +175,22 @@ impl<'a> Resolver<'a> {
             path.ends_with(".go")
                 && path.split_once('/').is_some_and(|(host, _)| host.contains('.') && host != "..")
         };
-        let has_go_module = paths.iter().any(|path| {
-            in_go_module(path).is_some()
-                || is_import(path) && !self.index.files_named("go.mod").is_empty()
+        // Lazy, because finding the modules takes git's listing.
+        let has_go_module = std::cell::LazyCell::new(|| {
+            paths.iter().any(|path| {
+                in_go_module(path).is_some()
+                    || is_import(path) && !self.index.files_named("go.mod").is_empty()
+            })
         });
         let mut places = vec![None; written.len()];
-        for (&at, path) in open.iter().zip(paths) {
+        for (&at, path) in open.iter().zip(paths.iter().copied()) {
             let mut files = rooted.next().unwrap_or_default();
             if files.is_empty() && is_jvm_source(path) {
                 files = in_any_source_root(&self.index, path, split_module(raw[at]).0, &home);
             } else if files.is_empty()
-                && has_go_module
                 && path.ends_with(".go")
                 && !self.index.exists(path)
+                && *has_go_module
             {
                 files.push(in_go_module(path).unwrap_or_default());
             }

@@ -1,19 +1,22 @@
 //! Baselines in git: opaque bytes, one parentless commit each, at `refs/covkeeper/ID/COMMIT`.
 //!
-//! Every save has a ref of its own, and a ref appears only once its objects are complete. So saves
-//! can't overwrite each other, and a killed one leaves nothing but unreachable objects.
+//! A ref appears only once its objects are complete, so a killed save leaves nothing but
+//! unreachable objects. Saves of one commit share its ref, and take turns by compare-and-swap.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+mod save;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use foldhash::HashMap;
 
-use super::git::{Git, is_commit_id};
+use super::git::{Git, is_commit_id, trimmed};
 use super::history::History;
 use super::remote::Remote;
-use crate::diagnostic::{Error, Result};
+use super::tree::{self, Kind};
+use crate::diagnostic::Result;
 
-const FILE: &str = "snapshot";
+const SNAPSHOT_FILE: &str = "snapshot";
+const ROOT_FILE: &str = "root";
 /// How many commits back a baseline is looked for.
 const FARTHEST: u32 = 1000;
 
@@ -26,7 +29,18 @@ pub struct Stored {
     pub commit: String,
     /// How many commits before the base.
     pub distance: u32,
+    /// Empty if the ref holds no snapshot.
     pub bytes: Vec<u8>,
+    /// The root that it was saved for, from the top level. Older baselines don't record it.
+    pub root: Option<String>,
+}
+
+/// A commit that has a baseline.
+pub struct Listed {
+    pub commit: String,
+    pub is_on_remote: bool,
+    /// `None` if the commit is not in this clone.
+    pub date: Option<String>,
 }
 
 /// The store's own commit for each commit that has a baseline.
@@ -52,73 +66,52 @@ impl<'a> Store<'a> {
         Store { history, prefix: format!("refs/covkeeper/{id}/") }
     }
 
-    fn listing(&self, text: &str) -> Listing {
-        let entry = |line: &str| {
-            let (object, name) = line.split_once('\t')?;
-            Some((
-                name.strip_prefix(&self.prefix).filter(|commit| is_commit_id(commit))?.to_owned(),
-                object.to_owned(),
-            ))
-        };
-        text.lines().filter_map(entry).collect()
+    pub fn name_of(&self, commit: &str) -> String {
+        format!("{}{commit}", self.prefix)
     }
 
-    pub fn local(&self) -> Result<Listing> {
-        Ok(self.listing(&self.history.git.text(&[
-            "for-each-ref",
-            "--format=%(objectname)%09%(refname)",
-            &self.prefix,
-        ])?))
+    fn parse_listing(&self, text: &str) -> Listing {
+        let mut listing = Listing::new();
+        for line in text.lines() {
+            if let Some((object, name)) = line.split_once('\t')
+                && let Some(commit) = name.strip_prefix(&self.prefix)
+                && is_commit_id(commit)
+            {
+                listing.insert(commit.to_owned(), object.to_owned());
+            }
+        }
+        listing
+    }
+
+    fn local(&self) -> Result<Listing> {
+        let query = ["for-each-ref", "--format=%(objectname)%09%(refname)", &self.prefix];
+        Ok(self.parse_listing(&trimmed(&self.history.git.listing(&query)?)))
     }
 
     /// Empty without a remote.
-    pub fn remote(&self) -> Result<Listing> {
+    fn remote(&self) -> Result<Listing> {
         let Some(remote) = &self.history.remote else { return Ok(Listing::new()) };
-        Ok(self.listing(&remote.git.text(&[
-            "ls-remote",
-            "--",
-            &remote.name,
-            &format!("{}*", self.prefix),
-        ])?))
+        Ok(self.parse_listing(&remote.refs(&format!("{}*", self.prefix))?))
     }
 
-    /// Returns the ref's name.
-    pub fn save(&self, commit: &str, bytes: &[u8], push: bool) -> Result<String> {
-        let mut git = self.history.git.clone();
-        for (name, value) in [
-            ("GIT_AUTHOR_NAME", "covkeeper"),
-            ("GIT_COMMITTER_NAME", "covkeeper"),
-            ("GIT_AUTHOR_EMAIL", ""),
-            ("GIT_COMMITTER_EMAIL", ""),
-        ] {
-            git = git.with_variable(name, value);
+    /// Here and on the remote, in the order of their ids.
+    pub fn list(&self) -> Result<Vec<Listed>> {
+        let (local, remote) = (self.local()?, self.remote()?);
+        let commits: BTreeSet<&String> = local.keys().chain(remote.keys()).collect();
+        if commits.is_empty() {
+            return Ok(Vec::new());
         }
-        let id = |output: Vec<u8>| String::from_utf8_lossy(&output).trim().to_owned();
-        let blob = id(git.feed(&["hash-object", "-w", "--no-filters", "--stdin"], bytes)?);
-        let tree = id(git.feed(&["mktree"], format!("100644 blob {blob}\t{FILE}\n").as_bytes())?);
-        // Retention sorts on this; a commit's own date has only whole seconds.
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        let object = git.text(&[
-            "commit-tree",
-            "--no-gpg-sign",
-            "-m",
-            &format!("{now:020} coverage of {commit}"),
-            &tree,
-        ])?;
-        let name = format!("{}{commit}", self.prefix);
-        retried(|| git.bytes(&["update-ref", &name, &object]))?;
-        if push {
-            let remote = self.history.remote.as_ref().ok_or_else(|| {
-                Error::new("there is no remote to push to").help("add one named `origin`")
-            })?;
-            // Forced, because a second run on one commit replaces only its own earlier save.
-            retried(|| push_refs(remote, &[format!("+{object}:{name}")])).map_err(|cause| {
-                cause.help(
-                    "the push needs write access; in a workflow, `permissions: contents: write`",
-                )
-            })?;
-        }
-        Ok(name)
+        let input: String = commits.iter().map(|commit| format!("{commit}\n")).collect();
+        let query = ["rev-list", "--no-walk", "--ignore-missing", "--format=%H%x09%cs", "--stdin"];
+        let log = trimmed(&self.history.git.without_lazy_fetch().feed(&query, input.as_bytes())?);
+        let dates: HashMap<&str, &str> =
+            log.lines().filter_map(|line| line.split_once('\t')).collect();
+        let listed = |commit: &String| Listed {
+            commit: commit.clone(),
+            is_on_remote: remote.contains_key(commit),
+            date: dates.get(commit.as_str()).map(|&date| date.to_owned()),
+        };
+        Ok(commits.into_iter().map(listed).collect())
     }
 
     /// Deletes all but the `keep` most recently saved; returns how many went.
@@ -142,11 +135,13 @@ impl<'a> Store<'a> {
             return Ok(0);
         }
         let scratch = remote.scratch()?;
-        scratch.fetch_commits(1, &[&format!("+{0}*:{0}*", self.prefix)])?;
-        let deletions: Vec<String> =
-            outdated(&scratch.git)?.iter().map(|name| format!(":{name}")).collect();
-        deletions.chunks(100).try_for_each(|some| push_refs(remote, some).map(drop))?;
-        Ok(deletions.len())
+        scratch.fetch_commits(1, &[format!("+{0}*:{0}*", self.prefix)])?;
+        let names = outdated(&scratch.git)?;
+        for batch in names.chunks(100) {
+            let batch: Vec<&str> = batch.iter().map(String::as_str).collect();
+            remote.push(&["--delete"], &batch)?.output()?;
+        }
+        Ok(names.len())
     }
 
     /// The baseline of `base`, else of its nearest ancestor that has one.
@@ -154,62 +149,68 @@ impl<'a> Store<'a> {
         let mut listing = self.local()?;
         match self.remote() {
             Ok(remote) => listing.extend(remote),
-            Err(unreachable) if listing.is_empty() => return Err(unreachable),
-            Err(_) => {}
+            // The remote can have none that is nearer.
+            Err(_) if listing.contains_key(base) => {}
+            Err(unreachable) => return Err(unreachable),
+        }
+        if listing.is_empty() {
+            return Ok(None);
         }
         let History { git, remote } = self.history;
         let mut found = nearest_in(git, base, &listing)?;
-        if let Some(remote) =
-            remote.as_ref().filter(|_| found.is_none() && !listing.is_empty() && git.is_shallow())
+        if found.is_none()
+            && let Some(remote) = remote
+            && git.is_shallow()?
         {
-            let scratch = remote.scratch()?;
-            for depth in [50, FARTHEST] {
-                if found.is_none() {
-                    scratch.fetch_commits(depth, &[&format!("+{base}:refs/base")])?;
-                    found = nearest_in(&scratch.git, base, &listing)?;
-                }
-            }
+            found = nearest_on_remote(remote, base, &listing)?;
         }
         let Some((commit, distance)) = found else { return Ok(None) };
-        let object = &listing[&commit];
-        if let Some(remote) = remote.as_ref().filter(|_| git.commit(object).is_none()) {
-            remote.fetch(None, object)?;
+        Ok(Some(Stored { distance, ..self.read(&commit, &listing[&commit])? }))
+    }
+
+    /// The baseline of `commit` that `object` holds, fetched if need be.
+    fn read(&self, commit: &str, object: &str) -> Result<Stored> {
+        let History { git, remote } = self.history;
+        if let Some(remote) = remote
+            && git.without_lazy_fetch().ask(&["cat-file", "-e", object])?.is_none()
+        {
+            remote.fetch(&["--no-filter"], object)?;
         }
-        // Anything else under our prefix is refused by name when it is read as a snapshot.
-        let bytes =
-            git.bytes(&["cat-file", "blob", &format!("{object}:{FILE}")]).unwrap_or_default();
-        Ok(Some(Stored { commit, distance, bytes }))
-    }
-
-    pub fn name_of(&self, commit: &str) -> String {
-        format!("{}{commit}", self.prefix)
+        let mut stored =
+            Stored { commit: commit.to_owned(), distance: 0, bytes: Vec::new(), root: None };
+        let entries = match tree::entries(git, object, &[SNAPSHOT_FILE, ROOT_FILE]) {
+            Ok(entries) => entries,
+            Err(_) if !git.has_timed_out() && git.text(&["cat-file", "-t", object])? == "blob" => {
+                return Ok(stored);
+            }
+            Err(cause) => return Err(cause),
+        };
+        for entry in entries.iter().filter(|entry| entry.kind == Kind::File) {
+            let content = entry.read(git)?;
+            if entry.path == SNAPSHOT_FILE {
+                stored.bytes = content;
+            } else {
+                stored.root = Some(String::from_utf8_lossy(&content).into_owned());
+            }
+        }
+        Ok(stored)
     }
 }
 
-fn push_refs(remote: &Remote, refspecs: &[String]) -> Result<Vec<u8>> {
-    let push = [
-        "push",
-        "--quiet",
-        "--no-verify",
-        "--no-follow-tags",
-        "--no-signed",
-        "--recurse-submodules=no",
-        "--",
-        &remote.name,
-    ];
-    remote
-        .git
-        .bytes(&push.into_iter().chain(refspecs.iter().map(String::as_str)).collect::<Vec<_>>())
-}
-
-/// Two saves may want the same lock for a moment.
-fn retried<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
-    [100, 700].into_iter().fold(attempt(), |outcome, pause| {
-        outcome.or_else(|_| {
-            std::thread::sleep(Duration::from_millis(pause));
-            attempt()
-        })
-    })
+/// For a shallow clone, which lacks the ancestors.
+fn nearest_on_remote(
+    remote: &Remote,
+    base: &str,
+    listing: &Listing,
+) -> Result<Option<(String, u32)>> {
+    let scratch = remote.scratch()?;
+    for depth in [50, FARTHEST] {
+        scratch.fetch_commits(depth, &[format!("+{base}:refs/base")])?;
+        if let Some(found) = nearest_in(&scratch.git, base, listing)? {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
 }
 
 /// Breadth first, so that the distance is the fewest steps from `base`.
