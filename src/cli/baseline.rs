@@ -56,7 +56,7 @@ pub fn run(shared: &SharedOptions, command: &Command) -> Result<()> {
     match command {
         Command::List(id) => list(&history, &id.baseline_id),
         Command::Save(arguments) => {
-            let remote_default = || history.remote.as_ref()?.default_branch();
+            let remote_default = || history.default_branch().ok()?;
             if arguments.if_default_branch
                 && !github.is_some_and(|github| github.is_on_default_branch(remote_default))
             {
@@ -70,12 +70,12 @@ pub fn run(shared: &SharedOptions, command: &Command) -> Result<()> {
 }
 
 fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()> {
-    let commit = history.git.commit("HEAD").ok_or_else(|| {
+    let commit = history.commit("HEAD")?.ok_or_else(|| {
         Error::new("there is no commit to save a baseline for").help("commit first")
     })?;
     let Loaded { model, mut warnings, provenance } =
         workspace.load(&workspace.sources(&arguments.reports)?, Purpose::Judging)?;
-    let mut edited = workspace.checkout.edited();
+    let mut edited = workspace.checkout.edited()?;
     edited.retain(|path| model.contains_key(path));
     if !edited.is_empty() {
         let message = format!(
@@ -89,7 +89,12 @@ fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()
     progress::during("Compressing", || report::write_snapshot(&model, &provenance, &mut bytes))
         .map_err(|cause| Error::new(cause.to_string()))?;
     let store = Store::new(history, &arguments.id.baseline_id);
-    let name = store.save(&commit, &bytes, arguments.push)?;
+    let name = store.save(
+        &commit,
+        &workspace.checkout.below_top(workspace.checkout.root()).unwrap_or_default(),
+        arguments.push,
+        &|_| Ok(bytes.clone()),
+    )?;
     let pruned = store.prune(arguments.keep as usize, arguments.push).unwrap_or_else(|cause| {
         warnings.push(Warning::new(
             "baselines-not-pruned",
@@ -108,16 +113,13 @@ fn save(workspace: &Workspace, history: &History, arguments: &Save) -> Result<()
 
 fn list(history: &History, id: &str) -> Result<()> {
     let store = Store::new(history, id);
-    let (local, remote) = (store.local()?, store.remote()?);
-    let commits: std::collections::BTreeSet<&String> = local.keys().chain(remote.keys()).collect();
-    let line = |commit: &String| {
-        let date = history
-            .git
-            .text(&["show", "--no-patch", "--no-show-signature", "--format=%cs", commit, "--"])
-            .unwrap_or_default();
+    let commits = store.list()?;
+    let line = |listed: crate::repo::Listed| {
         format!(
-            "{commit}  {:<6}  {date}",
-            if remote.contains_key(commit) { "remote" } else { "local" }
+            "{}  {:<6}  {}",
+            listed.commit,
+            if listed.is_on_remote { "remote" } else { "local" },
+            listed.date.unwrap_or_default()
         )
         .trim_end()
         .to_owned()
@@ -155,16 +157,7 @@ impl Earlier {
         // A snapshot that the user named may be from a clone that this one knows nothing of.
         let change =
             if distance.is_some() { change.transpose()? } else { change.and_then(Result::ok) };
-        let counted = || {
-            finder
-                .history()
-                .ok()?
-                .git
-                .text(&["rev-list", "--count", &format!("{}..{}", commit.as_ref()?, base?)])
-                .ok()?
-                .parse()
-                .ok()
-        };
+        let counted = || finder.history().ok()?.distance(commit.as_ref()?, base?).ok();
         let distance = distance.or_else(counted);
         Ok(Earlier { coverage: workspace.view(loaded).0, commit, distance, change })
     }
@@ -202,7 +195,7 @@ impl Earlier {
                     &base[..7]
                 )));
             }
-            Err(cause) => return Ok(Err(cause.to_string())),
+            Err(cause) => return Err(cause),
         };
         let name = store.name_of(&stored.commit);
         if !report::is_snapshot(&stored.bytes) {

@@ -116,7 +116,7 @@ impl<'a> Finder<'a> {
     /// From the pull request's head to the merge commit that was measured.
     pub fn since_head(&self, head: &str) -> Option<Change> {
         let history = self.history().ok()?;
-        let is_checked_out = history.git.commit("HEAD")? == head;
+        let is_checked_out = history.commit("HEAD").ok()?? == head;
         let is_merged = || {
             history
                 .parents()
@@ -147,7 +147,7 @@ impl<'a> Finder<'a> {
             paths().any(|path| !is_here(path) && path.strip_prefix(*prefix).is_some_and(is_here))
         };
         let is_from_top = || {
-            let top = self.history().ok().map(|history| history.git.directory());
+            let top = self.checkout.top();
             top.is_some_and(|top| paths().all(|path| top.join(path).exists()))
         };
         Ok(match above.find(fits_better) {

@@ -70,7 +70,7 @@ pub fn decide(
     let (checkout, policy) = (&workspace.checkout, &workspace.policy);
     let sources = workspace.sources(&question.reports)?;
     let (loaded, commit) = std::thread::scope(|scope| {
-        let commit = names_commit.then(|| scope.spawn(|| checkout.commit()));
+        let commit = names_commit.then(|| scope.spawn(|| checkout.commit().ok().flatten()));
         (workspace.load(&sources, Purpose::Judging), commit.and_then(|commit| commit.join().ok()?))
     });
     let (coverage, mut warnings) = workspace.view(loaded?);
@@ -92,7 +92,7 @@ pub fn decide(
     let base_policy = found.and_then(|found| base_policy(&workspace, &found.change));
 
     let mut evidence =
-        Evidence::new(&coverage, checkout.tracked(), question.today.unwrap_or_else(today));
+        Evidence::new(&coverage, checkout.tracked()?, question.today.unwrap_or_else(today));
     evidence.base_policy = base_policy.as_ref();
     evidence.change = match &lookup {
         Lookup::Found(found) => Given::Present(&found.change),

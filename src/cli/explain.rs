@@ -46,7 +46,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let (coverage, warnings) = workspace.view(loaded);
     let evidence = Evidence::new(
         &coverage,
-        workspace.checkout.tracked(),
+        workspace.checkout.tracked()?,
         arguments.today.unwrap_or_else(today),
     );
     let verdict =

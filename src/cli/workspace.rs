@@ -100,7 +100,9 @@ impl Workspace {
     pub fn view(&self, Loaded { mut model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
         let (coverage, more) = progress::during("Counting", || {
             deduct_listed_files(&mut model);
-            gate::apply_exclusions(model, &self.policy.exclude, || self.checkout.tracked())
+            gate::apply_exclusions(model, &self.policy.exclude, || {
+                self.checkout.tracked().unwrap_or_default()
+            })
         });
         warnings.extend(more);
         (coverage, warnings)
