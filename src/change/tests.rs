@@ -76,3 +76,86 @@ fn five_lines_move_once_and_four_do_not() {
     assert_eq!(change.follow(&change.files[0], 4), Some(("y", 11)));
     assert_eq!(moved(4, 1).files[1].new_code, [(10, 13)]);
 }
+
+fn unshown(change: &Change) -> Vec<&str> {
+    change.unshown.iter().map(|part| part.path.as_str()).collect()
+}
+
+fn edited(old: &str, new: &str) -> String {
+    format!("--- {old}\n+++ {new}\n@@ -1 +1 @@\n-a\n+b\n")
+}
+
+#[test]
+fn what_a_recursive_diff_only_mentions_is_unshown_wherever_the_line_stands() {
+    for (sides, line, expected) in [
+        (["old/", "new/"], "Only in new/src: b.c", &["src/b.c"][..]),
+        (["old/", "new/"], "Only in new/: lib", &["lib"]),
+        (["old/", "new/"], "Only in 'new/my src': 'b c.c'", &["my src/b c.c"]),
+        (["old/", "new/"], "Only in new: a: b.c", &["a: b.c", "b.c", "new: a/b.c"]),
+        (["old/", "new/"], "Only in old/src: gone.c", &[]),
+        (["../base/", "./"], "Only in ./src: b.c", &["src/b.c"]),
+        (["../base/", "./"], "Only in ../base/src: gone.c", &[]),
+        (["base/", ""], "Only in src: b.c", &["src/b.c"]),
+        (["base/", ""], "Only in base/src: gone.c", &[]),
+        (["/x/old/", "/x/new/"], "Only in /x/new: b.c", &["b.c", "new/b.c", "x/new/b.c"]),
+        (["old/", "new/"], "Binary files old/src/b.c and new/src/b.c differ", &["src/b.c"]),
+        (["old/", "new/"], "Files old/b.c and new/b.c differ", &["b.c"]),
+        (["old/", "new/"], "Files old/b.c and new/b.c are identical", &[]),
+        (["old/", "new/"], "Common subdirectories: old/lib and new/lib", &["lib"]),
+        (["old/", "new/"], "File old/b is a directory while file new/b is a regular file", &["b"]),
+    ] {
+        let file = edited(&format!("{}src/a.c", sides[0]), &format!("{}src/a.c", sides[1]));
+        for diff in [format!("{line}\n{file}"), format!("{file}{line}\r\n")] {
+            let change = Change::parse(diff.as_bytes()).unwrap();
+            assert_eq!(unshown(&change), expected, "{diff}");
+            assert_eq!(change.files[0].new_code, [(1, 1)], "{diff}");
+        }
+    }
+}
+
+#[test]
+fn a_lone_only_in_line_may_mean_any_ending_of_its_name() {
+    let change = Change::parse(b"Only in new/src: b.c\n").unwrap();
+    assert_eq!(unshown(&change), ["b.c", "new/src/b.c", "src/b.c"]);
+    assert!(change.unshown[0].cause.contains("diff -ruN"));
+}
+
+#[test]
+fn a_submodule_is_unshown_unless_it_is_gone_or_its_files_follow() {
+    let hunk = |header: &str, lines: &str| format!("diff --git a/lib b/lib\n{header}{lines}");
+    let advance =
+        "--- a/lib\n+++ b/lib\n@@ -1 +1 @@\n-Subproject commit 1a\n+Subproject commit 2b\n";
+    let addition = "--- /dev/null\n+++ b/lib\n@@ -0,0 +1 @@\n+Subproject commit 2b\n";
+    let removal = "--- a/lib\n+++ /dev/null\n@@ -1 +0,0 @@\n-Subproject commit 1a\n";
+    let inside = "Submodule lib 1a..2b:\ndiff --git a/lib/x.c b/lib/y.c\n";
+    for (diff, is_unshown) in [
+        (hunk("index 1a..2b 160000\n", advance), true),
+        (hunk("", &advance.replace("2b", "1a-dirty")), true),
+        (hunk("new file mode 160000\n", addition), true),
+        (hunk("deleted file mode 160000\n", removal), false),
+        (hunk("index 1a..2b 100644\n", advance), false),
+        ("Submodule lib 1a..2b:\n  > Add a feature\n".to_owned(), true),
+        ("Submodule lib 1a..2b (rewind):\n  < Add a feature\n".to_owned(), true),
+        ("Submodule lib 00...2b (new submodule)\n".to_owned(), true),
+        ("Submodule lib contains modified content\n".to_owned(), true),
+        ("Submodule lib 1a...00 (submodule deleted)\n".to_owned(), false),
+        (inside.replace("y.c", "x.c") + &edited("a/lib/x.c", "b/lib/x.c"), false),
+        (format!("{inside}rename from x.c\nrename to y.c\n"), true),
+    ] {
+        let change = Change::parse(diff.as_bytes()).unwrap();
+        assert_eq!(unshown(&change), Vec::from_iter(is_unshown.then_some("lib")), "{diff}");
+    }
+}
+
+#[test]
+fn an_unshown_directory_that_holds_the_root_is_everything() {
+    let change = Change::parse(b"Submodule app/lib 1a..2b:\n").unwrap();
+    for (root, expected) in [
+        ("app/", &["lib"][..]),
+        ("app/lib/", &[""]),
+        ("app/lib/src/", &[""]),
+        ("app/library/", &[]),
+    ] {
+        assert_eq!(unshown(&change.clone().relative_to(root)), expected, "{root}");
+    }
+}
