@@ -23,3 +23,6 @@ pub use remote::Credentials;
 pub use resolve::{Origin, Resolver};
 pub use spelling::{Remap, is_absolute, normalise};
 pub use store::{Listed, Store, Stored, parse_baseline_id};
+
+#[cfg(all(test, unix))]
+mod tests;

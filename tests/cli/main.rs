@@ -9,6 +9,8 @@ mod docs;
 mod exports;
 mod formats;
 mod genhtml;
+#[cfg(unix)]
+mod git;
 mod github;
 mod large;
 mod lcov;
