@@ -1,7 +1,9 @@
 //! How well a pattern's tree fits a function's.
 
+use super::grammar::parse_type;
 use super::name::{Base, Component, Declarator, Name, Qualifiers, Signature, Type};
 use super::standard::{expansions, typedef_of};
+use super::token::tokenize;
 
 /// How much a pattern left unsaid. Among one function's overloads, only the closest are selected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -137,8 +139,8 @@ impl Comparison<'_> {
         }
         // A conversion's target is a type, so `operator Money` finds `operator shop::Money`.
         let target = |part: &Component| {
-            let tokens = super::token::tokenize(part.name.strip_prefix("operator ")?).ok()?;
-            Some(super::types::parse_type(&tokens))
+            let tokens = tokenize(part.name.strip_prefix("operator ")?).ok()?;
+            Some(parse_type(&tokens))
         };
         let fit = self.of_type(&target(want)?, &target(have)?)?;
         Some(fit.and(self.component(&Component { name: have.name.clone(), ..want.clone() }, have)?))

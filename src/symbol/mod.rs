@@ -6,21 +6,24 @@
 mod bounded;
 mod demangle;
 mod fit;
+mod grammar;
 mod itanium;
 mod name;
 mod outline;
 mod parse;
 mod pattern;
 mod print;
+mod raw;
 mod standard;
 mod token;
 mod types;
 
 pub use demangle::{is_clone, is_mangled};
 pub use fit::Fit;
-pub use name::{Name, bare_name, is_local};
+pub use name::Name;
 pub use pattern::{Candidate, Pattern};
 pub use print::common_spelling;
+pub use raw::{bare_name, is_local};
 
 #[cfg(test)]
 mod tests;

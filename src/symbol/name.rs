@@ -1,11 +1,5 @@
 //! The tree that symbols and patterns are parsed into.
 
-use super::bounded::LONGEST_NAME;
-use super::demangle::{Scheme, demangle};
-use super::outline::outline;
-use super::parse::parse_name;
-use super::token::tokenize;
-
 /// A function's name, free of the spellings that don't tell functions apart.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name {
@@ -94,34 +88,6 @@ impl Type {
 }
 
 impl Name {
-    /// Never fails: a name that can't be understood is one component, as written.
-    pub fn parse(raw: &str) -> Name {
-        let (text, scheme) = demangle(raw);
-        let as_written = |path| Name { path, written: Some(text.to_string()), ..Name::default() };
-        if let Some(path) = (scheme == Scheme::Plain).then(|| outline(raw)).flatten() {
-            return as_written(path.into_iter().map(Component::plain).collect());
-        }
-        // In `_GLOBAL__sub_I_cart.cpp` and `__cxx_global_var_init.2`, the dot is no scope.
-        let is_generated = text.starts_with("_GLOBAL__") || text.starts_with("__cxx_global_");
-        let tokens =
-            (text.len() <= LONGEST_NAME && !is_generated).then(|| tokenize(&text).ok()).flatten();
-        let Some(parsed) = tokens
-            .and_then(|tokens| parse_name(&tokens, false))
-            .filter(|parsed| !parsed.is_partial)
-        else {
-            return as_written(vec![Component::plain(&*text)]);
-        };
-        let mut name = parsed.name;
-        if scheme == Scheme::Cpp {
-            super::itanium::expand_pack(&mut name);
-        }
-        let is_cpp = !parsed.dotted && scheme != Scheme::Rust && name.signature().is_some();
-        if !is_cpp {
-            name.written = Some(without_impl_brackets(&text));
-        }
-        name
-    }
-
     /// Lambdas are left out: many may share a name.
     pub fn is_same_definition(&self, other: &Name) -> bool {
         self.path == other.path && !self.is_local()
@@ -167,31 +133,5 @@ impl Name {
     /// Its template arguments and those of its scopes; one instance has one such list.
     pub fn instance(&self) -> Vec<&Type> {
         self.path.iter().flat_map(|part| part.arguments.iter().flatten()).collect()
-    }
-}
-
-/// `Name::parse(raw).bare()`, without demangling where that can be avoided.
-pub fn bare_name(raw: &str) -> String {
-    outline(raw).map_or_else(|| Name::parse(raw).bare(), |path| path.join("::"))
-}
-
-/// `Name::parse(raw).is_local()`, without demangling where that can be avoided.
-pub fn is_local(raw: &str) -> bool {
-    outline(raw).is_none() && Name::parse(raw).is_local()
-}
-
-/// Rust's v0 scheme writes `<Account>::new` where the source says `Account::new`.
-fn without_impl_brackets(text: &str) -> String {
-    let inherent = text.strip_prefix('<').and_then(|rest| rest.rsplit_once(">::"));
-    match inherent {
-        Some((owner, rest))
-            if owner.starts_with(char::is_alphabetic)
-                && !owner.contains(" as ")
-                && !owner.starts_with("dyn ")
-                && tokenize(owner).is_ok() =>
-        {
-            format!("{owner}::{rest}")
-        }
-        _ => text.to_owned(),
     }
 }
