@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Malformed;
-use super::markup::cells;
+use super::markup::{Malformed, cells};
 use crate::coverage::FileCoverage;
 use crate::report::count::Count;
 use crate::symbol::Name;

@@ -1,6 +1,5 @@
 //! The box at the top of every page: which file or directory it shows, and its totals.
 
-use super::index::Row;
 use super::markup::cells;
 use crate::coverage::{Figure, Figures, Metric};
 
@@ -77,13 +76,5 @@ impl Header {
         let tabs = view.rfind("(source");
         let is_file = tabs.is_some() || html.contains("<pre class=\"source\">");
         Ok(Header { path: breadcrumb_path(&view[..tabs.unwrap_or(view.len())]), is_file, totals })
-    }
-
-    /// The path of a row of this index; a directory's ends in `/`.
-    pub fn path_of(&self, row: &Row) -> String {
-        let (name, closing) =
-            (row.name.trim_end_matches('/'), if row.is_directory { "/" } else { "" });
-        let gap = if self.path.is_empty() { "" } else { "/" };
-        format!("{}{gap}{name}{closing}", self.path)
     }
 }

@@ -1,8 +1,7 @@
 //! An index page: a row of totals for each directory or file.
 
-use super::Malformed;
 use super::header::figure;
-use super::markup::{Cell, attribute, cells};
+use super::markup::{Cell, Malformed, attribute, cells};
 use crate::coverage::{Figure, Figures, Metric};
 
 pub struct Row {
@@ -10,6 +9,16 @@ pub struct Row {
     pub link: Option<String>,
     pub is_directory: bool,
     pub totals: Figures,
+}
+
+impl Row {
+    /// Its path, in the index of `directory`. A directory's path ends in `/`.
+    pub fn path_under(&self, directory: &str) -> String {
+        let name = self.name.trim_end_matches('/');
+        let separator = if directory.is_empty() { "" } else { "/" };
+        let closing = if self.is_directory { "/" } else { "" };
+        format!("{directory}{separator}{name}{closing}")
+    }
 }
 
 /// The columns of one metric.

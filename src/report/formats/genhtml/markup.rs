@@ -6,6 +6,12 @@ use std::borrow::Cow;
 
 use html_escape::decode_html_entities;
 
+/// Something on a page that genhtml would not have written.
+pub struct Malformed {
+    pub offset: usize,
+    pub message: String,
+}
+
 pub struct Cell<'a> {
     /// Where it starts on the page.
     pub offset: usize,

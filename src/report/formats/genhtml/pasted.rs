@@ -4,9 +4,9 @@
 
 use foldhash::HashMap;
 
-use super::LARGEST_PAGE;
 use super::header::{LABELS, breadcrumb_path, figure};
 use super::markup::without_tags;
+use super::page::LARGEST_PAGE;
 use crate::coverage::{Figure, Figures, FileCoverage, Metric};
 use crate::diagnostic::Result;
 use crate::report::count::digits;

@@ -8,7 +8,8 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
 use super::index::{self, Row};
-use super::{Page, functions, is_page, source, state_what_is_missing};
+use super::page::{Page, is_page, state_what_is_missing};
+use super::{functions, source};
 use crate::coverage::FileCoverage;
 use crate::diagnostic::Result;
 use crate::report::draft::{Draft, lock};
@@ -36,7 +37,7 @@ impl Site<'_> {
         }
         let page = open(path)?;
         let (rows, directory) = (page.parse(index::rows)?, path.parent().unwrap_or(path));
-        let read = |row: &Row| self.read_row(row, &page.header.path_of(row), directory);
+        let read = |row: &Row| self.read_row(row, &row.path_under(&page.header.path), directory);
         rows.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
     }
 
@@ -49,8 +50,8 @@ impl Site<'_> {
         match page {
             Some(Some(page)) => {
                 let source = open(&page)?;
- source.parse(|html| source::read(html, &mut file))?;
- let opening = source::opening(&source.html);
+                source.parse(|html| source::read(html, &mut file))?;
+                let opening = source::opening(&source.html);
                 if let Some(functions) = function_page(&page) {
                     open(&functions)?.parse(|html| functions::read(html, &opening, &mut file))?;
                 }

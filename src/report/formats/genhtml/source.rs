@@ -2,8 +2,7 @@
 
 use memchr::memmem;
 
-use super::Malformed;
-use super::markup::{attribute, tag_length, without_tags};
+use super::markup::{Malformed, attribute, tag_length, without_tags};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
 use crate::report::count::{Count, digits, line_number};
 
