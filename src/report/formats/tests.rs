@@ -1,42 +1,204 @@
 //! The suite that every format goes through.
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
 use proptest::prelude::*;
 
 use super::FORMATS;
-use crate::coverage::{Coverage, Model};
+use crate::coverage::{Coverage, Figures, Model};
 use crate::diagnostic::Result;
 use crate::report::read_bytes;
 use crate::testing::seeded;
 
-/// A fixture, its format, and its totals in the order of `Metric::ALL`.
-const SAMPLES: &[(&str, &str, &str)] = &[
-    ("istanbul.info", "LCOV", "9/14 6/9 6/9 5/11"),
-    (
-        "genhtml-2.5-demangled-mcdc/src/core/cart.cpp.gcov.html",
-        "genhtml",
-        "42/52 17/21 17/21 25/42 17/22",
-    ),
-    ("pasted-2.5-templates.txt", "genhtml", "10/12 4/10 4/10"),
-    ("version-1.snapshot", "covkeeper snapshots", "136/169 37/48 41/61 94/173 42/58"),
-    ("version-2.snapshot", "covkeeper snapshots", "136/169 37/48 41/61 94/173 42/58"),
-    ("cobertura-python.xml", "Cobertura", "22/29 5/10"),
-    ("jacoco.xml", "JaCoCo", "8/15 6/11 6/11 3/10"),
-    ("clover-istanbul.xml", "Clover", "9/14 6/9 6/9 4/10"),
-    ("clover-openclover.xml", "Clover", "1/2 1/1 1/1 1/2 1/3"),
-    ("sonarqube.xml", "SonarQube generic", "136/169 93/181"),
-    ("opencover.xml", "OpenCover", "1/2 1/2 1/2 1/2 1/3"),
-    ("llvm-19.json", "llvm-cov JSON", "163/207 37/49 39/57 43/62 4/9 103/133"),
-    ("llvm-19-summary.json", "llvm-cov JSON", "165/211 37/49 39/57 42/62 4/9 103/133"),
-    ("gcov-14.json", "gcov and gcovr JSON", "46/56 18/22 21/29 26/42 19/24"),
-    ("gcovr-summary.json", "gcovr summaries", "138/190 38/54 38/54 93/181"),
-    ("istanbul.json", "Istanbul", "9/14 6/9 6/9 5/11 12/17"),
-    ("istanbul-summary.json", "Istanbul", "9/14 6/9 6/9 5/11 12/17"),
-    ("coverage-py.json", "coverage.py JSON", "22/29 6/8 6/8 5/10"),
-    ("simplecov.json", "SimpleCov", "3/4 1/2"),
-    ("go.out", "Go cover profiles", "19/29 11/18"),
+#[derive(Clone, Copy, Debug)]
+struct Sample {
+    fixture: &'static str,
+    format: &'static str,
+    /// The totals that its producer printed, under our names for the metrics. Empty if it has none.
+    printed: &'static str,
+    /// Each total of ours that the producer doesn't print, or defines otherwise, and why.
+    own: &'static [(&'static str, &'static str)],
+}
+
+const ONE_SYMBOL_EACH: &str = "the producer has no symbols, so each function is one";
+const COUNTED_FROM_RECORDS: &str = "no producer's total exists; this counts the file's records";
+
+const SAMPLES: &[Sample] = &[
+    // nyc 18, `--reporter=json-summary`.
+    Sample {
+        fixture: "istanbul.info",
+        format: "LCOV",
+        printed: "lines 9/14, functions 6/9, branches 5/11",
+        own: &[("symbols 6/9", ONE_SYMBOL_EACH)],
+    },
+    // genhtml 2.5: the page's header.
+    Sample {
+        fixture: "genhtml-2.5-demangled-mcdc/src/core/cart.cpp.gcov.html",
+        format: "genhtml",
+        printed: "lines 42/52, symbols 17/21, branches 25/42, mcdc 17/22",
+        own: &[("functions 17/21", "the page names no function, so none can be folded")],
+    },
+    // genhtml 2.5: the page's header.
+    Sample {
+        fixture: "pasted-2.5-templates.txt",
+        format: "genhtml",
+        printed: "lines 10/12, symbols 4/10",
+        own: &[(
+            "functions 4/10",
+            "pasted text has no line numbers, by which instances would fold",
+        )],
+    },
+    // Both hold lcov-2.5-mcdc.info: lcov 2.5's `--summary`, and FNH and FNF for `functions`.
+    Sample {
+        fixture: "version-1.snapshot",
+        format: "covkeeper snapshots",
+        printed: "lines 136/169, functions 37/48, symbols 41/61, branches 94/173, mcdc 42/58",
+        own: &[],
+    },
+    Sample {
+        fixture: "version-2.snapshot",
+        format: "covkeeper snapshots",
+        printed: "lines 136/169, functions 37/48, symbols 41/61, branches 94/173, mcdc 42/58",
+        own: &[],
+    },
+    // coverage.py 7.18, `coverage report` and `coverage json`.
+    Sample {
+        fixture: "cobertura-python.xml",
+        format: "Cobertura",
+        printed: "lines 22/29, branches 5/10",
+        own: &[],
+    },
+    // JaCoCo 0.8.6: the source files' counters.
+    Sample {
+        fixture: "jacoco.xml",
+        format: "JaCoCo",
+        printed: "lines 8/15, functions 6/11, branches 3/10",
+        own: &[("symbols 6/11", ONE_SYMBOL_EACH)],
+    },
+    // nyc 18, `--reporter=json-summary`.
+    Sample {
+        fixture: "clover-istanbul.xml",
+        format: "Clover",
+        printed: "lines 9/14, functions 6/9, branches 5/11",
+        own: &[
+            ("symbols 6/9", ONE_SYMBOL_EACH),
+            ("branches 4/10", "the file has no record of a default parameter's branch"),
+        ],
+    },
+    // Written for these tests.
+    Sample {
+        fixture: "clover-openclover.xml",
+        format: "Clover",
+        printed: "",
+        own: &[
+            ("lines 1/2", COUNTED_FROM_RECORDS),
+            ("functions 1/1", COUNTED_FROM_RECORDS),
+            ("symbols 1/1", COUNTED_FROM_RECORDS),
+            ("branches 1/2", COUNTED_FROM_RECORDS),
+            ("statements 1/3", COUNTED_FROM_RECORDS),
+        ],
+    },
+    // gcovr 8.9, `--json-summary`.
+    Sample {
+        fixture: "sonarqube.xml",
+        format: "SonarQube generic",
+        printed: "lines 138/190, branches 93/181",
+        own: &[("lines 136/169", "gcovr counts a line again for each instance of a template")],
+    },
+    // Written for these tests.
+    Sample {
+        fixture: "opencover.xml",
+        format: "OpenCover",
+        printed: "",
+        own: &[
+            ("lines 1/2", COUNTED_FROM_RECORDS),
+            ("functions 1/2", COUNTED_FROM_RECORDS),
+            ("symbols 1/2", COUNTED_FROM_RECORDS),
+            ("branches 1/2", COUNTED_FROM_RECORDS),
+            ("statements 1/3", COUNTED_FROM_RECORDS),
+        ],
+    },
+    // `llvm-cov report` 19, whose instantiations are `symbols`.
+    Sample {
+        fixture: "llvm-19.json",
+        format: "llvm-cov JSON",
+        printed: "lines 165/211, functions 37/49, symbols 39/57, branches 42/62, mcdc 4/9, regions 103/133",
+        own: &[
+            (
+                "lines 163/207",
+                "llvm-cov counts a lambda's lines twice, and only a template's best instance",
+            ),
+            (
+                "branches 43/62",
+                "a branch is taken if any instance took it; llvm-cov takes the best instance",
+            ),
+        ],
+    },
+    Sample {
+        fixture: "llvm-19-summary.json",
+        format: "llvm-cov JSON",
+        printed: "lines 165/211, functions 37/49, symbols 39/57, branches 42/62, mcdc 4/9, regions 103/133",
+        own: &[],
+    },
+    // gcov 14 prints no total for one object file; a test below compares its main source file.
+    Sample {
+        fixture: "gcov-14.json",
+        format: "gcov and gcovr JSON",
+        printed: "",
+        own: &[
+            ("lines 46/56", COUNTED_FROM_RECORDS),
+            ("functions 18/22", COUNTED_FROM_RECORDS),
+            ("symbols 21/29", COUNTED_FROM_RECORDS),
+            ("branches 26/42", COUNTED_FROM_RECORDS),
+            ("mcdc 19/24", COUNTED_FROM_RECORDS),
+        ],
+    },
+    // gcovr 8.9, `--json-summary`.
+    Sample {
+        fixture: "gcovr-summary.json",
+        format: "gcovr summaries",
+        printed: "lines 138/190, symbols 38/54, branches 93/181",
+        own: &[("functions 38/54", "a summary names no function, so none can be folded")],
+    },
+    // nyc 18, `--reporter=json-summary`.
+    Sample {
+        fixture: "istanbul.json",
+        format: "Istanbul",
+        printed: "lines 9/14, functions 6/9, branches 5/11, statements 12/17",
+        own: &[("symbols 6/9", ONE_SYMBOL_EACH)],
+    },
+    Sample {
+        fixture: "istanbul-summary.json",
+        format: "Istanbul",
+        printed: "lines 9/14, functions 6/9, branches 5/11, statements 12/17",
+        own: &[("symbols 6/9", ONE_SYMBOL_EACH)],
+    },
+    // coverage.py 7.18, `coverage report` and `coverage json`.
+    Sample {
+        fixture: "coverage-py.json",
+        format: "coverage.py JSON",
+        printed: "lines 22/29, branches 5/10",
+        own: &[
+            ("functions 6/8", "coverage.py lists functions but states no total"),
+            ("symbols 6/8", ONE_SYMBOL_EACH),
+        ],
+    },
+    // Written for these tests.
+    Sample {
+        fixture: "simplecov.json",
+        format: "SimpleCov",
+        printed: "",
+        own: &[("lines 3/4", COUNTED_FROM_RECORDS), ("branches 1/2", COUNTED_FROM_RECORDS)],
+    },
+    // Go 1.26, `go tool covdata debugdump`.
+    Sample {
+        fixture: "go.out",
+        format: "Go cover profiles",
+        printed: "statements 11/18",
+        own: &[("lines 19/29", "Go states no lines; these are all that its blocks span")],
+    },
 ];
 
 fn sample(name: &str) -> Vec<u8> {
@@ -55,7 +217,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_format_has_a_sample_and_every_reader_is_registered() {
-    assert!(FORMATS.iter().all(|format| SAMPLES.iter().any(|(_, name, _)| *name == format.name)));
+    assert!(FORMATS.iter().all(|format| SAMPLES.iter().any(|sample| sample.format == format.name)));
     let directory =
         std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/report/formats"))
             .unwrap();
@@ -70,21 +232,76 @@ fn every_format_has_a_sample_and_every_reader_is_registered() {
     assert_eq!(declared, FORMATS.len());
 }
 
-#[test]
-fn each_sample_is_detected_and_gives_its_producers_totals() {
-    let mut wrong = Vec::new();
-    for (name, format, expected) in SAMPLES {
-        assert_eq!(super::detect(&sample(name)).map(|format| format.name), Some(*format), "{name}");
-        let totals = Coverage::new(read(&sample(name)).unwrap()).totals();
-        let totals = totals.iter().map(|(_, figure)| figure.counts()).collect::<Vec<_>>().join(" ");
-        wrong.extend((totals != *expected).then(|| format!("{name}: {totals}")));
+/// `lines 1/2, branches 0/4` as each metric's counts.
+fn by_metric(totals: &str) -> BTreeMap<&str, String> {
+    let entries = totals.split_terminator(", ").map(|total| total.split_once(' ').unwrap());
+    entries.map(|(metric, counts)| (metric, counts.to_owned())).collect()
+}
+
+#[track_caller]
+fn assert_totals(ours: Figures, sample: &Sample) {
+    let mut expected = by_metric(sample.printed);
+    for (total, reason) in sample.own {
+        let (metric, counts) = total.split_once(' ').unwrap();
+        let printed = expected.insert(metric, counts.to_owned());
+        assert_ne!(printed.as_deref(), Some(counts), "{}: needless: {reason}", sample.fixture);
     }
-    assert_eq!(wrong, [""; 0]);
+    let ours = ours.iter().map(|(metric, figure)| (metric.key(), figure.counts()));
+    assert_eq!(ours.collect::<BTreeMap<_, _>>(), expected, "{}", sample.fixture);
+}
+
+#[test]
+fn each_sample_is_detected_and_gives_its_producers_totals_or_says_why_not() {
+    for entry in SAMPLES {
+        let bytes = sample(entry.fixture);
+        let detected = super::detect(&bytes).map(|format| format.name);
+        assert_eq!(detected, Some(entry.format), "{}", entry.fixture);
+        assert_totals(Coverage::new(read(&bytes).unwrap()).totals(), entry);
+    }
+}
+
+#[test]
+fn a_gcov_source_file_differs_from_gcovs_figures_only_where_functions_share_lines() {
+    // gcov 14, `gcov -n -b --conditions`.
+    let cart = Sample {
+        fixture: "gcov-14.json",
+        format: "gcov and gcovr JSON",
+        printed: "lines 55/69, branches 25/42, mcdc 19/24",
+        own: &[
+            ("lines 42/52", "gcov counts a shared line for each function; lcov 2.5 prints ours"),
+            ("branches 24/40", "a constructor's variants share their branches"),
+            ("mcdc 17/22", "and their conditions; lcov 2.5 prints ours"),
+            ("functions 17/21", "gcov states none; this is lcov 2.5's FNH and FNF"),
+            ("symbols 20/28", "gcov states none; this is lcov 2.5's `--summary`"),
+        ],
+    };
+    let coverage = Coverage::new(read(&sample(cart.fixture)).unwrap());
+    let file = coverage.files.iter().find(|file| file.path.ends_with("src/core/cart.cpp"));
+    assert_totals(file.unwrap().figures, &cart);
+}
+
+#[test]
+fn a_go_profile_cut_anywhere_but_at_the_end_of_a_row_is_refused() {
+    // Every count in it is one digit: a cut within a longer one would leave a valid row.
+    let whole = sample("go.out");
+    let header_end = "mode: atomic\n".len();
+    for cut in header_end + 1..whole.len() {
+        let ends_a_row = whole[cut] == b'\n' || whole[cut - 1] == b'\n';
+        match read(&whole[..cut]) {
+            Ok(_) => assert!(ends_a_row, "the cut at {cut} went unnoticed"),
+            Err(error) => {
+                assert!(!ends_a_row, "cut at {cut}: {error}");
+                assert!(error.to_string().contains("is cut off"), "cut at {cut}: {error}");
+            }
+        }
+    }
 }
 
 #[test]
 fn ordinary_variations_give_the_clean_files_result() {
-    for (name, ..) in SAMPLES.iter().filter(|(name, ..)| !name.ends_with(".snapshot")) {
+    for name in
+        SAMPLES.iter().map(|entry| entry.fixture).filter(|name| !name.ends_with(".snapshot"))
+    {
         let text = String::from_utf8(sample(name)).unwrap();
         let utf16 = |unit: fn(u16) -> [u8; 2]| {
             format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect::<Vec<u8>>()
@@ -108,7 +325,7 @@ fn ordinary_variations_give_the_clean_files_result() {
 
 #[test]
 fn a_damaged_gzip_is_refused() {
-    for (name, ..) in SAMPLES {
+    for Sample { fixture: name, .. } in SAMPLES {
         let packed = gzip(&sample(name));
         assert!(read(&packed[..packed.len() - 4]).is_err(), "{name}");
     }
@@ -119,7 +336,7 @@ proptest! {
 
     #[test]
     fn a_cut_report_is_refused_wherever_its_format_can_show_the_cut(
-        (name, format, _) in prop::sample::select(SAMPLES), cut: prop::sample::Index,
+        Sample { fixture: name, format, .. } in prop::sample::select(SAMPLES), cut: prop::sample::Index,
     ) {
         let whole = sample(name);
         let part = &whole[..cut.index(whole.trim_ascii_end().len())];
@@ -127,7 +344,7 @@ proptest! {
         // Rows and sections carry no count of themselves; a page's header still gives its totals.
         let is_invisible = match format {
             "LCOV" => String::from_utf8_lossy(part).trim_end().trim_end_matches("\nTN:").ends_with("end_of_record"),
-            "Go cover profiles" => true,
+            "Go cover profiles" => part.ends_with(b"\n") || whole[part.len()] == b'\n',
             "genhtml" => Coverage::new(model).totals().iter().next() == Coverage::new(read(&whole).unwrap()).totals().iter().next(),
             _ => false,
         };
@@ -136,7 +353,7 @@ proptest! {
 
     #[test]
     fn a_mutated_report_gives_an_error_that_names_it_or_sane_figures(
-        (name, ..) in prop::sample::select(SAMPLES),
+        Sample { fixture: name, .. } in prop::sample::select(SAMPLES),
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3_usize, prop::sample::select(
             &["", "-", "9", "4000000000", "99999999999999999999", "\"", "<", ">", "[", "}", ",", "\n", "é", "&x;"][..]
         )), 1..4),
