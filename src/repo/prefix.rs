@@ -329,3 +329,6 @@ fn is_runner_workspace(prefix: &str) -> bool {
     let (name, outer, work) = (parts.next(), parts.next(), parts.next());
     name == outer && matches!(work, Some("work" | "_work" | "__w" | "a"))
 }
+
+#[cfg(test)]
+mod tests;
