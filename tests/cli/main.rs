@@ -23,4 +23,5 @@ mod policy;
 #[cfg(unix)]
 mod progress;
 mod require;
+mod structure;
 mod support;
