@@ -22,6 +22,7 @@ mod paths;
 mod policy;
 #[cfg(unix)]
 mod progress;
+mod released;
 mod require;
 mod structure;
 mod support;
