@@ -7,7 +7,8 @@ as_root() {
 
 debian_packages() {
   if ! dpkg-query --status "$@" >/dev/null 2>&1; then
-    as_root apt-get update -qq
+    [[ -n ${apt_updated:-} ]] || as_root apt-get update -qq
+    apt_updated=1
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
   fi
 }
@@ -31,10 +32,37 @@ conda_packages() {
   PATH=$PATH:$prefix/bin
 }
 
-# cargo_program NAME VERSION: built from crates.io, put on PATH.
-cargo_program() {
-  [[ -x $tools/cargo/bin/$1 ]] || cargo install --quiet --locked --root "$tools/cargo" "$1@$2"
-  PATH=$tools/cargo/bin:$PATH
+lint_tools() {
+  debian_packages shellcheck python3
+  conda_packages lint actionlint=1.7.12 zizmor=1.23.1 ruff=0.16.9 mypy=2.3.0
+}
+
+# The LLVM that the pinned Rust is built on: others may not read its profiles.
+llvm_tools() {
+  conda_packages llvm llvm-tools=22.1.2
+}
+
+forge_tools() {
+  debian_packages iproute2 jq make
+  conda_packages forge act=0.2.87 gitea=1.25.5
+}
+
+browser_tools() {
+  local playwright=playwright==1.66.1
+  debian_packages chromium python3-venv
+  if [[ $(cat "$tools/browser/.installed" 2>/dev/null) != "$playwright" ]]; then
+    /usr/bin/python3 -m venv --clear "$tools/browser"
+    "$tools/browser/bin/pip" install --quiet --disable-pip-version-check "$playwright"
+    echo "$playwright" >"$tools/browser/.installed"
+  fi
+}
+
+# A Rust that rustup doesn't manage ignores rust-toolchain.toml, and RUSTUP_TOOLCHAIN overrides it.
+require_pinned_rust() {
+  local pinned
+  pinned=$(sed -n 's/^channel = "\(.*\)"/\1/p' rust-toolchain.toml)
+  [[ $(rustc --version) == "rustc $pinned "* ]] ||
+    fail "these checks need Rust $pinned: run 'rustup toolchain install' in the checkout"
 }
 
 fail() {

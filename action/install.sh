@@ -59,10 +59,17 @@ command -v cargo >/dev/null ||
 build=${COVKEEPER_BUILD_DIR:-$scratch/covkeeper-build}
 mkdir -p "$build"
 build=$(cd "$build" && pwd)
+profile=release directory=release
+[[ ${COVKEEPER_BUILD_PROFILE:-} != dev ]] || profile=dev directory=debug
 # From its own directory and without the job's flags, which are meant for the project under test.
 (
   cd "$home"
   unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_TARGET RUSTC_WRAPPER
-  cargo build --quiet --release --locked --bin covkeeper --target-dir "$build"
+  # Where rustup can't get the pinned Rust, the runner's own may do.
+  if ! cargo --version >/dev/null 2>&1; then
+    RUSTUP_TOOLCHAIN=$(rustup default | cut -d' ' -f1)
+    export RUSTUP_TOOLCHAIN
+  fi
+  cargo build --quiet --profile "$profile" --locked --bin covkeeper --target-dir "$build"
 ) || undecided "the build of covkeeper failed: it needs Rust 1.95 or later"
-provide "$build/release/covkeeper$suffix"
+provide "$build/$directory/covkeeper$suffix"

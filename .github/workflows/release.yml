@@ -35,6 +35,7 @@ jobs:
         shell: bash
         run: |
           [[ $RUNNER_OS != Linux ]] || export CC=musl-gcc
+          rustup toolchain install --no-self-update
           rustup target add "$TARGET"
           cargo build --release --locked --target "$TARGET"
           cp "target/$TARGET/release/covkeeper$SUFFIX" "covkeeper-$TARGET$SUFFIX"
