@@ -8,15 +8,15 @@ cd "$(dirname "$0")/.."
 # shellcheck source=.ci/tools.sh
 source .ci/tools.sh
 
-debian_packages iproute2 jq make
-conda_packages forge act=0.2.87 gitea=1.25.5
+binary=${1:-target/debug/covkeeper}
+forge_tools
 
 work=$(mktemp -d)
 trap 'as_root rm -rf "$work"' EXIT
 mkdir "$work/action" "$work/assets"
 cp -r action.yml action Cargo.toml Cargo.lock src "$work/action"
 cp -r examples .ci/gitea-scenario.sh "$work"
-cp target/release/covkeeper "$work/assets/covkeeper-$(uname -m)-unknown-linux-musl"
+cp "$binary" "$work/assets/covkeeper-$(uname -m)-unknown-linux-musl"
 bash "$work/action/action/record-release.sh" http://127.0.0.1:3998 "$work/assets"
 as_root chown -R 65534:65534 "$work"
 
