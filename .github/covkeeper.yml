@@ -31,4 +31,5 @@ rules:
       - function: Verdict::conclude
         lines: 100
       - FileCoverage::merge
-      - gate::waiver::apply
+      - Waivers::apply
+      - gate::doubt::weigh

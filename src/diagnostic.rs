@@ -48,6 +48,15 @@ impl Error {
         Error::new(format!("cannot {action} `{}`: {cause}", path.display()))
     }
 
+    /// Its first problem, without the advice, to quote in another sentence.
+    pub fn cause(&self) -> String {
+        let Some(problem) = self.problems.first() else { return String::new() };
+        match &problem.excerpt {
+            Some(excerpt) => format!("{}:{}: {}", excerpt.path, excerpt.line(), problem.message),
+            None => problem.message.clone(),
+        }
+    }
+
     /// Says what to do next.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         if let Some(problem) = self.problems.last_mut() {
@@ -75,17 +84,54 @@ impl fmt::Display for Error {
     }
 }
 
+/// Stored in snapshots as JSON.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Warning {
-    pub code: String,
+    pub code: WarningCode,
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }
 
+/// Public names: add to them, never rename them. Warnings are shown in this order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarningCode {
+    BasePolicyUnavailable,
+    BaselineCommitUnknown,
+    BaselineIncomplete,
+    BaselineMerged,
+    BaselineReplaced,
+    BaselineUnavailable,
+    BaselinesNotPruned,
+    ChangeUnavailable,
+    CheckoutUnavailable,
+    DiffMismatch,
+    EmptyDiff,
+    ExclusionMatchesNothing,
+    FunctionNotFound,
+    FunctionsUnlisted,
+    HeadUnavailable,
+    InvalidCount,
+    LowerBound,
+    NoRules,
+    NotThePullRequest,
+    NotWritten,
+    PageMissing,
+    PathsLeftOut,
+    ReportOutdated,
+    ReportUnmatched,
+    SourceMismatch,
+    UncommittedChanges,
+    UnknownRecord,
+    /// In a snapshot or a verdict that a later release wrote.
+    #[serde(untagged)]
+    Later(String),
+}
+
 impl Warning {
-    pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Warning { code: code.to_owned(), message: message.into(), path: None }
+    pub fn new(code: WarningCode, message: impl Into<String>) -> Self {
+        Warning { code, message: message.into(), path: None }
     }
 
     pub fn at(self, path: impl Into<String>) -> Self {

@@ -1,9 +1,11 @@
 //! The code behind the `covkeeper` binary. It has no public Rust API; see the README for the tool.
 
+mod adopt;
 mod change;
 mod cli;
 mod coverage;
 mod diagnostic;
+mod evidence;
 mod forge;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::publish::{self, CommentOptions, When};
-use crate::diagnostic::{Error, Result};
-use crate::forge::GitHub;
-use crate::gate::{SCHEMA, Severity, Status, Verdict};
+use crate::diagnostic::{Error, Result, WarningCode};
+use crate::forge::{self, github::Workflow};
+use crate::gate::{Severity, Status};
+use crate::render::published::{SCHEMA, Verdict};
 
 const LARGEST_VERDICT: u64 = 64 << 20;
 
@@ -22,30 +23,41 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let github = GitHub::detect();
-    let head = github.as_ref().and_then(GitHub::head);
-    let read =
-        read(&arguments.verdict).and_then(|verdict| match verdict.head.as_deref().zip(head) {
-            Some((own, head)) if own != head => Err(Error::new(format!(
-                "{}: the verdict is about another commit than {head}",
-                arguments.verdict.display()
-            ))),
+    let workflow = forge::detect().and_then(|run| run.workflow);
+    let head = workflow.as_ref().and_then(Workflow::head);
+    let read = read(&arguments.verdict).and_then(|verdict| {
+        let is_other_code =
+            verdict.warnings.iter().any(|warning| warning.code == WarningCode::NotThePullRequest);
+        match head {
+            Some(head)
+                if is_other_code || verdict.head.as_deref().is_some_and(|own| own != head) =>
+            {
+                Err(Error::new(format!(
+                    "{}: the verdict is about another commit than {head}",
+                    arguments.verdict.display()
+                )))
+            }
             _ => Ok(verdict),
-        });
-    let mut verdict = read.clone().unwrap_or_else(|error| Verdict::undecided(&error));
+        }
+    });
+    let mut verdict = read.clone().unwrap_or_else(|error| Verdict::undecided(&error, None, None));
     // Which commit this is about is GitHub's word, never the file's.
     verdict.head = head.map(str::to_owned);
-    if github.is_some() {
-        publish::set_outputs(
-            &verdict,
-            read.as_ref().map(|_| arguments.verdict.display().to_string()).unwrap_or_default(),
-        )
-        .ok();
+    let path = if read.is_ok() { arguments.verdict.display().to_string() } else { String::new() };
+    if workflow.is_some()
+        && let Err(error) = publish::set_outputs(&verdict, path)
+    {
+        publish::warn(&error.to_string());
     }
     if let Some(may_create) = arguments.options.comment.unwrap_or(When::Always).may_create(&verdict)
     {
         // An unreadable file still ends an old green comment, but earns no new one.
-        publish::comment(github.as_ref(), &verdict, &arguments.options, may_create && read.is_ok());
+        publish::comment(
+            workflow.as_ref(),
+            &verdict,
+            &arguments.options,
+            may_create && read.is_ok(),
+        );
     }
     read.map(drop)
 }

@@ -5,11 +5,12 @@ use std::path::Path;
 use clap::Args;
 use jiff::civil::Date;
 
-use super::workspace::{Reports, SharedOptions, Workspace, today};
+use super::options::{Reports, SharedOptions};
 use super::{console, progress};
 use crate::coverage::{Coverage, Figures, Query, select};
 use crate::diagnostic::{Error, Result};
-use crate::gate::{self, Evidence, Verdict};
+use crate::evidence::{self, Workspace};
+use crate::gate::{self, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
 use crate::repo::normalise;
@@ -31,7 +32,7 @@ pub struct Arguments {
     today: Option<Date>,
 }
 
-struct Known<'a> {
+struct Explainer<'a> {
     workspace: &'a Workspace,
     coverage: &'a Coverage,
     verdict: &'a Verdict,
@@ -40,34 +41,32 @@ struct Known<'a> {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let workspace = Workspace::open(shared)?;
+    let workspace = shared.workspace()?;
     let (loaded, placements) =
-        workspace.load_with_placements(&workspace.sources(&arguments.reports)?)?;
+        workspace.load_with_placements(&workspace.sources(&arguments.reports.reports)?)?;
     let (coverage, warnings) = workspace.view(loaded);
-    let evidence = Evidence::new(
-        &coverage,
-        workspace.checkout.tracked()?,
-        arguments.today.unwrap_or_else(today),
-    );
+    let evidence = evidence::of_reports(&workspace, coverage, arguments.today);
     let verdict =
-        progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence));
-    let mut known = Known {
+        progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence))?;
+    let mut explainer = Explainer {
         workspace: &workspace,
-        coverage: &coverage,
+        coverage: &evidence.coverage,
         verdict: &verdict,
         placements: &placements,
         page: Page::new(console::width()),
     };
     let subject = &arguments.subject;
-    progress::during("Searching", || match known.path(subject) || known.functions(subject)? {
-        true => Ok(()),
-        false => Err(known.unknown(subject)),
+    progress::during("Searching", || {
+        match explainer.path(subject) || explainer.functions(subject)? {
+            true => Ok(()),
+            false => Err(explainer.unknown(subject)),
+        }
     })?;
     console::warnings(&warnings);
-    console::print(&known.page.text)
+    console::print(&explainer.page.text)
 }
 
-impl Known<'_> {
+impl Explainer<'_> {
     /// The subject may be relative to the root or to here, or be as a report wrote it.
     fn path(&mut self, subject: &str) -> bool {
         let checkout = &self.workspace.checkout;

@@ -3,10 +3,10 @@
 use clap::Args;
 use rayon::prelude::*;
 
-use super::workspace::{Reports, SharedOptions, Workspace};
-use super::{ListFormat, console, progress};
+use super::options::{ListFormat, Reports, SharedOptions};
+use super::{console, progress};
 use crate::coverage::{Coverage, Figure, Function, Query, select};
-use crate::diagnostic::{Result, Warning};
+use crate::diagnostic::{Result, Warning, WarningCode};
 use crate::gate::similar_functions;
 use crate::render::functions::{self, Listed};
 use crate::render::json;
@@ -29,7 +29,7 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let (coverage, mut warnings) = Workspace::open(shared)?.coverage(&arguments.reports)?;
+    let (coverage, mut warnings) = shared.workspace()?.coverage(&arguments.reports.reports)?;
     let chosen = progress::during("Matching functions", || {
         choose(&coverage, &arguments.patterns, &mut warnings)
     });
@@ -39,7 +39,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
             "the reports count {} that they don't name",
             counted(unlisted.total, "function")
         );
-        warnings.push(Warning::new("functions-unlisted", message));
+        warnings.push(Warning::new(WarningCode::FunctionsUnlisted, message));
     }
     let listed = chosen.par_iter().filter_map(|(file, function)| {
         let file = &coverage.files[*file];
@@ -86,7 +86,7 @@ fn choose(
             .map(|text| format!("; {text}"))
             .unwrap_or_default();
         warnings.push(Warning::new(
-            "function-not-found",
+            WarningCode::FunctionNotFound,
             format!("`{pattern}` selects no function{advice}"),
         ));
     }

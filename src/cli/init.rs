@@ -4,49 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::workspace::{Reports, SharedOptions, Workspace, from_here};
-use super::{console, output};
+use super::options::{Reports, SharedOptions};
+use super::{console, output, progress};
+use crate::adopt;
 use crate::diagnostic::{Error, Result};
-use crate::policy::{DEFAULT_PATHS, Policy};
-use crate::render::starter;
+use crate::evidence::{Workspace, from_here};
+use crate::policy::DEFAULT_PATHS;
 use crate::render::terminal::printable;
-use crate::repo::Checkout;
 use crate::report::{self, Source};
 use crate::wording::{counted, listed};
-
-const GCC: &str = "build with `--coverage`, run the tests, then `lcov -c -d . -o coverage.info`";
-const PYTHON: &str = "run `coverage run -m pytest && coverage lcov`";
-const GRADLE: &str =
-    "apply the `jacoco` plugin with XML reports on, and run `gradle test jacocoTestReport`";
-
-/// How the name of a file at a project's top ends, and how such a project makes a report.
-const RECIPES: [(&str, &str); 16] = [
-    ("Cargo.toml", "run `cargo llvm-cov --lcov --output-path coverage.info`"),
-    ("go.mod", "run `go test -coverprofile=coverage.out ./...`"),
-    (
-        "CMakeLists.txt",
-        "configure with `cmake -B build -DCMAKE_C_FLAGS=--coverage -DCMAKE_CXX_FLAGS=--coverage`, build, run the tests, then `lcov -c -d build -o coverage.info`",
-    ),
-    (
-        "meson.build",
-        "run `meson setup build -Db_coverage=true && meson test -C build && ninja -C build coverage-xml`",
-    ),
-    ("MODULE.bazel", "run `bazel coverage --combined_report=lcov //...`"),
-    ("package.json", "run `npx c8 --reporter=lcov npm test`, or `npx jest --coverage`"),
-    ("pyproject.toml", PYTHON),
-    ("setup.py", PYTHON),
-    (
-        "pom.xml",
-        "run `mvn org.jacoco:jacoco-maven-plugin:prepare-agent test org.jacoco:jacoco-maven-plugin:report`",
-    ),
-    ("build.gradle", GRADLE),
-    ("build.gradle.kts", GRADLE),
-    (".sln", "run `dotnet test --collect \"XPlat Code Coverage\"`"),
-    (".csproj", "run `dotnet test --collect \"XPlat Code Coverage\"`"),
-    ("Gemfile", "add `SimpleCov.start` to the test helper, and run the tests"),
-    ("composer.json", "run `phpunit --coverage-clover clover.xml`"),
-    ("Makefile", GCC),
-];
 
 const NEXT_STEPS: &str = "
 Try it with `covkeeper check`. Then add this step after your tests, in a job
@@ -65,7 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let checkout = Checkout::open(shared.root.as_deref())?;
+    let checkout = shared.checkout()?;
     let defaults = DEFAULT_PATHS.map(|name| from_here(&checkout.root().join(name)));
     let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
     let path = shared.policy.as_ref().or(defaults.iter().find(exists)).unwrap_or(&defaults[0]);
@@ -75,11 +41,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     }
     let named = &arguments.reports.reports;
     let sources = if named.is_empty() { discover(checkout.root())? } else { report::find(named)? };
-    let workspace = Workspace {
-        checkout,
-        policy: Policy { remap: shared.remap.clone(), ..Policy::default() },
-        policy_path: None,
-    };
+    let workspace = Workspace::without_policy(checkout, shared.settings(), progress::watch);
     let loaded = workspace.load(&sources, report::Purpose::Judging)?;
     console::warnings(&loaded.warnings);
 
@@ -102,7 +64,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     };
     let remaps: Vec<String> = shared.remap.iter().map(ToString::to_string).collect();
     let (coverage, _) = workspace.view(loaded);
-    output::write_text(path, &starter::policy(&coverage, &entries, &remaps))?;
+    output::write_text(path, &adopt::starter_policy(&coverage, &entries, &remaps))?;
     let from = listed(&sources.iter().map(Source::name).collect::<Vec<_>>(), 3);
     let overlap = match entries.len() {
         2.. if named.is_empty() => {
@@ -123,15 +85,9 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
 }
 
 fn discover(root: &Path) -> Result<Vec<Source>> {
-    let is_sample = |source: &Source| {
-        source
-            .name()
-            .split(['/', '\\'])
-            .any(|part| matches!(part, "fixtures" | "testdata" | "third_party" | "vendor"))
-    };
     let here = Some(from_here(root)).filter(|path| !path.as_os_str().is_empty());
     let mut sources = report::discover(&here.unwrap_or(".".into()))?;
-    sources.retain(|source| !is_sample(source));
+    sources.retain(|source| !adopt::is_sample(&source.name()));
     if !sources.is_empty() {
         return Ok(sources);
     }
@@ -141,8 +97,6 @@ fn discover(root: &Path) -> Result<Vec<Source>> {
         .flatten()
         .map(|entry| entry.file_name().to_string_lossy().into())
         .collect();
-    let recipe = RECIPES.iter().find(|(ending, _)| names.iter().any(|name| name.ends_with(ending)));
-    Err(Error::new(format!("there is no coverage report under `{}`", root.display())).help(
-        format!("{}; then run `covkeeper init` again", recipe.map_or(GCC, |(_, recipe)| recipe)),
-    ))
+    Err(Error::new(format!("there is no coverage report under `{}`", root.display()))
+        .help(format!("{}; then run `covkeeper init` again", adopt::how_to_make_a_report(&names))))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::workspace::{Reports, SharedOptions, Workspace};
+use super::options::{Reports, SharedOptions};
 use super::{console, output, progress};
 use crate::diagnostic::{Error, Result};
 use crate::report::{self, Loaded, Purpose};
@@ -34,8 +34,8 @@ pub fn run(
     shared: &SharedOptions,
     Arguments { reports, output, format }: &Arguments,
 ) -> Result<()> {
-    let workspace = Workspace::open(shared)?;
-    if workspace.policy_path.as_ref().is_some_and(|policy| output::is_same_file(policy, output)) {
+    let workspace = shared.workspace()?;
+    if workspace.policy_path().is_some_and(|policy| output::is_same_file(policy, output)) {
         return Err(
             Error::new(format!("`{}` is the policy", output.display())).help("choose another file")
         );
@@ -46,7 +46,7 @@ pub fn run(
         });
     let purpose = if is_snapshot { Purpose::Saving } else { Purpose::Judging };
     let Loaded { model, mut warnings, provenance } =
-        workspace.load(&workspace.sources(reports)?, purpose)?;
+        workspace.load(&workspace.sources(&reports.reports)?, purpose)?;
     if !is_snapshot {
         warnings.extend(report::lost_in_lcov(&model));
     }

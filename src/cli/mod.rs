@@ -1,32 +1,30 @@
 //! The command line: one file for each command, which parses its arguments and wires the rest.
 
 mod baseline;
-mod change;
 mod check;
 mod comment;
 mod console;
-mod decide;
-mod doubts;
+mod exit;
 mod explain;
-mod format;
 mod functions;
 mod init;
 mod manual;
 mod merge;
+mod options;
 mod output;
 mod progress;
 mod publish;
 mod ratchet;
-mod reproduce;
 mod summary;
 mod validate;
-mod workspace;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::workspace::SharedOptions;
+use self::exit::Exit;
+use self::options::SharedOptions;
 use crate::diagnostic::{Error, Result};
 use crate::policy;
 use crate::render::json;
@@ -77,32 +75,27 @@ enum Command {
     Man,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Exit {
-    Passed = 0,
-    Violated = 1,
-    Undecided = 2,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum ListFormat {
-    #[default]
-    Text,
-    Json,
-}
-
 pub fn run() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|mistake| {
-        if mistake.use_stderr() {
-            console::say(&mistake.render().ansi().to_string());
-            report_usage_error(&mistake);
-            std::process::exit(Exit::Undecided as i32);
+        if !mistake.use_stderr() {
+            mistake.exit()
         }
-        mistake.exit()
+        console::say(&mistake.render().ansi().to_string());
+        let text = mistake.to_string();
+        let error =
+            Error::new(text.lines().next().unwrap_or_default().trim_start_matches("error: "));
+        tell_if_check(&error, mistake.kind() == ErrorKind::InvalidSubcommand);
+        std::process::exit(Exit::Undecided as i32)
     });
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
-    let pool = pool.map_err(|cause| Error::new(format!("cannot start threads: {cause}")));
-    let exit = pool.and_then(|pool| pool.install(|| dispatch(cli))).unwrap_or_else(|error| {
+    let outcome = match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
+        Ok(pool) => pool.install(|| dispatch(cli)),
+        Err(cause) => {
+            let error = Error::new(format!("cannot start threads: {cause}"));
+            tell_if_check(&error, false);
+            Err(error)
+        }
+    };
+    let exit = outcome.unwrap_or_else(|error| {
         console::error(&error);
         Exit::Undecided
     });
@@ -128,26 +121,11 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// A mistyped workflow input must not leave the last run's green comment standing.
-fn report_usage_error(mistake: &clap::Error) {
+/// For an error before any command could start. A misspelt command with `--output` can only be `check`.
+fn tell_if_check(error: &Error, is_misspelt: bool) {
     let words: Vec<String> =
-        std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
-    if !words.iter().any(|word| word == "check") || crate::forge::GitHub::detect().is_none() {
-        return;
-    }
-    let takes_value =
-        |word: &str| word == "--comment-id" || word == "--output" || word == "--policy";
-    let is_kept = |at: &usize| {
-        let name = words[*at].split('=').next().unwrap_or_default();
-        name == "--comment" || takes_value(name) || takes_value(&words[at - 1])
-    };
-    let kept = (1..words.len()).filter(is_kept).map(|at| words[at].as_str());
-    let understood = Cli::try_parse_from(["covkeeper", "check"].into_iter().chain(kept));
-    if let Ok(Cli { command: Command::Check(arguments), shared }) =
-        understood.or_else(|_| Cli::try_parse_from(["covkeeper", "check"]))
-    {
-        let text = mistake.to_string();
-        let reason = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        check::report_usage_error(&shared, &arguments, &Error::new(reason));
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    if words.iter().any(|word| word == "check" || is_misspelt && word.starts_with("--output")) {
+        check::after_usage_error(&words, error);
     }
 }

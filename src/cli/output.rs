@@ -20,11 +20,7 @@ pub fn write_file(
     };
     let write = || {
         let existing = path.metadata().ok();
-        // `/dev/stdout` and pipes can't be replaced.
-        if existing.as_ref().is_some_and(|existing| !existing.is_file())
-            || path.starts_with("/dev/stdout")
-            || path.starts_with("/dev/fd")
-        {
+        if is_stream(path) {
             return buffered(&std::fs::OpenOptions::new().append(true).open(path)?);
         }
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -44,6 +40,13 @@ pub fn write_file(
         temporary.persist(&target).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(|cause| Error::io("write", path, &cause))
+}
+
+/// `/dev/stdout` and pipes can't be replaced.
+pub fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+        || path.starts_with("/dev/stdout")
+        || path.starts_with("/dev/fd")
 }
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {

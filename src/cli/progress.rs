@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::evidence::Stage;
 use crate::report::{self, Source};
 
 const QUIET_START: Duration = Duration::from_secs(1);
@@ -16,7 +17,14 @@ const FRAME: Duration = Duration::from_millis(100);
 
 static FIRST_STAGE: OnceLock<Instant> = OnceLock::new();
 
-pub fn while_reading<T>(sources: &[Source], read: impl FnOnce() -> T) -> T {
+pub fn watch(stage: Stage<'_>, work: &mut dyn FnMut()) {
+    match stage {
+        Stage::Reading(sources) => while_reading(sources, work),
+        Stage::Named(name) => during(name, work),
+    }
+}
+
+fn while_reading<T>(sources: &[Source], read: impl FnOnce() -> T) -> T {
     let before = report::bytes_read();
     let bar = || {
         let size = |source: &Source| match source {

@@ -7,11 +7,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::console;
-use super::format::{Format, Output, Presentation};
 use crate::coverage::Metric;
 use crate::diagnostic::Result;
-use crate::forge::{self, Comment, GitHub, Posted};
-use crate::gate::Verdict;
+use crate::forge::github::{self, Comment, Posted, Workflow};
+use crate::render::published::Verdict;
 use crate::render::terminal::printable;
 use crate::render::{annotations, markdown};
 
@@ -27,6 +26,8 @@ pub enum When {
     OnFailure,
     #[value(alias = "false")]
     Never,
+    #[value(skip)]
+    OnlyUpdate,
 }
 
 #[derive(Args)]
@@ -48,12 +49,20 @@ fn parse_id(text: &str) -> Result<String, &'static str> {
 }
 
 impl CommentOptions {
+    /// An id that is invalid can't be that of any comment.
+    pub fn new(comment: Option<When>, id: Option<&str>) -> Self {
+        match parse_id(id.unwrap_or(DEFAULT_ID)) {
+            Ok(comment_id) => CommentOptions { comment, comment_id },
+            Err(_) => CommentOptions { comment: None, comment_id: DEFAULT_ID.to_owned() },
+        }
+    }
+
     fn label(&self) -> Option<String> {
-        Some(self.comment_id.clone()).filter(|id| id != DEFAULT_ID)
+        if self.comment_id == DEFAULT_ID { None } else { Some(self.comment_id.clone()) }
     }
 }
 
-fn warn(message: &str) {
+pub fn warn(message: &str) {
     console::command(&annotations::command(
         "warning",
         &[("title", "covkeeper".to_owned())],
@@ -61,21 +70,19 @@ fn warn(message: &str) {
     ));
 }
 
-/// `saved` is where the JSON verdict was already written, if it was.
+/// `saved` is where the JSON verdict is.
 pub fn to_runner(
-    github: &GitHub,
-    presentation: &Presentation<'_>,
+    workflow: &Workflow,
+    verdict: &Verdict,
     options: &CommentOptions,
-    saved: Option<PathBuf>,
+    saved: Result<PathBuf>,
 ) {
-    let verdict = presentation.verdict;
     let page = markdown::Options {
-        repository: github.repository_url(),
+        repository: workflow.repository_url(),
         label: options.label(),
         most_rows: MOST_SUMMARY_ROWS,
-        most_bytes: forge::summary_room(),
+        most_bytes: github::summary_room(),
     };
-    let saved = saved.map_or_else(|| save(presentation), Ok);
     let path = saved
         .iter()
         .filter_map(|path| std::path::absolute(path).ok())
@@ -84,19 +91,13 @@ pub fn to_runner(
     let outcomes = [
         saved.map(drop),
         set_outputs(verdict, path),
-        forge::append_summary(&markdown::verdict(verdict, &page)),
+        github::append_summary(&markdown::verdict(verdict, &page)),
     ];
     console::command(&annotations::annotations(verdict));
     outcomes
         .iter()
         .filter_map(|outcome| outcome.as_ref().err())
         .for_each(|error| warn(&error.to_string()));
-}
-
-fn save(presentation: &Presentation<'_>) -> Result<PathBuf> {
-    let output =
-        Output { format: Format::Json, path: forge::temporary_directory()?.join("verdict.json") };
-    presentation.write(&output).map(|()| output.path)
 }
 
 pub fn set_outputs(verdict: &Verdict, path: String) -> Result<()> {
@@ -111,7 +112,7 @@ pub fn set_outputs(verdict: &Verdict, path: String) -> Result<()> {
     };
     let [lines, functions, branches] =
         [Metric::Lines, Metric::Functions, Metric::Branches].map(percent);
-    forge::set_outputs(&[
+    github::set_outputs(&[
         ("passed", verdict.passed.to_string()),
         lines,
         functions,
@@ -121,21 +122,23 @@ pub fn set_outputs(verdict: &Verdict, path: String) -> Result<()> {
 }
 
 pub fn comment(
-    github: Option<&GitHub>,
+    workflow: Option<&Workflow>,
     verdict: &Verdict,
     options: &CommentOptions,
     may_create: bool,
 ) {
-    let Some(github) = github else {
+    let Some(workflow) = workflow else {
         return console::say("No comment was posted: this is not a GitHub Actions run.\n");
     };
     let page = markdown::Options {
         label: options.label(),
-        ..markdown::Options::comment(github.repository_url())
+        ..markdown::Options::comment(workflow.repository_url())
     };
     let markdown = markdown::verdict(verdict, &page);
-    match forge::post(github, &Comment { id: &options.comment_id, markdown: &markdown, may_create })
-    {
+    match github::post(
+        workflow,
+        &Comment { id: &options.comment_id, markdown: &markdown, may_create },
+    ) {
         Ok(Posted::Created(number)) => {
             console::say(&format!("Commented on pull request #{number}.\n"))
         }
@@ -152,6 +155,11 @@ pub fn comment(
 impl When {
     /// `None` if nothing is posted at all.
     pub fn may_create(self, verdict: &Verdict) -> Option<bool> {
-        (self != When::Never).then_some(self == When::Always || !verdict.passed)
+        match self {
+            When::Always => Some(true),
+            When::OnFailure => Some(!verdict.passed),
+            When::OnlyUpdate => Some(false),
+            When::Never => None,
+        }
     }
 }

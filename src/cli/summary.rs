@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::workspace::{Reports, SharedOptions, Workspace};
-use super::{ListFormat, console};
+use super::console;
+use super::options::{ListFormat, Reports, SharedOptions};
 use crate::diagnostic::Result;
 use crate::render::{json, summary};
 
@@ -17,7 +17,7 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let (coverage, warnings) = Workspace::open(shared)?.coverage(&arguments.reports)?;
+    let (coverage, warnings) = shared.workspace()?.coverage(&arguments.reports.reports)?;
     console::warnings(&warnings);
     match arguments.format {
         ListFormat::Text => console::print(&summary::text(&coverage, console::width())),

@@ -1,20 +1,20 @@
 //! `covkeeper validate`.
 
 use super::console;
-use super::workspace::{SharedOptions, Workspace};
-use crate::diagnostic::{Result, Warning};
+use super::options::SharedOptions;
+use crate::diagnostic::{Result, Warning, WarningCode};
 use crate::render::terminal::printable;
 use crate::wording::counted;
 
 pub fn run(shared: &SharedOptions) -> Result<()> {
-    let workspace = Workspace::open(shared)?;
-    let Some(path) = &workspace.policy_path else {
+    let workspace = shared.workspace()?;
+    let Some(path) = workspace.policy_path() else {
         return Err(workspace.no_policy().help("name the policy with `--policy FILE`"));
     };
     let policy = &workspace.policy;
     if policy.rules.is_empty() {
         console::warnings(&[Warning::new(
-            "no-rules",
+            WarningCode::NoRules,
             "the policy has no rules, so `covkeeper check` needs `--min`",
         )]);
     }

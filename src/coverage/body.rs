@@ -13,6 +13,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// Only the lines that are surely its own.
+    pub fn certain(self) -> Body {
+        if self.uncertain { Body { last: self.first, ..self } } else { self }
+    }
+
     pub fn contains(&self, line: u32) -> bool {
         (self.first..=self.last).contains(&line)
     }

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::symbols::{Symbol, Symbols};
-use super::{Figure, FileCoverage};
+use super::{Figure, FileCoverage, Metric};
 use crate::symbol::{Name, bare_name, common_spelling, is_clone, is_mangled};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,15 @@ impl Function {
     pub fn name(&self, file: &FileCoverage) -> String {
         let names: Vec<_> = self.symbols(file).map(|symbol| Name::parse(symbol.name)).collect();
         common_spelling(&names)
+    }
+
+    /// What it adds to `symbols`, or else to `functions`.
+    pub fn figure(&self, file: &FileCoverage, metric: Metric) -> Figure {
+        if metric == Metric::Symbols {
+            self.symbol_figure(file)
+        } else {
+            Figure::of_one(self.hits > 0)
+        }
     }
 
     pub fn symbol_figure(&self, file: &FileCoverage) -> Figure {

@@ -52,6 +52,11 @@ impl Metric {
         self.names()[2]
     }
 
+    /// Whether its items are whole functions, and not parts of a line.
+    pub fn counts_functions(self) -> bool {
+        matches!(self, Metric::Functions | Metric::Symbols)
+    }
+
     pub fn from_key(key: &str) -> Option<Metric> {
         Metric::ALL.into_iter().find(|metric| metric.key() == key)
     }

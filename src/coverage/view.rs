@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::fold::{Function, fold};
 use super::items::{self, count};
 use super::{Figure, Figures, FileCoverage, Metric, MetricSet, Model};
-use crate::diagnostic::Warning;
+use crate::diagnostic::{Warning, WarningCode};
 use crate::wording::listed;
 
 #[derive(Clone, Debug, Default)]
@@ -41,10 +41,11 @@ impl Coverage {
     }
 
     pub fn file(&self, path: &str) -> Option<&MeasuredFile> {
-        self.files
-            .binary_search_by(|file| file.path.as_str().cmp(path))
-            .ok()
-            .map(|at| &self.files[at])
+        self.index_of(path).map(|at| &self.files[at])
+    }
+
+    pub fn index_of(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
     pub fn paths(&self) -> Vec<&str> {
@@ -69,19 +70,20 @@ impl Coverage {
             Some(Warning::new(code, text(listed(&paths, 2))).at(*paths.first()?))
         };
         let lower_bounds = Metric::ALL.into_iter().filter_map(|metric| {
-            about("lower-bound", &|file| file.lower_bounds.contains(metric), &|files| {
+            about(WarningCode::LowerBound, &|file| file.lower_bounds.contains(metric), &|files| {
                 format!(
                     "the {metric} figure is a lower bound for {files}: \
                      the reports lack the detail to be merged exactly"
                 )
             })
         });
-        let mismatched = about("source-mismatch", &|file| file.data.mismatched, &|files| {
-            format!(
-                "the reports measured different revisions of {files}, \
+        let mismatched =
+            about(WarningCode::SourceMismatch, &|file| file.data.mismatched, &|files| {
+                format!(
+                    "the reports measured different revisions of {files}, \
                  so their lines may not correspond: remove the stale report"
-            )
-        });
+                )
+            });
         lower_bounds.chain(mismatched).collect()
     }
 }

@@ -1,13 +1,9 @@
-//! The CI context and the pull-request comment. The only home of octocrab and tokio.
+//! What the CI service says about the run, and the hosts' APIs. The only home of octocrab and tokio.
 
-mod client;
-mod comment;
-mod context;
-mod fork;
-mod proposal;
-mod runner;
+mod ci;
+pub mod github;
+mod run;
+mod variables;
 
-pub use comment::{Comment, Posted, post};
-pub use context::GitHub;
-pub use proposal::{Proposal, proposal};
-pub use runner::{append_summary, set_outputs, summary_room, temporary_directory};
+pub use ci::detect;
+pub use run::{Base, CiRun, Event, PullRequest};

@@ -1,22 +1,36 @@
 //! `exclude`: the view of the model that rules and totals are counted on.
 
+use super::evidence::Piece;
 use super::suggest::nearest_glob;
 use crate::coverage::{Coverage, Model, Query, select};
-use crate::diagnostic::Warning;
+use crate::diagnostic::{Warning, WarningCode};
 use crate::policy::{Exclusions, GlobIndex};
 
 /// `tracked` is asked for only if a glob matches no measured file.
 pub fn apply_exclusions<'a>(
     mut model: Model,
     exclusions: &Exclusions,
-    tracked: impl Fn() -> &'a [String],
+    tracked: impl FnOnce() -> Piece<&'a [String]>,
 ) -> (Coverage, Vec<Warning>) {
     let measured = GlobIndex::new(model.keys().map(String::as_str).collect());
-    let idle = exclusions.paths.positive.iter().filter(|glob| measured.matching(glob).is_empty());
-    let idle = idle.filter(|glob| {
-        GlobIndex::new(tracked().iter().map(String::as_str).collect()).matching(glob).is_empty()
-    });
+    let mut idle: Vec<_> = exclusions
+        .paths
+        .positive
+        .iter()
+        .filter(|glob| measured.matching(glob).is_empty())
+        .collect();
+    if !idle.is_empty() {
+        match tracked().present() {
+            Some(tracked) => {
+                let tracked = GlobIndex::new(tracked.iter().map(String::as_str).collect());
+                idle.retain(|glob| tracked.matching(glob).is_empty());
+            }
+            // They may well match files that are in no report.
+            None => idle.clear(),
+        }
+    }
     let mut warnings: Vec<_> = idle
+        .into_iter()
         .map(|glob| idle_exclusion(glob.as_str(), "file", nearest_glob(glob, &measured)))
         .collect();
 
@@ -36,7 +50,7 @@ pub fn apply_exclusions<'a>(
         };
         if marks_any(&coverage, false) && !marks_any(&coverage, true) {
             let message = "`exclude.exception_branches` removes nothing: the reports mark no branch as an exception's (lcov does from 2.0)";
-            warnings.push(Warning::new(IDLE, message));
+            warnings.push(Warning::new(WarningCode::ExclusionMatchesNothing, message));
         }
         coverage.files.iter_mut().for_each(|file| file.remove_exception_branches());
     }
@@ -44,11 +58,12 @@ pub fn apply_exclusions<'a>(
     (coverage, warnings)
 }
 
-const IDLE: &str = "exclusion-matches-nothing";
-
 pub fn idle_exclusion(text: &str, what: &str, meant: Option<String>) -> Warning {
     let advice = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-    Warning::new(IDLE, format!("the exclusion `{text}` matches no {what}{advice}"))
+    Warning::new(
+        WarningCode::ExclusionMatchesNothing,
+        format!("the exclusion `{text}` matches no {what}{advice}"),
+    )
 }
 
 fn exclude_functions(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Warning> {

@@ -1,9 +1,10 @@
 //! Which parts of the policy bear on one path or function.
 
-use super::threshold::unit_of;
-use super::{Finding, Verdict};
+use super::finding::{Finding, FunctionId, Place};
+use super::scoped::Unit;
+use super::verdict::Verdict;
 use crate::coverage::Coverage;
-use crate::policy::{Glob, GlobIndex, Per, Policy, Rule, Waiver};
+use crate::policy::{Glob, GlobIndex, Policy, Rule, Waiver};
 
 pub struct Bearing<'a> {
     /// Each rule that covers it, with its findings about it or about a unit that it is part of.
@@ -21,24 +22,22 @@ pub fn exclusion_of<'a>(policy: &'a Policy, path: &str) -> Option<&'a Glob> {
         .filter(|_| !index.listed_by(globs).is_empty())
 }
 
-/// `function` is a file's and a function's index in the coverage.
 pub fn bearing<'a>(
     policy: &'a Policy,
     coverage: &Coverage,
     verdict: &'a Verdict,
     path: &str,
-    function: Option<(usize, usize)>,
+    function: Option<FunctionId>,
 ) -> Bearing<'a> {
     let index = GlobIndex::new(vec![path]);
     let covering = policy.rules.iter().filter(|rule| !index.covered_by(&rule.paths).is_empty());
     let with_findings = |rule: &'a Rule| {
-        let concerns = |finding: &&Finding| match (finding.path.as_deref(), rule.per) {
-            _ if function.is_some() && finding.subject.is_some() => finding.subject == function,
-            (Some(unit), Per::Directory { depth }) if finding.directory => {
-                unit == unit_of(path, depth)
+        let concerns = |finding: &&Finding| match &finding.place {
+            Place::Function(own) if function.is_some() => Some(own.id) == function,
+            Place::Everywhere => {
+                finding.problem.metric().is_some() && finding.problem.unmatched_pattern().is_none()
             }
-            (Some(own), _) => own == path,
-            (None, _) => finding.metric.is_some() && finding.function.is_none(),
+            place => Unit::of(path, rule.per).is_at(place) || place.path() == Some(path),
         };
         let own =
             verdict.findings.iter().filter(|finding| finding.rule.as_ref() == Some(&rule.name));

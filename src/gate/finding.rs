@@ -1,181 +1,127 @@
-//! One thing that a check found. These types are published as JSON: add fields, never rename them.
+//! One thing that a check found, as data. `render/sentence.rs` puts it into words.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use jiff::civil::Date;
 
-use crate::coverage::{Figure, MeasuredFile, Metric};
-use crate::policy::Level;
+use super::code::{Code, Scope, Severity};
+use super::problem::Problem;
+use super::span::Span;
+use crate::coverage::MeasuredFile;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Code {
-    BelowThreshold,
-    TooManyUncovered,
-    NoData,
-    RuleMatchesNothing,
-    FunctionNotRun,
-    FunctionNotFound,
-    FunctionUnknown,
-    CoverageDropped,
-    CoverageLost,
-    FileNotMeasured,
-    BaselineMissing,
-    PolicyWeakened,
-    WaiverExpired,
-    WaiverUnused,
-    /// In a verdict that a later release wrote.
-    #[serde(other)]
-    Unknown,
-}
-
-impl Code {
-    pub fn name(self) -> String {
-        serde_json::to_string(&self).unwrap_or_default().replace('"', "")
-    }
-}
-
-/// Ordered from worst to mildest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-    Waived,
-}
-
-impl From<Level> for Severity {
-    fn from(level: Level) -> Self {
-        match level {
-            Level::Error => Severity::Error,
-            Level::Warning => Severity::Warning,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    Patch,
-    Function,
-    #[default]
-    #[serde(other)]
-    Total,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    pub code: Code,
-    pub severity: Severity,
-    #[serde(default)]
-    pub scope: Scope,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
-    /// A whole sentence, with the user's text in backticks.
-    pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub function: Option<String>,
-    #[serde(default, deserialize_with = "known_metric", skip_serializing_if = "Option::is_none")]
-    pub metric: Option<Metric>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub covered: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub total: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub limit: Option<serde_json::Number>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub needed: Option<u64>,
-    /// `line` as the pull request's head numbers it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub head_line: Option<u32>,
+    pub severity: Severity,
+    pub scope: Scope,
+    pub place: Place,
+    pub problem: Problem,
     /// The uncovered or lost code that it is about.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub spans: Vec<super::Span>,
-    /// The functions to test next.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub next: Vec<super::next::Target>,
-    /// How often a required function ran.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hits: Option<u64>,
-    #[serde(default)]
-    pub suggestions: Vec<String>,
-    /// The reason of the waiver that shields it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub until: Option<String>,
-    /// Whether `path` is a directory, which can't be annotated like a file.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub directory: bool,
-    /// The indexes of the file and function in the coverage that was judged.
-    #[serde(skip)]
-    pub subject: Option<(usize, usize)>,
-    /// The symbols of that function that it is about; empty for all of them.
-    #[serde(skip)]
+    pub spans: Vec<Span>,
+    /// Under `match: any`, the functions of which one would have been enough.
+    pub alternatives: Option<Alternatives>,
+    pub waived: Option<Waived>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    /// All of a rule's files together, or the policy itself.
+    Everywhere,
+    Directory(String),
+    File(String),
+    Function(FunctionPlace),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunctionPlace {
+    pub path: String,
+    pub name: String,
+    pub line: Option<u32>,
+    /// `line` as the pull request's head numbers it.
+    pub head_line: Option<u32>,
+    pub id: FunctionId,
+    /// Those of its symbols that the finding is about.
     pub symbols: Vec<u32>,
 }
 
-fn known_metric<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Metric>, D::Error> {
-    Ok(Option::<String>::deserialize(deserializer)?.and_then(|key| Metric::from_key(&key)))
+/// The indexes of a file in the coverage that was judged, and of a function in that file.
+pub type FunctionId = (usize, usize);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Alternatives {
+    pub pattern: String,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Waived {
+    pub reason: String,
+    pub until: Option<Date>,
 }
 
 impl Finding {
-    pub fn new(code: Code, severity: Severity, message: String) -> Self {
+    /// About the policy, and no one rule.
+    pub(super) fn warning(problem: Problem) -> Self {
         Finding {
-            code,
-            severity,
-            scope: Scope::Total,
             rule: None,
-            message,
-            path: None,
-            line: None,
-            function: None,
-            metric: None,
-            covered: None,
-            total: None,
-            limit: None,
-            needed: None,
-            head_line: None,
+            severity: Severity::Warning,
+            scope: Scope::Total,
+            place: Place::Everywhere,
+            problem,
             spans: Vec::new(),
-            next: Vec::new(),
-            hits: None,
-            suggestions: Vec::new(),
-            reason: None,
-            until: None,
-            directory: false,
-            subject: None,
-            symbols: Vec::new(),
+            alternatives: None,
+            waived: None,
         }
     }
 
-    pub fn figure(&self) -> Option<Figure> {
-        Some(Figure::new(self.covered?, self.total?))
+    pub fn code(&self) -> Code {
+        self.problem.code()
     }
 
-    /// The file that it is about, if it is about one.
-    pub fn file(&self) -> Option<&str> {
-        self.path.as_deref().filter(|_| !self.directory)
+    pub(super) fn at(self, place: Place) -> Self {
+        let scope = if matches!(place, Place::Function(_)) { Scope::Function } else { self.scope };
+        Finding { place, scope, ..self }
     }
 
-    pub(super) fn in_file(self, file: &MeasuredFile) -> Self {
-        Finding { path: Some(file.name().to_owned()), directory: file.path.ends_with('/'), ..self }
+    pub(super) fn waive(&mut self, waived: Waived) {
+        if self.waived.is_none() {
+            self.severity = Severity::Waived;
+            self.waived = Some(waived);
+        }
+    }
+}
+
+impl Place {
+    /// A genhtml index gives whole directories in place of files.
+    pub(super) fn of_file(file: &MeasuredFile) -> Place {
+        match file.path.strip_suffix('/') {
+            Some(directory) => Place::Directory(directory.to_owned()),
+            None => Place::File(file.path.clone()),
+        }
     }
 
-    pub(super) fn in_function(
-        self,
-        files: &[MeasuredFile],
-        subject: (usize, usize),
-        name: &str,
-    ) -> Self {
-        let file = &files[subject.0];
-        Finding {
-            scope: Scope::Function,
-            line: Some(file.functions[subject.1].line).filter(|line| *line > 0),
-            function: Some(name.to_owned()),
-            subject: Some(subject),
-            ..self.in_file(file)
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Place::Everywhere => None,
+            Place::Directory(path) | Place::File(path) => Some(path),
+            Place::Function(function) => Some(&function.path),
+        }
+    }
+
+    pub fn function(&self) -> Option<&FunctionPlace> {
+        if let Place::Function(function) = self { Some(function) } else { None }
+    }
+}
+
+impl FunctionPlace {
+    pub(super) fn new(files: &[MeasuredFile], id: FunctionId) -> Self {
+        let file = &files[id.0];
+        let function = &file.functions[id.1];
+        FunctionPlace {
+            path: file.name().to_owned(),
+            name: function.name(&file.data),
+            line: (function.line > 0).then_some(function.line),
+            head_line: None,
+            id,
+            symbols: function.symbols.clone(),
         }
     }
 }

@@ -5,94 +5,64 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::span::{Enclosing, Span, spans};
+use super::shield::ItemPlace;
+use super::span::Enclosing;
+use super::survivor::{Loss, NewCode, Survivor};
 use crate::change::{Change, FileChange};
-use crate::coverage::{Coverage, Figure, Figures, Function, MeasuredFile, Metric, MetricSet};
+use crate::coverage::{Coverage, Figure, Function, MeasuredFile, Metric};
 use crate::symbol::bare_name;
 
-/// What the baseline held of the code that is now at one path.
-#[derive(Default)]
-pub struct Survivor {
-    /// The baseline's figures, less the items that the change deleted.
-    pub figures: Figures,
-    /// Metrics whose items can't be told apart, so that no loss can be seen.
-    pub untraceable: MetricSet,
-    pub losses: Vec<Loss>,
-}
-
-pub struct Loss {
-    pub metric: Metric,
-    pub line: u32,
-    pub count: u64,
-    pub function: Option<String>,
-}
-
-impl Survivor {
-    pub fn lost(&self, metric: Metric) -> u64 {
-        self.losses.iter().filter(|loss| loss.metric == metric).map(|loss| loss.count).sum()
-    }
-
-    pub fn spans(&self, path: &str, now: Option<&MeasuredFile>, metric: Metric) -> Vec<Span> {
-        let losses = self.losses.iter().filter(|loss| loss.metric == metric);
-        if matches!(metric, Metric::Functions | Metric::Symbols) {
-            return losses
-                .map(|loss| Span::new(path, (loss.line, loss.line), loss.function.clone()))
-                .collect();
-        }
-        let lost: Vec<(u32, bool)> = losses.map(|loss| (loss.line, false)).collect();
-        match (now, lost.iter().min().zip(lost.iter().max())) {
-            (_, None) => Vec::new(),
-            (None, Some((first, last))) => vec![Span::new(path, (first.0, last.0), None)],
-            (Some(file), _) => {
-                let others = file.data.lines.iter().map(|line| (line.number, true));
-                spans(
-                    file,
-                    &others.chain(lost).collect::<BTreeMap<_, _>>().into_iter().collect::<Vec<_>>(),
-                )
-            }
-        }
-    }
-}
-
-/// By current path. Without a `change`, the sources are taken to be the same; `exists` then says
-/// which of the files that the reports no longer have are still there.
+/// By current path. Without a change, the sources are taken to be the same. `exists` says which of
+/// the files that the reports no longer have, and that no diff speaks of, are still there.
 pub fn follow(
     baseline: &Coverage,
     now: &Coverage,
-    change: Option<&Change>,
+    new_code: &NewCode<'_>,
     exists: &(dyn Fn(&str) -> bool + Sync),
 ) -> BTreeMap<String, Survivor> {
-    let followed = baseline.files.par_iter().with_min_len(16).flat_map_iter(|old| {
-        let edited = change.and_then(|change| Some((change, change.of_old_path(&old.path)?)));
-        let mut follower =
-            Follower { old, now, edited, is_blind: false, survivors: HashMap::default() };
-        match (change, now.file(&old.path)) {
-            (None, None) if !exists(&old.path) => return HashMap::default(),
-            (None, Some(file)) => {
-                follower.is_blind = !file.data.lines.iter().map(|l| l.number).eq(old
-                    .data
-                    .lines
-                    .iter()
-                    .map(|l| l.number))
+    let change = new_code.change;
+    let followed =
+        baseline.files.par_iter().enumerate().with_min_len(16).flat_map_iter(|(index, old)| {
+            let today = now.file(&old.path);
+            if today.is_none() && !new_code.tells_of(&old.path) && !exists(&old.path) {
+                return HashMap::default();
             }
-            _ => {}
-        }
-        follower.run();
-        follower.survivors
-    });
+            let edited = change.and_then(|change| Some((change, change.of_old_path(&old.path)?)));
+            let is_blind =
+                change.is_none() && today.is_some_and(|today| !has_same_lines(old, today));
+            let mut follower = Follower {
+                index,
+                old,
+                now,
+                new_code,
+                edited,
+                is_blind,
+                survivors: HashMap::default(),
+            };
+            follower.run();
+            for survivor in follower.survivors.values_mut() {
+                survivor.origins.push(index);
+                survivor.is_blind = is_blind;
+            }
+            follower.survivors
+        });
     let mut all = BTreeMap::<String, Survivor>::new();
-    for (path, mut part) in followed.collect::<Vec<_>>() {
-        let survivor = all.entry(path.to_owned()).or_default();
-        survivor.figures += &part.figures;
-        survivor.untraceable |= part.untraceable;
-        survivor.losses.append(&mut part.losses);
+    for (path, part) in followed.collect::<Vec<_>>() {
+        all.entry(path.to_owned()).or_default().absorb(part);
     }
     all
 }
 
+fn has_same_lines(old: &MeasuredFile, new: &MeasuredFile) -> bool {
+    old.data.lines.iter().map(|line| line.number).eq(new.data.lines.iter().map(|line| line.number))
+}
+
+/// Follows one file of the baseline.
 struct Follower<'a> {
+    index: usize,
     old: &'a MeasuredFile,
     now: &'a Coverage,
+    new_code: &'a NewCode<'a>,
     edited: Option<(&'a Change, &'a FileChange)>,
     /// The file was evidently edited, but no diff says how.
     is_blind: bool,
@@ -101,27 +71,36 @@ struct Follower<'a> {
 
 impl<'a> Follower<'a> {
     fn path(&self) -> Option<&'a str> {
-        self.edited.map_or(Some(&self.old.path), |(_, file)| file.path.as_deref())
+        match self.edited {
+            Some((_, file)) => file.path.as_deref(),
+            None => Some(&self.old.path),
+        }
     }
 
+    /// Where a line is now; `None` if it was edited or deleted.
     fn place(&self, line: u32) -> Option<(&'a str, u32)> {
-        self.edited.map_or(Some((&self.old.path, line)), |(change, file)| change.follow(file, line))
+        match self.edited {
+            Some((change, file)) => change.follow(file, line),
+            None => Some((&self.old.path, line)),
+        }
     }
 
     fn run(&mut self) {
         let vanished = self.functions();
         for (metric, figure) in self.old.figures.iter() {
-            let is_function = matches!(metric, Metric::Functions | Metric::Symbols);
-            if !self.old.has_detail(metric) || metric == Metric::Regions {
-                if let Some(path) = self.path() {
-                    let survivor = self.survivors.entry(path).or_default();
-                    survivor
-                        .figures
-                        .add(metric, if is_function { self.old.unlisted } else { figure });
-                    survivor.untraceable.insert(metric);
-                }
-            } else if !is_function {
+            let is_traceable =
+                self.old.has_detail(metric) && metric != Metric::Regions && !self.is_blind;
+            if metric.counts_functions() && self.old.has_detail(metric) {
+                continue;
+            } else if is_traceable {
                 self.items(metric, &vanished);
+            } else if let Some(path) = self.path() {
+                let survivor = self.survivors.entry(path).or_default();
+                survivor.carried.add(
+                    metric,
+                    if metric.counts_functions() { self.old.unlisted } else { figure },
+                );
+                survivor.untraceable.insert(metric);
             }
         }
     }
@@ -132,62 +111,55 @@ impl<'a> Follower<'a> {
         let mut target: (&str, Option<&MeasuredFile>) = ("", None);
         for (old_line, before) in self.old.figures_by_line(metric) {
             let Some((path, line)) = self.place(old_line) else {
-                // An edited line is not deleted: it stays in the figure, but can't be lost.
-                let has_items = |(path, line): &(&str, u32)| {
-                    self.now
-                        .file(path)
-                        .and_then(|file| file.figure_within(metric, *line, *line))
-                        .is_some_and(|now| now.total > 0)
-                };
-                if let Some((path, _)) =
-                    self.edited.and_then(|(_, file)| file.replacement(old_line)).filter(has_items)
-                {
-                    self.survivors.entry(path).or_default().figures.add(metric, before);
-                }
+                self.edited_line(metric, old_line, before);
                 continue;
             };
             if target.0 != path {
                 target = (path, self.now.file(path));
             }
             let survivor = self.survivors.entry(path).or_default();
-            survivor.figures.add(metric, before);
+            survivor.carried.add(metric, before);
             let count = match target.1.map(|file| (file, file.figure_within(metric, line, line))) {
-                _ if self.is_blind => 0,
-                None => before.covered,
+                None => survivor.vanish(metric, before),
                 Some((_, None)) => {
                     survivor.untraceable.insert(metric);
                     0
                 }
-                Some((_, Some(after)))
-                    if after.total == 0
-                        && self.edited.is_none()
-                        && self.old.functions.is_empty() =>
-                {
-                    before.covered
-                }
-                // Compilers move items between lines at will; only with its function is one gone.
-                Some((_, Some(after))) if after.total == 0 => {
-                    before.covered
-                        * u64::from(
-                            enclosing
-                                .function_at(old_line)
-                                .is_some_and(|function| vanished.binary_search(&function).is_ok()),
-                        )
-                }
-                Some((file, Some(after))) => {
-                    let by_count = before.covered.min(after.total).saturating_sub(after.covered);
+                Some((file, Some(after))) if after.total > 0 => {
+                    let by_count = survivor.pair(metric, before, after, false);
                     self.old.points_lost(metric, old_line, file, line).unwrap_or(by_count)
                 }
+                Some(_) => {
+                    // Compilers move items between lines at will; only with its function is one gone.
+                    let is_gone = match enclosing.function_at(old_line) {
+                        Some(function) => vanished.binary_search(&function).is_ok(),
+                        None => self.edited.is_none() && self.old.functions.is_empty(),
+                    };
+                    if is_gone { survivor.vanish(metric, before) } else { 0 }
+                }
             };
-            survivor.losses.extend((count > 0).then_some(Loss {
-                metric,
-                line,
-                count,
-                function: None,
-            }));
+            if count > 0 {
+                let origin = ItemPlace { file: self.index, line: old_line, function: None };
+                survivor.losses.push(Loss { metric, line, count, function: None, origin });
+            }
         }
-        if self.is_blind {
-            self.survivors.entry(&self.old.path).or_default().untraceable.insert(metric);
+    }
+
+    /// An edited line is not deleted: it stays in the comparison, but can't be lost.
+    fn edited_line(&mut self, metric: Metric, old_line: u32, before: Figure) {
+        let Some((path, line)) = self.edited.and_then(|(_, file)| file.replacement(old_line))
+        else {
+            return;
+        };
+        let Some(after) =
+            self.now.file(path).and_then(|file| file.figure_within(metric, line, line))
+        else {
+            return;
+        };
+        if after.total > 0 {
+            let survivor = self.survivors.entry(path).or_default();
+            survivor.carried.add(metric, before);
+            survivor.pair(metric, before, after, true);
         }
     }
 
@@ -195,18 +167,11 @@ impl<'a> Follower<'a> {
     fn functions(&mut self) -> Vec<usize> {
         let (old, mut vanished) = (self.old, Vec::new());
         let own_file = self.path().and_then(|path| self.now.file(path));
-        let by_symbol = std::cell::LazyCell::new(|| {
-            let functions = own_file
-                .iter()
-                .flat_map(|file| file.functions.iter().map(move |function| (file, function)));
-            functions
-                .flat_map(|(file, function)| {
-                    function.symbols(&file.data).map(move |symbol| (symbol.name, function))
-                })
-                .collect::<HashMap<_, _>>()
-        });
+        let by_symbol =
+            std::cell::LazyCell::new(|| own_file.map(functions_by_symbol).unwrap_or_default());
         for (index, function) in old.functions.iter().enumerate() {
-            let place = self.place(function.line).filter(|_| function.line > 0 && !self.is_blind);
+            let has_place = function.line > 0 && !self.is_blind;
+            let place = if has_place { self.place(function.line) } else { None };
             let at_place = place
                 .and_then(|(path, line)| same_function(old, function, self.now.file(path)?, line));
             let by_name = || {
@@ -217,55 +182,67 @@ impl<'a> Follower<'a> {
                 )
             };
             let current = at_place.or_else(by_name);
-            let Some(path) = place.map(|(path, _)| path).or(current.map(|(file, _)| &*file.path))
-            else {
-                continue;
+            let (path, line) = match (place, current) {
+                (Some((path, _)), Some((_, own))) => (path, own.line),
+                (None, Some((file, own))) => (&*file.path, own.line),
+                (Some(place), None) => place,
+                (None, None) => continue,
             };
+            let file = self.now.file(path);
+            let lacks_names = file.is_some_and(|file| !file.has_detail(Metric::Functions));
+            let is_gone = current.is_none()
+                && !lacks_names
+                && !file.is_some_and(|file| has_successor(file, line));
+            if is_gone {
+                vanished.push(index);
+            }
+            let is_left_alone = place.is_some() || !has_place;
+            let is_new = self.is_blind || self.new_code.holds(path, line);
             let survivor = self.survivors.entry(path).or_default();
-            let before = [
-                (Metric::Functions, Figure::of_one(function.hits > 0)),
-                (Metric::Symbols, function.symbol_figure(&old.data)),
-            ];
-            let after = current
-                .map(|(file, own)| [Figure::of_one(own.hits > 0), own.symbol_figure(&file.data)]);
-            let lacks_names =
-                self.now.file(path).is_some_and(|file| !file.has_detail(Metric::Functions));
-            let is_left_alone = place.is_some() || function.line == 0 || self.is_blind;
-            // A namesake on its line means that only its scope was renamed, or its lambda renumbered.
-            let is_replaced = place.zip(self.now.file(path)).is_some_and(|((_, line), file)| {
-                file.functions.iter().chain(&file.excluded).any(|other| {
-                    other.line == line && (other.hits > 0 || file.excluded.contains(other))
-                })
-            });
-            for (at, (metric, before)) in before.into_iter().enumerate() {
-                survivor.figures.add(metric, before);
-                let count = match after {
-                    Some(after) => {
-                        before.covered.min(after[at].total).saturating_sub(after[at].covered)
-                    }
-                    None if lacks_names => {
-                        survivor.untraceable.insert(metric);
-                        0
-                    }
-                    None => before.covered * u64::from(!is_replaced),
-                };
+            for metric in [Metric::Functions, Metric::Symbols] {
+                let before = function.figure(&old.data, metric);
+                survivor.carried.add(metric, before);
+                let mut count = 0;
+                if let Some((file, own)) = current {
+                    count = survivor.pair(metric, before, own.figure(&file.data, metric), is_new);
+                } else if lacks_names {
+                    survivor.untraceable.insert(metric);
+                } else if is_gone {
+                    count = survivor.vanish(metric, before);
+                }
                 if count > 0 && is_left_alone {
-                    let line = current
-                        .map(|(_, own)| own.line)
-                        .or(place.map(|(_, line)| line))
-                        .unwrap_or(0);
+                    let origin =
+                        ItemPlace { file: self.index, line: function.line, function: Some(index) };
                     survivor.losses.push(Loss {
                         metric,
                         line,
                         count,
                         function: Some(function.name(&old.data)),
+                        origin,
                     });
                 }
             }
-            vanished.extend((current.is_none() && !lacks_names && !is_replaced).then_some(index));
         }
         vanished
     }
+}
+
+fn functions_by_symbol(file: &MeasuredFile) -> HashMap<&str, &Function> {
+    let symbols = file.functions.iter().flat_map(|function| {
+        function.symbols(&file.data).map(move |symbol| (symbol.name, function))
+    });
+    symbols.collect()
+}
+
+fn on_line(file: &MeasuredFile, line: u32) -> impl Iterator<Item = &Function> {
+    let first = file.functions.partition_point(|function| function.line < line);
+    file.functions[first..].iter().take_while(move |function| function.line == line)
+}
+
+/// Another function on its line means that only its scope was renamed, or its lambda renumbered.
+fn has_successor(file: &MeasuredFile, line: u32) -> bool {
+    on_line(file, line).any(|other| other.hits > 0)
+        || file.excluded.iter().any(|other| other.line == line)
 }
 
 fn same_function<'f>(
@@ -274,14 +251,11 @@ fn same_function<'f>(
     file: &'f MeasuredFile,
     line: u32,
 ) -> Option<(&'f MeasuredFile, &'f Function)> {
-    let on_line = file.functions[file.functions.partition_point(|other| other.line < line)..]
-        .iter()
-        .take_while(|other| other.line == line);
     let name = function.symbols(&old.data).next()?.name;
     let is_same = |other: &&Function| {
         other
             .symbols(&file.data)
             .any(|symbol| symbol.name == name || bare_name(symbol.name) == bare_name(name))
     };
-    on_line.into_iter().find(is_same).map(|found| (file, found))
+    on_line(file, line).find(is_same).map(|found| (file, found))
 }

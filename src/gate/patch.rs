@@ -1,203 +1,245 @@
 //! `patch`: limits on the code that the change adds or edits.
 
-use foldhash::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
+
 use rayon::prelude::*;
 
-use super::span::{Span, spans};
-use super::threshold::judge;
+use super::code::Scope;
+use super::evidence::Evidence;
+use super::finding::{Finding, FunctionPlace, Place};
+use super::problem::{Lack, Problem};
+use super::scoped::{ScopedRule, Unit};
+use super::span::Span;
+use super::threshold::{largest_gap_first, lists_functions, problems};
+use super::touched::{NewItem, TouchedFile};
 use super::unmeasured::Unmeasured;
-use super::{Code, Finding, Scope, Scoped, Severity};
-use crate::change::{Change, FileChange};
-use crate::coverage::{Coverage, Figure, Figures, MeasuredFile, Metric};
-use crate::policy::PatchLimits;
-use crate::wording::plural;
+use super::waiver::Waivers;
+use crate::change::Change;
+use crate::coverage::{Figure, Figures, Metric};
+use crate::policy::{GlobIndex, Limits, PatchLimits, Per, Policy};
 
-/// The change's measured files, in the coverage's order.
 pub struct Patch<'a> {
-    files: Vec<Touched<'a>>,
-    /// Paths with new code, measured or not.
-    paths: HashSet<&'a str>,
+    /// The change's measured files, in the coverage's order.
+    files: Vec<TouchedFile<'a>>,
+    unmeasured: Unmeasured<'a>,
 }
 
-struct Touched<'a> {
-    index: usize,
-    file: &'a MeasuredFile,
-    change: &'a FileChange,
-    /// The functions whose body has new code.
-    functions: Vec<usize>,
-    /// Only the metrics whose items the reports place on lines.
-    figures: Figures,
-}
-
-impl<'a> Touched<'a> {
-    fn new(index: usize, file: &'a MeasuredFile, change: &'a FileChange) -> Self {
-        let bodies = file.bodies();
-        let is_touched = |at: &usize| {
-            bodies[*at].is_some_and(|body| {
-                // A guessed body runs up to the next function; what follows its code isn't its own.
-                let lines = &file.data.lines
-                    [..file.data.lines.partition_point(|line| line.number <= body.last)];
-                let last_code = lines.last().map_or(body.first, |line| line.number.max(body.first));
-                let last = if file.functions[*at].end > 0 {
-                    body.last
-                } else if body.uncertain {
-                    body.first
-                } else {
-                    last_code
-                };
-                change.touches((body.first, last))
-            })
-        };
-        let functions: Vec<usize> = (0..bodies.len()).filter(is_touched).collect();
-        let places_functions = file.has_detail(Metric::Functions)
-            && (bodies.is_empty() || bodies.iter().any(Option::is_some));
-        let touched = || functions.iter().map(|&at| &file.functions[at]);
-        let figure = |metric| match metric {
-            Metric::Functions => places_functions
-                .then(|| touched().map(|function| Figure::of_one(function.hits > 0)).sum()),
-            Metric::Symbols => places_functions
-                .then(|| touched().map(|function| function.symbol_figure(&file.data)).sum()),
-            _ => change
-                .new_code
-                .iter()
-                .map(|&(first, last)| file.figure_within(metric, first, last))
-                .sum(),
-        };
-        let figures = Metric::ALL
-            .into_iter()
-            .filter(|_| !change.is_binary)
-            .filter_map(|metric| Some((metric, figure(metric)?)))
-            .collect();
-        Touched { index, file, change, functions, figures }
-    }
-
-    fn uncovered(&self, metric: Metric) -> Vec<Span> {
-        let (file, is_new) = (self.file, |line: u32| self.change.touches((line, line)));
-        if self.figures.get(metric).is_none_or(|figure| figure.uncovered() == 0) {
-            return Vec::new();
-        }
-        if matches!(metric, Metric::Functions | Metric::Symbols) {
-            let functions = self.functions.iter().map(|&at| &file.functions[at]);
-            let missed = functions.filter(|own| {
-                own.hits == 0
-                    || metric == Metric::Symbols && own.symbol_figure(&file.data).uncovered() > 0
-            });
-            return missed
-                .map(|own| Span::new(&file.path, (own.line, own.line), Some(own.name(&file.data))))
-                .collect();
-        }
-        let lines = file
-            .figures_by_line(metric)
-            .into_iter()
-            .map(|(line, figure)| (line, figure.uncovered() == 0 || !is_new(line)));
-        spans(file, &lines.collect::<Vec<_>>())
-    }
-}
+/// A unit's new items of one metric, by file.
+type UnitItems<'t, 'a> = Vec<(&'t TouchedFile<'a>, Vec<NewItem>)>;
 
 impl<'a> Patch<'a> {
-    pub fn new(coverage: &'a Coverage, change: &'a Change) -> Self {
+    pub fn new(policy: &Policy, evidence: &'a Evidence<'_>, change: &'a Change) -> Self {
+        let coverage = &evidence.coverage;
         let changed = change.files.iter().filter(|file| !file.new_code.is_empty());
-        let changed: Vec<(&str, &FileChange)> =
+        let changed: Vec<_> =
             changed.filter_map(|file| Some((file.path.as_deref()?, file))).collect();
-        let touched = |&(path, change): &(&str, &'a FileChange)| {
-            let index =
-                coverage.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
-            Some(Touched::new(index, &coverage.files[index], change))
+        let touched = |&(path, change): &(&str, _)| {
+            let index = coverage.index_of(path)?;
+            Some(TouchedFile::new(index, &coverage.files[index], change))
         };
         let mut files: Vec<_> = changed.par_iter().with_min_len(16).filter_map(touched).collect();
         files.sort_by_key(|touched| touched.index);
-        Patch { files, paths: changed.into_iter().map(|(path, _)| path).collect() }
+
+        let mut paths: BTreeSet<&str> = changed.into_iter().map(|(path, _)| path).collect();
+        if !change.unshown.is_empty() {
+            let tracked = GlobIndex::new(evidence.tracked().iter().map(String::as_str).collect());
+            let hidden =
+                change.unshown.iter().flat_map(|unshown| tracked.at_or_under(&unshown.path));
+            paths.extend(hidden.map(|at| tracked.paths()[at]));
+        }
+        Patch { files, unmeasured: Unmeasured::among(paths.into_iter(), policy, coverage) }
     }
 
-    /// Metrics that are measured, but not in any changed file, count 0 of 0.
     pub fn totals(&self, measured: &Figures) -> Figures {
-        sum(self.files.iter(), measured)
+        sum(&self.files.iter().collect::<Vec<_>>(), measured)
     }
 
     pub fn uncovered_lines(&self) -> Vec<Span> {
-        self.files
-            .par_iter()
-            .with_min_len(16)
-            .flat_map_iter(|touched| touched.uncovered(Metric::Lines))
-            .collect()
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = &'a str> {
-        self.paths.iter().copied()
+        let uncovered = |touched: &TouchedFile<'_>| {
+            touched.uncovered(Metric::Lines, &touched.items(Metric::Lines))
+        };
+        self.files.par_iter().with_min_len(16).flat_map_iter(uncovered).collect()
     }
 
     /// The figures of the changed code under a rule, and its findings.
     pub fn check(
         &self,
-        scoped: &Scoped<'_>,
+        scoped: &ScopedRule<'_>,
         patch: &PatchLimits,
         measured: &Figures,
-        unmeasured: &Unmeasured<'_>,
+        waivers: &Waivers<'_>,
     ) -> (Figures, Vec<Finding>) {
-        let files = || {
-            self.files.iter().filter(|touched| scoped.indexes.binary_search(&touched.index).is_ok())
-        };
-        let figures = sum(files(), measured);
+        let files: Vec<_> =
+            self.files.iter().filter(|touched| scoped.covers(touched.index)).collect();
         let mut findings = Vec::new();
         for limits in &patch.limits {
-            let metric = limits.metric;
-            let none_measures = files().all(|touched| touched.file.figures.get(metric).is_none());
-            for Touched { file, change, .. } in
-                files().filter(|own| own.figures.get(metric).is_none())
-            {
-                if none_measures || file.figures.get(metric).is_some() {
-                    let message = match change.is_binary {
-                        true => format!(
-                            "`{}` changed, but the diff calls it binary; use `git diff --text`",
-                            file.name()
-                        ),
-                        false => format!(
-                            "`{}` changed, but the reports don't say which of its {} ran",
-                            file.name(),
-                            plural(metric.noun())
-                        ),
-                    };
-                    findings.push(Finding {
-                        metric: Some(metric),
-                        ..scoped.finding(Code::NoData, message).in_file(file)
-                    });
+            findings.extend(lacking_data(scoped, &files, limits.metric));
+            let start = findings.len();
+            let judge = UnitJudge { scoped, limits, waivers };
+            match scoped.rule.per {
+                Per::Function => {
+                    files.iter().for_each(|touched| findings.extend(judge.each_function(touched)))
                 }
+                _ => findings.extend(judge.each_unit(&files)),
             }
-            for mut finding in figures
-                .get(metric)
-                .into_iter()
-                .flat_map(|figure| judge(scoped, limits, None, Some(figure)))
-            {
-                finding.message.insert_str(0, "changed code: ");
-                finding.spans = files().flat_map(|touched| touched.uncovered(metric)).collect();
-                findings.push(finding);
-            }
+            largest_gap_first(&mut findings[start..]);
         }
-        for (level, path) in patch.unmeasured.iter().cycle().zip(unmeasured.under(scoped.rule)) {
-            let message = format!(
-                "`{path}` changed, but is in no report; build it into the tests, or exclude it"
-            );
-            let severity = Severity::from(*level.min(&scoped.rule.severity));
-            findings.push(Finding {
-                severity,
-                path: Some(path.to_owned()),
-                ..scoped.finding(Code::FileNotMeasured, message)
-            });
+        if let Some(level) = patch.unmeasured {
+            for path in self.unmeasured.under(scoped.rule) {
+                findings.push(
+                    scoped
+                        .finding_up_to(level, Problem::FileNotMeasured)
+                        .at(Place::File(path.to_owned())),
+                );
+            }
         }
         findings.iter_mut().for_each(|finding| finding.scope = Scope::Patch);
-        (figures, findings)
+        (sum(&files, measured), findings)
     }
 }
 
-fn sum<'t, 'a: 't>(
-    files: impl Iterator<Item = &'t Touched<'a>> + Clone,
-    measured: &Figures,
-) -> Figures {
-    let mut figures: Figures = files.clone().map(|touched| &touched.figures).sum();
+/// Metrics that are measured, but not in any changed file, count 0 of 0.
+fn sum(files: &[&TouchedFile<'_>], measured: &Figures) -> Figures {
+    let mut figures: Figures = files.iter().map(|touched| &touched.figures).sum();
     for (metric, _) in measured.iter().filter(|(metric, _)| *metric != Metric::Regions) {
-        if files.clone().all(|touched| touched.file.figures.get(metric).is_none()) {
+        if files.iter().all(|touched| touched.file.figures.get(metric).is_none()) {
             figures.add(metric, Figure::default());
         }
     }
     figures
+}
+
+/// A file whose reports lack the metric altogether is let be, if another in its unit has it.
+fn lacking_data(
+    scoped: &ScopedRule<'_>,
+    files: &[&TouchedFile<'_>],
+    metric: Metric,
+) -> Vec<Finding> {
+    let measuring = files.iter().filter(|touched| touched.file.figures.get(metric).is_some());
+    let measuring: BTreeSet<_> =
+        measuring.map(|touched| Unit::of(&touched.file.path, scoped.rule.per)).collect();
+    let mut findings = Vec::new();
+    for touched in files.iter().filter(|touched| touched.figures.get(metric).is_none()) {
+        let file = touched.file;
+        if file.figures.get(metric).is_some()
+            || !measuring.contains(&Unit::of(&file.path, scoped.rule.per))
+        {
+            let lack =
+                if touched.change.is_binary { Lack::TextOfDiff } else { Lack::ItemsOfChangedFile };
+            findings
+                .push(scoped.finding(Problem::NoData { metric, lack }).at(Place::of_file(file)));
+        }
+    }
+    findings
+}
+
+/// Judges one metric's limits of one rule.
+struct UnitJudge<'a> {
+    scoped: &'a ScopedRule<'a>,
+    limits: &'a Limits,
+    waivers: &'a Waivers<'a>,
+}
+
+impl UnitJudge<'_> {
+    fn each_unit(&self, files: &[&TouchedFile<'_>]) -> Vec<Finding> {
+        let metric = self.limits.metric;
+        let mut units = BTreeMap::<Unit<'_>, Vec<&TouchedFile<'_>>>::new();
+        for touched in files {
+            units
+                .entry(Unit::of(&touched.file.path, self.scoped.rule.per))
+                .or_default()
+                .push(touched);
+        }
+        let mut findings = Vec::new();
+        for (unit, files) in units {
+            let figure: Figure =
+                files.iter().filter_map(|touched| touched.figures.get(metric)).sum();
+            if !problems(self.limits, Some(figure)).is_empty() {
+                let items =
+                    files.into_iter().map(|touched| (touched, touched.items(metric))).collect();
+                findings.extend(self.judge(&items, &|| unit.place()));
+            }
+        }
+        findings
+    }
+
+    /// New code outside every function is judged together, so that none of it escapes.
+    fn each_function(&self, touched: &TouchedFile<'_>) -> Vec<Finding> {
+        let (metric, file) = (self.limits.metric, touched.file);
+        if touched.figures.get(metric).is_some() && !lists_functions(file) {
+            let problem = Problem::NoData { metric, lack: Lack::FiguresOfFunctions };
+            return vec![self.scoped.finding(problem).at(Place::of_file(file))];
+        }
+        let items = touched.items(metric);
+        let mut is_in_function = vec![false; items.len()];
+        let mut findings = Vec::new();
+        for &(at, body) in &touched.functions {
+            let first = items.partition_point(|item| item.place.line < body.first);
+            let end = items.partition_point(|item| item.place.line <= body.last);
+            is_in_function[first..end].fill(true);
+            let own = items[first..end]
+                .iter()
+                .filter(|item| item.place.function.is_none_or(|function| function == at));
+            let place = || {
+                Place::Function(FunctionPlace::new(
+                    &self.scoped.coverage.files,
+                    (touched.index, at),
+                ))
+            };
+            findings.extend(self.judge(&vec![(touched, own.copied().collect())], &place));
+        }
+        let outside = items
+            .iter()
+            .zip(is_in_function)
+            .filter(|(_, is_inside)| !is_inside)
+            .map(|(item, _)| *item);
+        findings.extend(self.judge(&vec![(touched, outside.collect())], &|| Place::of_file(file)));
+        findings
+    }
+
+    fn judge(&self, items: &UnitItems<'_, '_>, place: &dyn Fn() -> Place) -> Vec<Finding> {
+        let missed = problems(self.limits, Some(figure_of(items))).into_iter();
+        missed
+            .map(|problem| {
+                self.without_waived_items(self.scoped.finding(problem).at(place()), items)
+            })
+            .collect()
+    }
+
+    /// The finding on the items that no waiver names; or, if those meet the limit, waived whole.
+    fn without_waived_items(&self, mut finding: Finding, items: &UnitItems<'_, '_>) -> Finding {
+        let (mut rest, mut used) = (items.clone(), BTreeSet::new());
+        for (_, items) in &mut rest {
+            items.retain(|item| {
+                let Some(waiver) = self.waivers.over_item(&finding, item.place) else {
+                    return true;
+                };
+                if item.figure.uncovered() > 0 {
+                    used.insert(waiver);
+                }
+                false
+            });
+        }
+        let mut shown = items;
+        if !used.is_empty() {
+            let waived = self.waivers.credit(&used);
+            let still_missed = problems(self.limits, Some(figure_of(&rest)));
+            match still_missed.into_iter().find(|problem| problem.code() == finding.code()) {
+                Some(problem) => (finding.problem, shown) = (problem, &rest),
+                None => finding.waive(waived),
+            }
+        }
+        if let Some(shortfall) = finding.problem.shortfall_mut() {
+            shortfall.waived = figure_of(items).total - shortfall.figure.total;
+        }
+        finding.spans = shown
+            .iter()
+            .flat_map(|(touched, items)| touched.uncovered(self.limits.metric, items))
+            .collect();
+        finding
+    }
+}
+
+fn figure_of(items: &UnitItems<'_, '_>) -> Figure {
+    items.iter().flat_map(|(_, items)| items).map(|item| item.figure).sum()
 }

@@ -1,9 +1,11 @@
 //! `rule-matches-nothing`: a glob that covers no measured file checks nothing.
 
 use super::exclude::idle_exclusion;
+use super::finding::Finding;
+use super::problem::{IdleRule, Problem};
+use super::scoped::ScopedRule;
 use super::suggest::nearest_glob;
 use super::unmeasured::Unmeasured;
-use super::{Code, Finding, Scoped};
 use crate::diagnostic::Warning;
 use crate::policy::{Glob, GlobIndex, Rule};
 
@@ -11,41 +13,36 @@ use crate::policy::{Glob, GlobIndex, Rule};
 pub const MOST_SUGGESTED: usize = 20;
 
 pub fn check(
-    scoped: &Scoped<'_>,
+    scoped: &ScopedRule<'_>,
     measured: &GlobIndex<'_>,
     suggestions_left: &mut usize,
 ) -> Vec<Finding> {
     let rule = scoped.rule;
+    let finding = |idle| scoped.finding(Problem::RuleMatchesNothing(idle));
     if rule.optional {
         return Vec::new();
     }
     if rule.paths.positive.is_empty() && scoped.indexes.is_empty() {
-        let message = "no measured file is left after the exclusions".to_owned();
-        return vec![scoped.finding(Code::RuleMatchesNothing, message)];
+        return vec![finding(IdleRule::AllExcluded)];
     }
-    let is_idle = |glob: &&Glob| {
-        !measured.matching(glob).iter().any(|index| scoped.indexes.binary_search(index).is_ok())
-    };
-    let finding = |glob: &Glob| {
-        let text = glob.as_str();
-        if !measured.matching(glob).is_empty() {
-            let message =
-                format!("the rule's `!` globs leave out every file that `{text}` matches");
-            return scoped.finding(Code::RuleMatchesNothing, message);
-        }
-        let may_suggest =
-            suggestions_left.checked_sub(1).map(|left| *suggestions_left = left).is_some();
-        let remap = may_suggest.then(|| foreign_prefix(glob, measured)).flatten();
-        let advice = remap.map(|prefix| format!("; the reports' paths are not in this checkout: run there, or add `--remap {prefix}=`"));
-        let meant =
-            (may_suggest && advice.is_none()).then(|| nearest_glob(glob, measured)).flatten();
-        let message = format!("`{text}` matches no measured file{}", advice.unwrap_or_default());
-        Finding {
-            suggestions: meant.into_iter().collect(),
-            ..scoped.finding(Code::RuleMatchesNothing, message)
-        }
-    };
-    rule.paths.positive.iter().filter(is_idle).map(finding).collect()
+    let is_idle = |glob: &&Glob| !measured.matching(glob).iter().any(|&file| scoped.covers(file));
+    let idle = rule.paths.positive.iter().filter(is_idle);
+    idle.map(|glob| finding(why_idle(glob, measured, suggestions_left))).collect()
+}
+
+fn why_idle(idle: &Glob, measured: &GlobIndex<'_>, suggestions_left: &mut usize) -> IdleRule {
+    let glob = idle.as_str().to_owned();
+    if !measured.matching(idle).is_empty() {
+        return IdleRule::AllNegated { glob };
+    }
+    if *suggestions_left == 0 {
+        return IdleRule::NoMatch { glob, meant: None };
+    }
+    *suggestions_left -= 1;
+    match foreign_prefix(idle, measured) {
+        Some(prefix) => IdleRule::ForeignPaths { glob, prefix },
+        None => IdleRule::NoMatch { glob, meant: nearest_glob(idle, measured) },
+    }
 }
 
 /// The absolute prefix under which the glob would match.

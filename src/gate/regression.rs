@@ -1,206 +1,317 @@
 //! `max_drop` and `max_lost`: nothing that was tested may quietly stop being so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::follow::{Survivor, follow};
+use super::documentation::is_documentation;
+use super::evidence::{Baseline, Evidence};
+use super::finding::Finding;
+use super::follow::follow;
+use super::problem::{Lack, Problem};
+use super::scoped::{ScopedRule, Unit};
+use super::shield::ItemPlace;
 use super::span::Span;
-use super::threshold::{more, unit_of};
-use super::{Baseline, Code, Evidence, Finding, Scoped, Severity};
-use crate::coverage::{Coverage, Figure, Figures, Metric, Percent, directory_of};
-use crate::policy::{GlobIndex, Level, Limits, Per, Policy};
-use crate::wording::{counted, number, plural};
+use super::survivor::{Loss, NewCode, Survivor, lost_spans};
+use super::waiver::Waivers;
+use crate::coverage::{Coverage, Figure, Figures, MeasuredFile, Metric, Percent};
+use crate::diagnostic::{Warning, WarningCode};
+use crate::policy::{GlobIndex, Level, Policy};
+use crate::wording::{counted, listed};
 
 /// The baseline as it applies to today's files.
 pub struct Comparison<'a> {
-    survivors: BTreeMap<String, Survivor>,
+    baseline: &'a Coverage,
     now: &'a Coverage,
-    measured: Figures,
+    new_code: NewCode<'a>,
+    survivors: BTreeMap<String, Survivor>,
     /// The worst that a regression may be: a stale baseline also holds others' changes.
-    ceiling: Level,
-    missing: Level,
+    regression_level: Level,
+    missing_level: Level,
+}
+
+/// The paths of a `Comparison`, for rules' globs.
+pub struct ComparedPaths<'a> {
+    then: GlobIndex<'a>,
+    followed: GlobIndex<'a>,
+}
+
+/// One rule against the baseline.
+pub struct RuleComparison<'a> {
+    /// As they were.
+    pub figures: Figures,
+    pub findings: Vec<Finding>,
+    /// Its files that the baseline lacks, although it has others.
+    pub lacking: Vec<&'a str>,
+}
+
+/// One unit's files in the baseline, followed from it, and today.
+#[derive(Default)]
+struct UnitFiles<'a> {
+    then: Vec<usize>,
+    followed: Vec<(&'a str, &'a Survivor)>,
+    today: Vec<&'a MeasuredFile>,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(policy: &Policy, evidence: &Evidence<'a>, baseline: &Baseline<'_>) -> Self {
-        let exists = |path: &str| {
-            evidence.tracked.binary_search_by(|tracked| tracked.as_str().cmp(path)).is_ok()
-        };
-        let mut survivors = follow(baseline.coverage, evidence.coverage, baseline.change, &exists);
+    pub fn new(policy: &Policy, evidence: &'a Evidence<'_>, baseline: &'a Baseline) -> Self {
+        let new_code = NewCode::new(evidence.change_since_baseline());
+        let mut survivors = follow(&baseline.coverage, &evidence.coverage, &new_code, &|path| {
+            evidence.is_tracked(path)
+        });
         let index = GlobIndex::new(survivors.keys().map(String::as_str).collect());
-        let excluded: Vec<String> = index
-            .listed_by(&policy.exclude.paths)
-            .into_iter()
-            .map(|at| index.paths()[at].to_owned())
-            .collect();
-        excluded.iter().for_each(|path| drop(survivors.remove(path)));
-        let ceiling = if baseline.distance.is_some_and(|distance| distance > 0) {
-            policy.baseline.stale
-        } else {
-            Level::Error
-        };
+        let excluded = index.listed_by(&policy.exclude.paths).into_iter();
+        for path in excluded.map(|at| index.paths()[at].to_owned()).collect::<Vec<_>>() {
+            survivors.remove(&path);
+        }
+        let is_stale = !baseline.changed_before_base.iter().all(|path| is_documentation(path));
         Comparison {
+            baseline: &baseline.coverage,
+            now: &evidence.coverage,
+            new_code,
             survivors,
-            now: evidence.coverage,
-            measured: baseline.coverage.totals(),
-            ceiling,
-            missing: policy.baseline.missing,
+            regression_level: if is_stale { policy.baseline.stale } else { Level::Error },
+            missing_level: policy.baseline.missing,
         }
     }
 
-    pub fn index(&self) -> GlobIndex<'_> {
-        GlobIndex::new(self.survivors.keys().map(String::as_str).collect())
-    }
-
-    pub fn totals(&self) -> Figures {
-        self.survivors.values().map(|survivor| &survivor.figures).sum()
-    }
-
-    pub fn directories(&self) -> BTreeMap<&str, Figures> {
-        let mut directories = BTreeMap::<_, Figures>::new();
-        self.survivors.iter().for_each(|(path, own)| {
-            *directories.entry(directory_of(path)).or_default() += &own.figures
-        });
-        directories
+    pub fn paths(&self) -> ComparedPaths<'_> {
+        ComparedPaths {
+            then: GlobIndex::new(self.baseline.paths()),
+            followed: GlobIndex::new(self.survivors.keys().map(String::as_str).collect()),
+        }
     }
 
     pub fn lost_lines(&self) -> Vec<Span> {
-        self.survivors
-            .iter()
-            .flat_map(|(path, own)| own.spans(path, self.now.file(path), Metric::Lines))
-            .collect()
+        let mut spans = Vec::new();
+        for (path, survivor) in &self.survivors {
+            let losses: Vec<_> =
+                survivor.losses.iter().filter(|loss| loss.metric == Metric::Lines).collect();
+            spans.extend(lost_spans(path, self.now.file(path), &losses));
+        }
+        spans
     }
 
-    /// The baseline's figures under a rule, and the rule's findings. `index` is `self.index()`.
-    pub fn check(&self, scoped: &Scoped<'_>, index: &GlobIndex<'_>) -> (Figures, Vec<Finding>) {
-        let covered = index
-            .covered_by(&scoped.rule.paths)
-            .into_iter()
-            .filter_map(|at| self.survivors.get_key_value(index.paths()[at]));
-        let covered: Vec<(&str, &Survivor)> =
-            covered.map(|(path, survivor)| (path.as_str(), survivor)).collect();
-        let total = covered.iter().map(|(_, survivor)| &survivor.figures).sum();
-        if !scoped.rule.needs_baseline() {
-            return (total, Vec::new());
-        }
-        let unit = |path| match scoped.rule.per {
-            Per::Directory { depth } => Some(unit_of(path, depth)),
-            Per::File | Per::Function => Some(path),
-            Per::Total => None,
+    pub fn check(
+        &self,
+        scoped: &ScopedRule<'a>,
+        paths: &ComparedPaths<'_>,
+        waivers: &Waivers<'_>,
+    ) -> RuleComparison<'a> {
+        let rule = scoped.rule;
+        let followed = paths.followed.covered_by(&rule.paths).into_iter();
+        let followed =
+            followed.filter_map(|at| self.survivors.get_key_value(paths.followed.paths()[at]));
+        let mut all = UnitFiles {
+            then: paths.then.covered_by(&rule.paths),
+            followed: followed.map(|(path, survivor)| (path.as_str(), survivor)).collect(),
+            today: Vec::new(),
         };
-        let mut units = BTreeMap::<Option<&str>, (Vec<(&str, &Survivor)>, Figures)>::new();
-        covered.into_iter().for_each(|entry| units.entry(unit(entry.0)).or_default().0.push(entry));
-        scoped
-            .files()
-            .for_each(|file| units.entry(unit(&file.path)).or_default().1 += &file.figures);
+        let mut compared = RuleComparison {
+            figures: self.as_it_was(&all),
+            findings: Vec::new(),
+            lacking: Vec::new(),
+        };
+        if !rule.needs_baseline() {
+            return compared;
+        }
+        let mut has_some = !all.followed.is_empty();
+        for file in scoped.files() {
+            let old_path = self.new_code.old_path(&file.path);
+            let is_in_baseline = old_path.is_some_and(|path| self.baseline.file(path).is_some());
+            let has_items = file.figures.iter().any(|(_, figure)| figure.total > 0);
+            let is_lacking = old_path.is_some() && !is_in_baseline && has_items;
+            has_some |= is_in_baseline;
+            if is_lacking {
+                compared.lacking.push(&file.path);
+            }
+            // Without a change it may as well be new, and must not escape.
+            if !is_lacking || self.new_code.change.is_none() {
+                all.today.push(file);
+            }
+        }
+        if !has_some && !compared.lacking.is_empty() {
+            let problem = Problem::BaselineLacksFiles(
+                compared.lacking.drain(..).map(str::to_owned).collect(),
+            );
+            compared.findings.push(scoped.finding_up_to(self.missing_level, problem));
+        } else {
+            compared.findings = self.regressions(scoped, all, waivers);
+        }
+        compared
+    }
 
+    pub fn incomplete(&self, lacking: &BTreeSet<&str>) -> Option<Warning> {
+        let paths = Vec::from_iter(lacking);
+        let (count, named) = (counted(paths.len(), "file"), listed(&paths, 5));
+        let message = match self.new_code.change {
+            Some(_) => format!(
+                "the baseline lacks {count} from before the change, so only the rest is compared: {named}"
+            ),
+            None => format!(
+                "the baseline lacks {count}, taken to be new since no change was given: {named}"
+            ),
+        };
+        Some(Warning::new(WarningCode::BaselineIncomplete, message).at(**paths.first()?))
+    }
+
+    /// The figures that the baseline's run had for the unit; for a new one, where its code was then.
+    fn as_it_was(&self, unit: &UnitFiles<'_>) -> Figures {
+        let figures = |&at: &usize| &self.baseline.files[at].figures;
+        if !unit.then.is_empty() {
+            return unit.then.iter().map(figures).sum();
+        }
+        let origins: BTreeSet<&usize> =
+            unit.followed.iter().flat_map(|(_, survivor)| &survivor.origins).collect();
+        origins.into_iter().map(figures).sum()
+    }
+
+    fn regressions(
+        &self,
+        scoped: &ScopedRule<'_>,
+        all: UnitFiles<'_>,
+        waivers: &Waivers<'_>,
+    ) -> Vec<Finding> {
+        let per = scoped.rule.per;
+        let measured = self.as_it_was(&all);
+        let has_baseline_files = !all.then.is_empty() || !all.followed.is_empty();
+        let mut units = BTreeMap::<Unit<'_>, UnitFiles<'_>>::new();
+        for at in all.then {
+            units.entry(Unit::of(&self.baseline.files[at].path, per)).or_default().then.push(at);
+        }
+        for (path, survivor) in all.followed {
+            units.entry(Unit::of(path, per)).or_default().followed.push((path, survivor));
+        }
+        for file in all.today {
+            units.entry(Unit::of(&file.path, per)).or_default().today.push(file);
+        }
         let mut findings = Vec::new();
         for limits in scoped.rule.limits.iter().filter(|limits| limits.needs_baseline()) {
-            if self.measured.get(limits.metric).is_none() {
-                let message = format!(
-                    "the baseline doesn't measure {}, so they are compared with nothing",
-                    plural(limits.metric.noun())
+            let metric = limits.metric;
+            if has_baseline_files && measured.get(metric).is_none() {
+                findings.push(
+                    scoped.finding_up_to(self.missing_level, Problem::BaselineLacksMetric(metric)),
                 );
-                findings.push(Finding {
-                    metric: Some(limits.metric),
-                    ..missing(scoped, self.missing, message)
-                });
                 continue;
             }
-            for (unit, (survivors, now)) in &units {
-                let found = self
-                    .dropped(scoped, limits, survivors, now)
-                    .into_iter()
-                    .chain(self.lost(scoped, limits, survivors));
-                findings.extend(found.map(|finding| Finding {
-                    message: unit.map(|name| format!("`{name}`: ")).unwrap_or_default()
-                        + &finding.message,
-                    severity: Severity::from(scoped.rule.severity.min(self.ceiling)),
-                    path: unit.map(str::to_owned),
-                    directory: matches!(scoped.rule.per, Per::Directory { .. }),
-                    metric: Some(limits.metric),
-                    ..finding
-                }));
+            for (unit, files) in &units {
+                let finding =
+                    |problem| scoped.finding_up_to(self.regression_level, problem).at(unit.place());
+                if let Some(allowed) = limits.max_drop {
+                    findings.extend(self.dropped(files, metric, allowed).map(finding));
+                }
+                if let Some(allowed) = limits.max_lost {
+                    findings.extend(self.lost(files, metric, allowed, finding, waivers));
+                }
             }
         }
-        (total, findings)
+        findings
     }
 
-    fn dropped(
-        &self,
-        scoped: &Scoped<'_>,
-        limits: &Limits,
-        survivors: &[(&str, &Survivor)],
-        now: &Figures,
-    ) -> Option<Finding> {
-        let (metric, allowed) = (limits.metric, limits.max_drop?);
-        let before: Figure =
-            survivors.iter().filter_map(|(_, survivor)| survivor.figures.get(metric)).sum();
-        let after = now.get(metric)?;
-        let needed = Some(needed_within(before, after, allowed)).filter(|needed| *needed > 0)?;
-        let allowance = if allowed.0 == 0 {
-            String::new()
-        } else {
-            format!(", more than the {} points allowed", allowed.to_json())
-        };
-        let message = format!(
-            "{} fell from {before} to {after}{allowance}; cover {}",
-            plural(metric.noun()),
-            more(needed, metric)
-        );
-        let finding = scoped.finding(Code::CoverageDropped, message);
-        Some(Finding {
-            covered: Some(after.covered),
-            total: Some(after.total),
-            limit: Some(allowed.to_json()),
-            needed: Some(needed),
-            ..finding
-        })
+    /// Only a fall against both the baseline as it was and the baseline restated is the change's.
+    fn dropped(&self, unit: &UnitFiles<'_>, metric: Metric, allowed: Percent) -> Option<Problem> {
+        let before = self.as_it_was(unit).get(metric)?;
+        let after = unit.today.iter().map(|file| &file.figures).sum::<Figures>().get(metric)?;
+        let mut needed = needed_within(before, after, allowed);
+        if needed > 0 {
+            let restated = self.restated(unit, metric);
+            // If none of the old code is left, nothing excuses the fall.
+            if restated.total > 0 {
+                needed = needed.min(needed_within(restated, after, allowed));
+            }
+        }
+        (needed > 0).then_some(Problem::CoverageDropped { metric, before, after, allowed, needed })
+    }
+
+    fn restated(&self, unit: &UnitFiles<'_>, metric: Metric) -> Figure {
+        let mut figure = Figure::default();
+        for file in &unit.today {
+            let old_code = self.new_code.old_code(file, metric);
+            figure += match self.survivors.get(&file.path) {
+                Some(survivor) => survivor.restated(metric, old_code),
+                None if self.new_code.change.is_some() => old_code,
+                None => Figure::default(),
+            };
+        }
+        for (_, survivor) in unit.followed.iter().filter(|(path, _)| self.now.file(path).is_none())
+        {
+            figure += survivor.restated(metric, Figure::default());
+        }
+        figure
     }
 
     fn lost(
         &self,
-        scoped: &Scoped<'_>,
-        limits: &Limits,
-        survivors: &[(&str, &Survivor)],
-    ) -> Option<Finding> {
-        let (metric, allowed) = (limits.metric, limits.max_lost?);
-        let lost: u64 = survivors.iter().map(|(_, survivor)| survivor.lost(metric)).sum();
-        if lost <= allowed {
-            let (path, _) =
-                survivors.iter().find(|(_, survivor)| survivor.untraceable.contains(metric))?;
-            let message = format!(
-                "the {} of `{path}` can't be followed from the baseline; that needs detailed reports and `--base`",
-                plural(metric.noun())
+        unit: &UnitFiles<'_>,
+        metric: Metric,
+        allowed: u64,
+        finding: impl Fn(Problem) -> Finding,
+        waivers: &Waivers<'_>,
+    ) -> Vec<Finding> {
+        let mut losses: Vec<(&str, &Loss)> = Vec::new();
+        for (path, survivor) in &unit.followed {
+            losses.extend(
+                survivor
+                    .losses
+                    .iter()
+                    .filter(|loss| loss.metric == metric)
+                    .map(|loss| (*path, loss)),
             );
-            return Some(scoped.finding(Code::NoData, message));
         }
-        let allowance = if allowed == 0 {
-            String::new()
-        } else {
-            format!(", above the limit of {}", number(allowed))
-        };
-        let message = format!(
-            "{} that the change left alone stopped running{allowance}; cover {} again",
-            counted(lost, metric.noun()),
-            counted(lost - allowed, metric.noun())
-        );
-        let spans = survivors
-            .iter()
-            .flat_map(|(path, survivor)| survivor.spans(path, self.now.file(path), metric))
-            .collect();
-        Some(Finding {
-            limit: Some(allowed.into()),
-            needed: Some(lost - allowed),
-            spans,
-            ..scoped.finding(Code::CoverageLost, message)
-        })
+        let count =
+            |losses: &[(&str, &Loss)]| losses.iter().map(|(_, loss)| loss.count).sum::<u64>();
+        let all = count(&losses);
+        let mut findings = Vec::new();
+        if all > allowed {
+            let mut found =
+                finding(Problem::CoverageLost { metric, lost: all, allowed, waived: 0 });
+            let (mut rest, mut used) = (Vec::new(), BTreeSet::new());
+            for &(path, loss) in &losses {
+                match self.waiver_over(&found, path, loss, waivers) {
+                    Some(waiver) => _ = used.insert(waiver),
+                    None => rest.push((path, loss)),
+                }
+            }
+            let (waived, lost) = (waivers.credit(&used), count(&rest));
+            if lost > allowed {
+                found.problem = Problem::CoverageLost { metric, lost, allowed, waived: all - lost };
+                found.spans = self.spans(&rest);
+                return vec![found];
+            }
+            found.waive(waived);
+            found.spans = self.spans(&losses);
+            findings.push(found);
+        }
+        if let Some((path, _)) =
+            unit.followed.iter().find(|(_, survivor)| survivor.untraceable.contains(metric))
+        {
+            findings.push(finding(Problem::NoData {
+                metric,
+                lack: Lack::ItemsToFollow { path: (*path).to_owned() },
+            }));
+        }
+        findings
     }
-}
 
-pub fn missing(scoped: &Scoped<'_>, level: Level, message: String) -> Finding {
-    Finding {
-        severity: level.min(scoped.rule.severity).into(),
-        ..scoped.finding(Code::BaselineMissing, message)
+    /// A waiver may name the code as it is now, or as it was if no report has it any more.
+    fn waiver_over(
+        &self,
+        finding: &Finding,
+        path: &str,
+        loss: &Loss,
+        waivers: &Waivers<'_>,
+    ) -> Option<usize> {
+        let today =
+            self.now.index_of(path).map(|file| ItemPlace { file, line: loss.line, function: None });
+        let by_today = today.and_then(|item| waivers.over_item(finding, item));
+        by_today.or_else(|| waivers.over_baseline_item(finding, loss.origin))
+    }
+
+    fn spans(&self, losses: &[(&str, &Loss)]) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for in_file in losses.chunk_by(|a, b| a.0 == b.0) {
+            let (path, losses) = (in_file[0].0, in_file.iter().map(|(_, loss)| *loss));
+            spans.extend(lost_spans(path, self.now.file(path), &losses.collect::<Vec<_>>()));
+        }
+        spans
     }
 }
 
@@ -238,9 +349,10 @@ mod tests {
         fn a_report_compared_with_itself_never_regresses(file in any_file(), with_diff: bool) {
             let coverage = Coverage::new([("a.c".to_owned(), file)].into());
             let change = crate::change::Change::default();
-            for survivor in follow(&coverage, &coverage, with_diff.then_some(&change), &|_| true).values() {
+            let new_code = NewCode::new(with_diff.then_some(&change));
+            for survivor in follow(&coverage, &coverage, &new_code, &|_| true).values() {
                 prop_assert!(survivor.losses.is_empty());
-                for (metric, before) in survivor.figures.iter() {
+                for (metric, before) in survivor.carried.iter() {
                     prop_assert_eq!(needed_within(before, coverage.totals().get(metric).unwrap(), Percent(0)), 0, "{}", metric);
                 }
             }

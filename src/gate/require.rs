@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use super::code::Scope;
+use super::finding::{Alternatives, Finding, FunctionPlace, Place};
+use super::problem::{Absence, Lack, Problem};
+use super::scoped::ScopedRule;
 use super::suggest::{nearest_functions, overloads};
-use super::threshold::{function_figure, judge};
-use super::{Code, Finding, Scope, Scoped};
-use crate::coverage::{Figure, MeasuredFile, Metric, Query, Selected, select};
+use super::threshold::{function_figure, problems};
+use crate::coverage::{Body, Figure, MeasuredFile, Metric, Query, Selected, select};
 use crate::policy::Requirement;
-use crate::symbol::{Candidate, Name, common_spelling};
-use crate::wording::{counted, plural};
+use crate::symbol::{Candidate, Name, Pattern, common_spelling};
 
 /// Explaining a miss reads every name, so a policy that misses everywhere explains only the first.
 const MOST_EXPLAINED: usize = 25;
 
 /// For each rule: how many of its requirements are met, and the findings.
-pub fn check(rules: &[Scoped<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
+pub fn check(rules: &[ScopedRule<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
     let queries = rules.iter().flat_map(|scoped| {
         scoped
             .rule
@@ -25,7 +27,7 @@ pub fn check(rules: &[Scoped<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
     let files = rules.first().map_or(&[][..], |scoped| &scoped.coverage.files);
     let mut selections = select(files, &queries.collect::<Vec<_>>()).into_iter();
     let mut explanations = 0..MOST_EXPLAINED;
-    let mut check_rule = |scoped: &Scoped<'_>| {
+    let mut check_rule = |scoped: &ScopedRule<'_>| {
         let (mut met, mut findings) = (Figure::default(), Vec::new());
         // A rule that covers no file has been reported, or is optional.
         for (required, selected) in scoped
@@ -36,81 +38,102 @@ pub fn check(rules: &[Scoped<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
             .filter(|_| !scoped.indexes.is_empty())
         {
             let found = match &selected[..] {
-                [] => vec![missing(scoped, required, explanations.next().is_some())],
+                [] => {
+                    let problem =
+                        why_missing(scoped, &required.pattern, explanations.next().is_some());
+                    vec![Finding { scope: Scope::Function, ..scoped.finding(problem) }]
+                }
                 selected => check_selected(scoped, required, selected),
             };
             met += Figure::of_one(found.is_empty());
             findings.extend(found);
         }
-        let mut seen = foldhash::HashSet::default();
-        findings.retain(|finding| seen.insert((finding.subject, finding.message.clone())));
-        (Some(met).filter(|met| met.total > 0), findings)
+        ((met.total > 0).then_some(met), without_repeats(findings))
     };
     rules.iter().map(&mut check_rule).collect()
 }
 
-fn check_selected(
-    scoped: &Scoped<'_>,
-    required: &Requirement,
-    selected: &[Selected],
-) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let mut bodies = (usize::MAX, Vec::new());
-    for one in selected {
-        let (files, before) = (&scoped.coverage.files, findings.len());
-        let file = &files[one.file];
-        let name = std::cell::LazyCell::new(|| {
-            common_spelling(&names(file, one).map(|(name, _)| name).collect::<Vec<_>>())
-        });
-        let place = |finding: Finding| {
-            let symbols = if finding.symbols.is_empty() {
-                one.symbols.clone()
-            } else {
-                finding.symbols.clone()
-            };
-            Finding { symbols, ..finding.in_function(files, (one.file, one.function), &name) }
-        };
-        let not_run = not_run(scoped, required, one, &name);
-        // A function that never ran needs no second finding about its body.
-        let ran = not_run
-            .as_ref()
-            .is_none_or(|finding| finding.hits != Some(0) || finding.total.is_some());
-        findings.extend(not_run.map(place));
-        for limits in &required.limits {
-            if bodies.0 != one.file {
-                bodies = (one.file, file.bodies());
-            }
-            match function_figure(file, one.function, bodies.1[one.function], limits.metric) {
-                Some(figure) if ran => findings.extend(
-                    judge(scoped, limits, Some(&name), Some(figure)).into_iter().map(place),
-                ),
-                Some(_) => {}
-                None => {
-                    let message = format!(
-                        "`{}`: the reports don't give the {} of its body",
-                        *name,
-                        plural(limits.metric.noun())
-                    );
-                    findings.push(place(Finding {
-                        metric: Some(limits.metric),
-                        ..scoped.finding(Code::NoData, message)
-                    }));
-                }
-            }
-        }
-        if required.any_function && findings.len() == before {
-            return Vec::new();
+/// Several patterns may select one function.
+fn without_repeats(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut kept: Vec<Finding> = Vec::new();
+    let mut by_subject = foldhash::HashMap::<_, Vec<usize>>::default();
+    for finding in findings {
+        let subject = (
+            finding.place.function().map(|function| function.id),
+            finding.problem.unmatched_pattern().map(str::to_owned),
+        );
+        let alike = by_subject.entry(subject).or_default();
+        if !alike.iter().any(|&at| kept[at] == finding) {
+            alike.push(kept.len());
+            kept.push(finding);
         }
     }
-    if required.any_function && selected.len() > 1 {
-        let note = format!(
-            "; one of the {} that `{}` matches is enough",
-            selected.len(),
-            required.pattern
-        );
-        findings.iter_mut().for_each(|finding| finding.message.push_str(&note));
+    kept
+}
+
+fn check_selected(
+    scoped: &ScopedRule<'_>,
+    required: &Requirement,
+    selection: &[Selected],
+) -> Vec<Finding> {
+    let files = &scoped.coverage.files;
+    let mut findings = Vec::new();
+    for in_file in selection.chunk_by(|a, b| a.file == b.file) {
+        let file = &files[in_file[0].file];
+        let bodies = std::cell::LazyCell::new(|| file.bodies());
+        for selected in in_file {
+            let problems =
+                function_problems(file, required, selected, || bodies[selected.function]);
+            if required.any_function && problems.is_empty() {
+                return Vec::new();
+            }
+            for (problem, symbols) in problems {
+                let name = common_spelling(
+                    &names(file, selected).map(|(name, _)| name).collect::<Vec<_>>(),
+                );
+                let place = FunctionPlace {
+                    name,
+                    symbols,
+                    ..FunctionPlace::new(files, (selected.file, selected.function))
+                };
+                findings.push(scoped.finding(problem).at(Place::Function(place)));
+            }
+        }
+    }
+    if required.any_function && selection.len() > 1 {
+        let alternatives =
+            Alternatives { pattern: required.pattern.to_string(), count: selection.len() };
+        findings.iter_mut().for_each(|finding| finding.alternatives = Some(alternatives.clone()));
     }
     findings
+}
+
+/// Each with the symbols that it is about.
+fn function_problems(
+    file: &MeasuredFile,
+    required: &Requirement,
+    selected: &Selected,
+    body: impl Fn() -> Option<Body>,
+) -> Vec<(Problem, Vec<u32>)> {
+    let symbols = selected.symbols.iter().map(|&index| file.data.symbols.get(index as usize));
+    let hits = symbols.fold(0_u64, |sum, symbol| sum.saturating_add(symbol.hits));
+    let of_all = |problem| (problem, selected.symbols.clone());
+    let mut found = Vec::new();
+    if hits < required.min_hits {
+        found.push(of_all(Problem::FunctionNotRun { hits, required: required.min_hits }));
+    } else if required.all_instances {
+        found.extend(instances_not_run(file, selected, required.min_hits));
+    }
+    for limits in &required.limits {
+        match function_figure(file, selected.function, body(), limits.metric) {
+            None => found
+                .push(of_all(Problem::NoData { metric: limits.metric, lack: Lack::FigureOfBody })),
+            // A function that never ran needs no second finding about its body.
+            Some(_) if hits == 0 => {}
+            figure => found.extend(problems(limits, figure).into_iter().map(of_all)),
+        }
+    }
+    found
 }
 
 fn names(file: &MeasuredFile, selected: &Selected) -> impl Iterator<Item = (Name, u64)> {
@@ -118,114 +141,77 @@ fn names(file: &MeasuredFile, selected: &Selected) -> impl Iterator<Item = (Name
     symbols.map(|symbol| (Name::parse(symbol.name), symbol.hits))
 }
 
-fn not_run(
-    scoped: &Scoped<'_>,
-    required: &Requirement,
+fn instances_not_run(
+    file: &MeasuredFile,
     selected: &Selected,
-    name: &impl std::ops::Deref<Target = String>,
-) -> Option<Finding> {
-    let (file, least) = (&scoped.coverage.files[selected.file], required.min_hits);
-    let symbols = selected.symbols.iter().map(|&index| file.data.symbols.get(index as usize));
-    let hits = symbols.fold(0_u64, |sum, symbol| sum.saturating_add(symbol.hits));
-    let finding = |hits: u64, message| Finding {
-        hits: Some(hits),
-        limit: Some(least.into()),
-        ..scoped.finding(Code::FunctionNotRun, message)
-    };
-    let ran = |hits: u64| match hits {
-        0 => "never ran".to_owned(),
-        _ => format!("ran {}, fewer than the {least} required", counted(hits, "time")),
-    };
-    if hits < least {
-        return Some(finding(hits, format!("`{}` {}", **name, ran(hits))));
-    }
+    required: u64,
+) -> Option<(Problem, Vec<u32>)> {
     // Constructor variants and clones of one instance count together.
-    let mut instances = BTreeMap::<String, (Vec<u32>, u64)>::new();
-    for ((name, hits), &symbol) in required
-        .all_instances
-        .then(|| names(file, selected))
-        .into_iter()
-        .flatten()
-        .zip(&selected.symbols)
-    {
-        let (symbols, sum) = instances.entry(name.to_string()).or_default();
+    let mut by_name = BTreeMap::<String, (Vec<u32>, u64)>::new();
+    for ((name, hits), &symbol) in names(file, selected).zip(&selected.symbols) {
+        let (symbols, sum) = by_name.entry(name.to_string()).or_default();
         symbols.push(symbol);
         *sum = sum.saturating_add(hits);
     }
-    let short: Vec<_> = instances.iter().filter(|(_, (_, hits))| *hits < least).collect();
-    let fewest = short.iter().map(|(_, (_, hits))| *hits).min()?;
-    let outcome =
-        if least == 1 { "never ran".to_owned() } else { format!("ran fewer than {least} times") };
-    let listed = crate::wording::listed(&short.iter().map(|(name, _)| name).collect::<Vec<_>>(), 3);
-    let message = format!(
-        "`{}`: {} of its {} instances {outcome}: {listed}",
-        **name,
-        short.len(),
-        instances.len()
-    );
-    let (covered, total) = ((instances.len() - short.len()) as u64, instances.len() as u64);
-    Some(Finding {
-        covered: Some(covered),
-        total: Some(total),
-        needed: Some(total - covered),
-        symbols: short.iter().flat_map(|(_, (symbols, _))| symbols.clone()).collect(),
-        ..finding(fewest, message)
-    })
+    let instances = by_name.len() as u64;
+    by_name.retain(|_, (_, hits)| *hits < required);
+    let fewest_hits = by_name.values().map(|(_, hits)| *hits).min()?;
+    let symbols = by_name.values().flat_map(|(symbols, _)| symbols.clone()).collect();
+    Some((
+        Problem::InstancesNotRun {
+            short: by_name.into_keys().collect(),
+            instances,
+            fewest_hits,
+            required,
+        },
+        symbols,
+    ))
 }
 
-fn missing(scoped: &Scoped<'_>, required: &Requirement, explain: bool) -> Finding {
-    let pattern = &required.pattern;
-    let finding = |code, message, suggestions| Finding {
-        scope: Scope::Function,
-        function: Some(pattern.to_string()),
+fn why_missing(scoped: &ScopedRule<'_>, pattern: &Pattern, explain: bool) -> Problem {
+    let not_found = |absence, suggestions| Problem::FunctionNotFound {
+        pattern: pattern.to_string(),
+        absence,
         suggestions,
-        ..scoped.finding(code, message)
     };
     if scoped
         .files()
         .all(|file| file.data.symbols.is_empty() && !file.has_detail(Metric::Functions))
     {
-        let message =
-            format!("`{pattern}` cannot be checked: the reports name no functions in these files");
-        return Finding {
-            metric: Some(Metric::Functions),
-            ..finding(Code::NoData, message, Vec::new())
+        return Problem::NoData {
+            metric: Metric::Functions,
+            lack: Lack::FunctionNames { pattern: pattern.to_string() },
         };
     }
     let searched = || scoped.files().filter(move |_| explain);
     let mut excluded = searched()
         .flat_map(|file| file.excluded.iter().flat_map(|function| function.symbols(&file.data)));
     if excluded.any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some()) {
-        let message = format!("`{pattern}` is required, but `exclude.functions` leaves it out");
-        return finding(Code::FunctionNotFound, message, Vec::new());
+        return not_found(Absence::Excluded, Vec::new());
     }
     let overloads = overloads(pattern, searched());
     let has_overloads = !overloads.is_empty();
     let suggestions =
         if has_overloads { overloads } else { nearest_functions(pattern, searched()) };
-    let unlisted: Figure = scoped.files().map(|file| file.unlisted).sum();
     if let Some(file) = scoped.files().find(|file| file.unlisted.total > 0) {
-        let message = format!(
-            "`{pattern}` is not listed, but the report counts {} that it doesn't name, as in `{}`; use the full report",
-            counted(unlisted.total, "function"),
-            file.name()
-        );
-        return finding(Code::FunctionUnknown, message, suggestions);
+        let unlisted = scoped.files().map(|file| file.unlisted).sum::<Figure>().total;
+        return Problem::FunctionUnknown {
+            pattern: pattern.to_string(),
+            unlisted,
+            example: file.name().to_owned(),
+            suggestions,
+        };
     }
-    let everywhere: Vec<usize> = (0..scoped.coverage.files.len())
-        .filter(|at| explain && scoped.indexes.binary_search(at).is_err())
-        .collect();
-    let elsewhere =
-        select(&scoped.coverage.files, &[Query { pattern, files: &everywhere }]).concat();
-    let message = match elsewhere.first() {
-        _ if has_overloads => format!(
-            "`{pattern}` names a function, but no overload fits; symbols don't record typedefs"
+    if has_overloads {
+        return not_found(Absence::NoOverloadFits, suggestions);
+    }
+    let files = &scoped.coverage.files;
+    let others: Vec<usize> = (0..files.len()).filter(|&at| explain && !scoped.covers(at)).collect();
+    match select(files, &[Query { pattern, files: &others }]).concat().first() {
+        Some(found) => not_found(
+            Absence::OutsideRule { path: files[found.file].name().to_owned() },
+            suggestions,
         ),
-        Some(found) => format!(
-            "`{pattern}` is not in this rule's paths, but in `{}`",
-            scoped.coverage.files[found.file].name()
-        ),
-        None => format!("`{pattern}` is in no report: misspelt, renamed, inlined or not compiled"),
-    };
-    finding(Code::FunctionNotFound, message, suggestions)
+        None => not_found(Absence::InNoReport, suggestions),
+    }
 }

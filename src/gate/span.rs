@@ -1,19 +1,15 @@
 //! Places in the source that a finding points at: runs of lines, by file and function.
 
-use serde::{Deserialize, Serialize};
-
 use crate::coverage::{Body, MeasuredFile, uncovered_ranges};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub path: String,
     /// 0 for a function whose line the reports don't give.
     pub line: u32,
     pub end: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub function: Option<String>,
     /// The same lines as the pull request's head numbers them.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<(u32, u32)>,
 }
 

@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::{Code, Finding, Scoped, Severity};
+use super::finding::{Finding, Place};
+use super::problem::Problem;
+use super::scoped::ScopedRule;
 use crate::coverage::Coverage;
 use crate::policy::{Glob, GlobIndex, Policy, Rule};
 
@@ -52,17 +54,10 @@ impl<'a> Unmeasured<'a> {
     }
 }
 
-pub fn check(scoped: &Scoped<'_>, missing: &[&str]) -> Vec<Finding> {
-    // A rule that only warns never fails the gate.
+pub fn check(scoped: &ScopedRule<'_>, missing: &[&str]) -> Vec<Finding> {
     let Some(level) = scoped.rule.unmeasured else { return Vec::new() };
-    let severity = Severity::from(level.min(scoped.rule.severity));
     let finding = |path: &&str| {
-        let message = format!("`{path}` is in no report; build it into the tests, or exclude it");
-        Finding {
-            severity,
-            path: Some((*path).to_owned()),
-            ..scoped.finding(Code::FileNotMeasured, message)
-        }
+        scoped.finding_up_to(level, Problem::FileNotMeasured).at(Place::File((*path).to_owned()))
     };
     missing.iter().map(finding).collect()
 }

@@ -1,122 +1,256 @@
 //! Waivers: findings that stay visible but no longer fail, and waivers that no longer earn a place.
 
-use super::{Code, Evidence, Finding, Severity};
-use crate::coverage::{Coverage, Query, Selected, select};
-use crate::policy::{GlobIndex, Policy, Waiver};
-use crate::symbol::Candidate;
+use std::cell::{Cell, OnceCell};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+
+use super::code::Code;
+use super::evidence::Evidence;
+use super::finding::{Finding, FunctionId, Place, Waived};
+use super::problem::Problem;
+use super::scoped::ScopedRule;
+use super::shield::{ItemPlace, Shields, waived_by};
+use crate::coverage::{Query, Selected, select};
+use crate::policy::{GlobIndex, Limits, Policy, Waiver};
+use crate::symbol::{Candidate, Pattern};
 use crate::wording::nearest;
 
 /// These mean that nothing was checked, so a waiver written for a low figure must not hide them.
-const ONLY_BY_CODE: [Code; 3] = [Code::NoData, Code::RuleMatchesNothing, Code::FunctionNotFound];
+pub const ONLY_BY_CODE: [Code; 3] =
+    [Code::NoData, Code::RuleMatchesNothing, Code::FunctionNotFound];
 
-/// Unless `all_checked`, a waiver that shields nothing may be meant for a check that was skipped.
-pub fn apply(
-    policy: &Policy,
-    evidence: &Evidence<'_>,
-    all_checked: bool,
-    findings: &mut Vec<Finding>,
-) {
-    if policy.waivers.is_empty() {
-        return;
-    }
-    // A directory is matched as `src/io/`, so that `src/io/**` covers it too.
-    let place = |finding: &Finding| {
-        Some(format!("{}{}", finding.path.as_ref()?, if finding.directory { "/" } else { "" }))
-    };
-    let places: Vec<Option<String>> = findings.iter().map(place).collect();
-    let mut sorted: Vec<&str> = places.iter().flatten().map(String::as_str).collect();
-    sorted.sort_unstable();
-    sorted.dedup();
-    let index = GlobIndex::new(sorted);
-    let mut files: Vec<usize> =
-        findings.iter().filter_map(|finding| Some(finding.subject?.0)).collect();
-    files.sort_unstable();
-    files.dedup();
+/// The policy's waivers that hold today, and which of them have shielded something.
+pub struct Waivers<'a> {
+    policy: &'a Policy,
+    evidence: &'a Evidence<'a>,
+    current: Vec<&'a Waiver>,
+    is_used: Vec<Cell<bool>>,
+    on_today: OnceCell<Shields>,
+    on_baseline: OnceCell<Shields>,
+}
 
-    let mut notices = Vec::new();
-    for waiver in &policy.waivers {
-        if let Some(until) = waiver.until.filter(|until| *until < evidence.today) {
-            let message = format!(
-                "the waiver for {} expired on {until}; its reason was `{}`",
-                waiver.subject(),
-                waiver.reason
-            );
-            notices.push(notice(Code::WaiverExpired, waiver, message));
-            continue;
+impl<'a> Waivers<'a> {
+    pub fn new(policy: &'a Policy, evidence: &'a Evidence<'a>) -> Self {
+        let current: Vec<_> =
+            policy.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)).collect();
+        let is_used = vec![Cell::new(false); current.len()];
+        Waivers {
+            policy,
+            evidence,
+            current,
+            is_used,
+            on_today: OnceCell::new(),
+            on_baseline: OnceCell::new(),
         }
-        let queries: Vec<_> =
-            waiver.function.iter().map(|pattern| Query { pattern, files: &files }).collect();
-        let functions = select(&evidence.coverage.files, &queries).concat();
-        let paths: Option<Vec<&str>> = waiver
-            .path
-            .as_ref()
-            .map(|glob| index.matching(glob).iter().map(|&at| index.paths()[at]).collect());
-        let (mut used, mut advice) = (false, "remove it".to_owned());
-        for (finding, place) in findings.iter_mut().zip(&places) {
-            let in_paths = |paths: &Vec<&str>| {
-                place.as_deref().is_some_and(|place| paths.binary_search(&place).is_ok())
+    }
+
+    fn on_today(&self) -> &Shields {
+        self.on_today.get_or_init(|| Shields::on(&self.evidence.coverage, &self.current))
+    }
+
+    /// The waiver that takes one of today's items out of the finding.
+    pub fn over_item(&self, finding: &Finding, item: ItemPlace) -> Option<usize> {
+        if self.current.is_empty() {
+            return None;
+        }
+        self.on_today().over(item, |at| fits_kind(self.current[at], finding))
+    }
+
+    /// The same for an item of the baseline, which today's reports may no longer have.
+    pub fn over_baseline_item(&self, finding: &Finding, item: ItemPlace) -> Option<usize> {
+        let baseline = self.evidence.baseline().filter(|_| !self.current.is_empty())?;
+        let shields =
+            self.on_baseline.get_or_init(|| Shields::on(&baseline.coverage, &self.current));
+        shields.over(item, |at| fits_kind(self.current[at], finding))
+    }
+
+    /// Records that these waivers took items out of a finding.
+    pub fn credit(&self, used: &BTreeSet<usize>) -> Waived {
+        used.iter().for_each(|&at| self.is_used[at].set(true));
+        waived_by(&used.iter().map(|&at| self.current[at]).collect::<Vec<_>>())
+    }
+
+    /// Shields whole findings, and returns those about the waivers themselves.
+    ///
+    /// Unless `all_checked`, a waiver that shields nothing may be meant for a check that was skipped.
+    pub fn apply(
+        &self,
+        rules: &[ScopedRule<'_>],
+        findings: &mut [Finding],
+        all_checked: bool,
+    ) -> Vec<Finding> {
+        if self.policy.waivers.is_empty() {
+            return Vec::new();
+        }
+        let mut needs_code = vec![None; self.current.len()];
+        for (at, named) in self.named_findings(findings).into_iter().enumerate() {
+            let waiver = self.current[at];
+            for index in named {
+                let finding = &mut findings[index];
+                if waiver.code.is_none() && ONLY_BY_CODE.contains(&finding.code()) {
+                    needs_code[at] = Some(finding.code());
+                } else {
+                    finding.waive(self.credit(&[at].into()));
+                }
+            }
+        }
+        let awaiting = self.awaiting_a_change(rules);
+        let compares = rules.iter().any(|scoped| scoped.rule.needs_baseline());
+        let (mut notices, mut current) = (Vec::new(), 0..);
+        for waiver in &self.policy.waivers {
+            if waiver.has_expired(self.evidence.today) {
+                notices.push(Finding::warning(Problem::WaiverExpired(Box::new(waiver.clone()))));
+            } else if let Some(at) = current.next() {
+                let may_be_for_skipped = !all_checked && (waiver.function.is_none() || compares);
+                if !self.is_used[at].get() && !may_be_for_skipped && !awaiting.contains(&at) {
+                    notices.push(self.unused(waiver, needs_code[at]));
+                }
+            }
+        }
+        notices
+    }
+
+    /// For each current waiver, the indexes of the findings that fit all its fields.
+    fn named_findings(&self, findings: &[Finding]) -> Vec<Vec<usize>> {
+        let index = FindingIndex::new(findings);
+        let places = GlobIndex::new(index.by_place.keys().map(String::as_str).collect());
+        let files: BTreeSet<usize> = index.by_function.keys().map(|id| id.0).collect();
+        let files = Vec::from_iter(files);
+        let patterns = self.current.iter().filter_map(|waiver| waiver.function.as_ref());
+        let queries: Vec<_> = patterns.map(|pattern| Query { pattern, files: &files }).collect();
+        let mut selections = select(&self.evidence.coverage.files, &queries).into_iter();
+        let of_waiver = |waiver: &&Waiver| {
+            let at_path = waiver.path.as_ref().map(|glob| {
+                let matching = places.matching(glob);
+                let found = matching.iter().flat_map(|&at| &index.by_place[places.paths()[at]]);
+                found.copied().collect::<BTreeSet<usize>>()
+            });
+            let mut named: Vec<usize> = match (&waiver.function, at_path) {
+                (Some(pattern), at_path) => {
+                    let mut named = index.about(pattern, &selections.next().unwrap_or_default());
+                    named.retain(|at| at_path.as_ref().is_none_or(|at_path| at_path.contains(at)));
+                    named
+                }
+                (None, Some(at_path)) => at_path.into_iter().collect(),
+                (None, None) => match &waiver.rule {
+                    Some(rule) => index.by_rule.get(rule.as_str()).cloned().unwrap_or_default(),
+                    None => (0..findings.len()).collect(),
+                },
             };
-            if paths.as_ref().is_none_or(in_paths)
-                && fits(waiver, finding, evidence.coverage, &functions)
-            {
-                if waiver.code.is_none() && ONLY_BY_CODE.contains(&finding.code) {
-                    advice = format!("to shield a `{0}`, add `code: {0}`", finding.code.name());
-                    continue;
-                }
-                used = true;
-                if finding.severity != Severity::Waived {
-                    finding.severity = Severity::Waived;
-                    finding.reason = Some(waiver.reason.clone());
-                    finding.until = waiver.until.map(|day| day.to_string());
-                }
-            }
-        }
-        let may_be_for_skipped = !all_checked && waiver.function.is_none();
-        if !used && !may_be_for_skipped {
-            let message = format!("the waiver for {} shields nothing; {advice}", waiver.subject());
-            let names = || policy.rules.iter().map(|rule| &*rule.name);
-            let unknown_rule =
-                waiver.rule.as_deref().filter(|name| !names().any(|known| known == *name));
-            let suggestions = unknown_rule
-                .and_then(|name| nearest(name, names()))
-                .map(str::to_owned)
-                .into_iter()
-                .collect();
-            notices.push(Finding { suggestions, ..notice(Code::WaiverUnused, waiver, message) });
-        }
-    }
-    findings.append(&mut notices);
-}
-
-fn notice(code: Code, waiver: &Waiver, message: String) -> Finding {
-    Finding {
-        function: waiver.function.as_ref().map(ToString::to_string),
-        ..Finding::new(code, Severity::Warning, message)
-    }
-}
-
-/// Everything but the path. `functions` are those that the waiver's pattern selects, sorted.
-fn fits(waiver: &Waiver, finding: &Finding, coverage: &Coverage, functions: &[Selected]) -> bool {
-    let names_function =
-        |pattern: &crate::symbol::Pattern| match (finding.subject, &finding.function) {
-            // A waiver for one instance of a template doesn't shield the others.
-            (Some((file, function)), _) => functions
-                .binary_search_by_key(&(file, function), |one| (one.file, one.function))
-                .is_ok_and(|at| {
-                    let concerned = if finding.symbols.is_empty() {
-                        &coverage.files[file].functions[function].symbols
-                    } else {
-                        &finding.symbols
-                    };
-                    concerned.iter().all(|symbol| functions[at].symbols.contains(symbol))
-                }),
-            (None, Some(name)) => {
-                pattern.as_str() == name || pattern.fit(&Candidate::new(name)).is_some()
-            }
-            (None, None) => false,
+            named.retain(|&at| fits_kind(waiver, &findings[at]));
+            named
         };
+        self.current.iter().map(of_waiver).collect()
+    }
+
+    /// Those that name untested code under a `patch` limit, which the next edit to it will need.
+    fn awaiting_a_change(&self, rules: &[ScopedRule<'_>]) -> HashSet<usize> {
+        let patches: Vec<_> =
+            rules.iter().filter_map(|scoped| Some((scoped, scoped.rule.patch.as_ref()?))).collect();
+        if patches.is_empty() {
+            return HashSet::default();
+        }
+        let is_awaited = |&(at, file): &(usize, usize)| {
+            let waiver = self.current[at];
+            let fits_limit =
+                |limits: &Limits| waiver.metric.is_none_or(|metric| metric == limits.metric);
+            let fits_code = [Code::BelowThreshold, Code::TooManyUncovered]
+                .into_iter()
+                .any(|code| fits_code(waiver, code));
+            fits_code
+                && patches.iter().any(|(scoped, patch)| {
+                    waiver.rule.as_ref().is_none_or(|name| *name == scoped.rule.name)
+                        && scoped.covers(file)
+                        && patch.limits.iter().any(fits_limit)
+                })
+        };
+        let uncovered = self.on_today().over_uncovered(&self.evidence.coverage);
+        uncovered.into_iter().filter(is_awaited).map(|(at, _)| at).collect()
+    }
+
+    fn unused(&self, waiver: &Waiver, needs_code: Option<Code>) -> Finding {
+        let names = || self.policy.rules.iter().map(|rule| &*rule.name);
+        let meant_rule = match &waiver.rule {
+            Some(name) if !names().any(|known| known == name) => {
+                nearest(name, names()).map(str::to_owned)
+            }
+            _ => None,
+        };
+        Finding::warning(Problem::WaiverUnused {
+            waiver: Box::new(waiver.clone()),
+            needs_code,
+            meant_rule,
+        })
+    }
+}
+
+/// Everything but the path and the function.
+fn fits_kind(waiver: &Waiver, finding: &Finding) -> bool {
     (waiver.rule.is_none() || waiver.rule == finding.rule)
-        && (waiver.metric.is_none() || waiver.metric == finding.metric)
-        && waiver.function.as_ref().is_none_or(names_function)
-        && waiver.code.as_ref().is_none_or(|code| *code == finding.code.name())
+        && (waiver.metric.is_none() || waiver.metric == finding.problem.metric())
+        && fits_code(waiver, finding.code())
+}
+
+fn fits_code(waiver: &Waiver, code: Code) -> bool {
+    waiver.code.as_ref().is_none_or(|name| *name == code.name())
+}
+
+/// Findings' indexes by what a waiver can name, so that each waiver looks only at its own.
+struct FindingIndex<'a> {
+    findings: &'a [Finding],
+    /// A directory is `src/io/`, so that `src/io/**` covers it too.
+    by_place: BTreeMap<String, Vec<usize>>,
+    by_function: HashMap<FunctionId, Vec<usize>>,
+    by_rule: HashMap<&'a str, Vec<usize>>,
+    /// About a pattern that selected no function.
+    unmatched: Vec<(usize, &'a str)>,
+}
+
+impl<'a> FindingIndex<'a> {
+    fn new(findings: &'a [Finding]) -> Self {
+        let (by_place, by_function, by_rule, unmatched) = Default::default();
+        let mut index = FindingIndex { findings, by_place, by_function, by_rule, unmatched };
+        for (at, finding) in findings.iter().enumerate() {
+            if let Some(path) = finding.place.path() {
+                let closing = if matches!(finding.place, Place::Directory(_)) { "/" } else { "" };
+                index.by_place.entry(format!("{path}{closing}")).or_default().push(at);
+            }
+            if let Some(function) = finding.place.function() {
+                index.by_function.entry(function.id).or_default().push(at);
+            }
+            if let Some(rule) = &finding.rule {
+                index.by_rule.entry(rule).or_default().push(at);
+            }
+            if let Some(pattern) = finding.problem.unmatched_pattern() {
+                index.unmatched.push((at, pattern));
+            }
+        }
+        index
+    }
+
+    fn about(&self, pattern: &Pattern, selection: &[Selected]) -> Vec<usize> {
+        let mut found = Vec::new();
+        for selected in selection {
+            for &at in
+                self.by_function.get(&(selected.file, selected.function)).into_iter().flatten()
+            {
+                // A waiver for one instance of a template doesn't shield the others.
+                let mut symbols = self.findings[at]
+                    .place
+                    .function()
+                    .into_iter()
+                    .flat_map(|function| &function.symbols);
+                if symbols.all(|symbol| selected.symbols.contains(symbol)) {
+                    found.push(at);
+                }
+            }
+        }
+        for &(at, name) in &self.unmatched {
+            if pattern.as_str() == name || pattern.fit(&Candidate::new(name)).is_some() {
+                found.push(at);
+            }
+        }
+        found
+    }
 }

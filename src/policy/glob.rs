@@ -115,8 +115,11 @@ impl<'a> GlobIndex<'a> {
         start..start + self.paths[start..].partition_point(|path| path.starts_with(prefix))
     }
 
-    /// The path itself, or everything beneath it.
-    fn literal(&self, path: &str) -> Vec<usize> {
+    /// The path itself, or everything beneath it; an empty one is the root.
+    pub fn at_or_under(&self, path: &str) -> Vec<usize> {
+        if path.is_empty() {
+            return (0..self.paths.len()).collect();
+        }
         let beneath = self.starting_with(&format!("{}/", path.trim_end_matches('/')));
         let itself = self.paths.binary_search(&path).ok().filter(|_| !path.ends_with('/'));
         itself.into_iter().chain(beneath).collect()
@@ -127,7 +130,7 @@ impl<'a> GlobIndex<'a> {
         let absolute = self.paths.first().is_some_and(|path| path.starts_with('/'))
             && !glob.starts_with(['/', '*']);
         let mut found = if absolute { self.search(&format!("/{glob}")) } else { Vec::new() };
-        let literal = self.literal(glob);
+        let literal = self.at_or_under(glob);
         if !has_wildcard(glob) || !literal.is_empty() {
             found.extend(literal);
         } else {

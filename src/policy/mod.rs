@@ -14,7 +14,7 @@ use crate::coverage::{Metric, Percent};
 use crate::repo::Remap;
 use crate::symbol::Pattern;
 
-pub use edit::with_limits;
+pub use edit::{Edit, with_limits};
 pub use glob::{Glob, GlobIndex, Globs};
 pub use read::parse;
 pub use schema::schema;
@@ -77,6 +77,10 @@ pub struct Rule {
 impl Rule {
     pub fn needs_baseline(&self) -> bool {
         self.limits.iter().any(Limits::needs_baseline)
+    }
+
+    pub fn needs_change(&self) -> bool {
+        self.patch.is_some() || self.needs_baseline()
     }
 
     /// Whether it checks anything that needs neither a change nor a baseline.
@@ -155,6 +159,10 @@ pub struct Waiver {
 }
 
 impl Waiver {
+    pub fn has_expired(&self, today: Date) -> bool {
+        self.until.is_some_and(|until| until < today)
+    }
+
     /// What it is for, as a phrase.
     pub fn subject(&self) -> String {
         let parts = [

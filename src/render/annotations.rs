@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use super::outline;
+use super::published::{Finding, Span, Verdict};
 use super::terminal::printable;
-use crate::gate::{Code, Finding, Severity, Span, Verdict};
+use crate::gate::{Code, Severity};
 use crate::wording::abridged;
 
 /// The runner keeps ten of each level for a step. One warning is left for a failure to comment.

@@ -1,6 +1,6 @@
 //! An SVG badge: the line coverage, coloured by the verdict rather than by an arbitrary scale.
 
-use crate::gate::Verdict;
+use super::published::Verdict;
 
 pub fn verdict(verdict: &Verdict) -> String {
     let rate = verdict.totals.iter().next().map(|(_, figure)| figure.rate());

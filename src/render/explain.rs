@@ -1,6 +1,7 @@
 //! `covkeeper explain`: everything known about one file or function.
 
 use super::outline::waiver_label;
+use super::published::Finding;
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
 use crate::coverage::{Body, Figures, MeasuredFile, Metric};
 use crate::gate::{Bearing, Severity};
@@ -111,11 +112,11 @@ impl Page {
                 paint(FAINT, label),
                 wrap(&describe(rule), 16, 18, self.width)
             );
-            for finding in findings.iter().take(MOST_ITEMS) {
+            for finding in findings.iter().take(MOST_ITEMS).map(|own| Finding::from(*own)) {
                 let waived = finding
                     .reason
                     .as_ref()
-                    .map(|_| format!(" ({})", waiver_label(finding)))
+                    .map(|_| format!(" ({})", waiver_label(&finding)))
                     .unwrap_or_default();
                 self.text += &format!(
                     "{:16}{}\n",

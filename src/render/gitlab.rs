@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::issues::issues;
-use crate::gate::{Severity, Verdict};
+use super::published::Verdict;
+use crate::gate::Severity;
 use crate::policy::DEFAULT_PATHS;
 
 pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {

@@ -1,6 +1,6 @@
 //! Findings as the issue trackers of code hosts want them: each at one place, with a stable identity.
 
-use crate::gate::{Finding, Verdict};
+use super::published::{Finding, Verdict};
 use crate::policy::DEFAULT_PATHS;
 
 pub struct Issue<'a> {
@@ -17,11 +17,6 @@ pub fn issues<'a>(verdict: &'a Verdict, policy: Option<&str>) -> Vec<Issue<'a>> 
     let mut seen = foldhash::HashMap::<String, u32>::default();
     let issue = |finding: &'a Finding| {
         let code = finding.code.name();
-        let quoted = finding
-            .message
-            .split('`')
-            .nth(1)
-            .filter(|_| finding.metric.is_none() && finding.path.is_none());
         let scope = format!("{:?}", finding.scope);
         let parts = [
             Some(&*code),
@@ -30,7 +25,7 @@ pub fn issues<'a>(verdict: &'a Verdict, policy: Option<&str>) -> Vec<Issue<'a>> 
             finding.path.as_deref(),
             finding.function.as_deref(),
             finding.metric.map(|metric| metric.key()),
-            quoted,
+            finding.subject.as_deref(),
         ];
         let identity = parts.map(Option::unwrap_or_default).join("\0");
         let repeat = *seen.entry(identity.clone()).and_modify(|count| *count += 1).or_default();

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::functions::Listed;
+use super::published::SCHEMA;
 use crate::coverage::{Coverage, Figures};
 use crate::diagnostic::Warning;
-use crate::gate::SCHEMA;
 
 pub fn document(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("maps have string keys");

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::issues::issues;
+use super::published::Verdict;
 use super::terminal::printable;
-use crate::gate::{Severity, Status, Verdict};
+use crate::gate::{Severity, Status};
 
 fn escaped(text: &str) -> String {
     quick_xml::escape::escape(printable(text)).replace("##[", "#&#35;[")

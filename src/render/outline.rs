@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
+use super::published::{Directory, Finding, Rule, Span, Verdict};
 use crate::coverage::{Figures, Metric, directory_of};
-use crate::gate::{Code, Directory, Finding, RuleResult, Severity, Span, Status, Verdict};
+use crate::gate::{Severity, Status};
 use crate::wording::{abridged, counted, number};
 
 /// `2 of 4 rules failed, 1 warning`.
@@ -82,12 +83,13 @@ pub fn location(finding: &Finding) -> Option<String> {
 /// The finding's suggestions as a sentence, with each in backticks.
 pub fn advice(finding: &Finding) -> Option<String> {
     let names: Vec<_> = finding.suggestions.iter().map(|name| format!("`{name}`")).collect();
-    let is_overloads =
-        finding.code == Code::FunctionNotFound && finding.message.contains("no overload fits");
-    (!names.is_empty()).then(|| match is_overloads {
-        true => format!("its overloads: {}", names.join(", ")),
-        false => format!("did you mean {}?", names.join(" or ")),
-    })
+    if names.is_empty() {
+        None
+    } else if finding.overloads {
+        Some(format!("its overloads: {}", names.join(", ")))
+    } else {
+        Some(format!("did you mean {}?", names.join(" or ")))
+    }
 }
 
 /// `waived until 2027-03-01`.
@@ -138,7 +140,7 @@ pub fn delta(now: &Figures, before: Option<&Figures>, metric: Metric) -> Option<
 }
 
 /// A rule's figures for its row: those of the changed code, if that is all that it is about.
-pub fn rule_figures(rule: &RuleResult) -> (Figures, Option<Figures>) {
+pub fn rule_figures(rule: &Rule) -> (Figures, Option<Figures>) {
     if rule.patch_only {
         (rule.patch.unwrap_or_default(), None)
     } else {

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::issues::{Issue, issues};
 use super::markdown::url_path;
-use crate::gate::{Severity, Verdict};
+use super::published::Verdict;
+use crate::gate::Severity;
 
 pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
     let codes: BTreeSet<String> =

@@ -4,9 +4,10 @@ use anstyle::Style;
 
 use super::columns::{Row, table};
 use super::outline;
+use super::published::{Finding, Span, Verdict};
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
 use crate::coverage::Metric;
-use crate::gate::{Code, Finding, Severity, Span, Status, Verdict};
+use crate::gate::{Code, Severity, Status};
 use crate::wording::{abridged, counted};
 
 const MOST_GROUPS: usize = 12;

@@ -8,7 +8,7 @@ use super::prefix::{Index, Mapping};
 use super::spelling::{
     Remap, is_absolute, is_dependency, is_system_path, normalise, outside_sandbox,
 };
-use crate::diagnostic::{Error, Result, Warning};
+use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::wording::{counted, listed};
 
 pub struct Resolver<'a> {
@@ -328,5 +328,5 @@ fn left_out_warning(
         "{}: left out {count} outside the project, such as `{example}`: {advice}",
         origin.name
     );
-    Some(Warning::new("paths-left-out", message).at(origin.name))
+    Some(Warning::new(WarningCode::PathsLeftOut, message).at(origin.name))
 }

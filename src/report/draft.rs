@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::count::Count;
 use super::provenance::Provenance;
 use crate::coverage::{FileCoverage, MetricSet};
-use crate::diagnostic::Warning;
+use crate::diagnostic::{Warning, WarningCode};
 
 /// More source roots than this are a producer's mistake, and each multiplies the work.
 const MOST_ROOTS: usize = 256;
@@ -29,7 +29,7 @@ pub struct Draft {
     /// The metrics that any of its sections measures.
     measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
-    notes: Mutex<BTreeMap<&'static str, (u64, String)>>,
+    notes: Mutex<BTreeMap<WarningCode, (u64, String)>>,
     /// Directories that its relative paths may be under.
     roots: Mutex<Vec<String>>,
     /// How many items its ranges and fractions have stood for, beyond the usual.
@@ -118,9 +118,9 @@ impl Draft {
         self.provenance.get().cloned().unwrap_or_default()
     }
 
-    pub fn note(&self, code: &'static str, position: u64, message: impl FnOnce() -> String) {
+    pub fn note(&self, code: WarningCode, position: u64, message: impl FnOnce() -> String) {
         let mut notes = lock(&self.notes);
-        if notes.get(code).is_none_or(|(first, _)| position < *first) {
+        if notes.get(&code).is_none_or(|(first, _)| position < *first) {
             notes.insert(code, (position, message()));
         }
     }
@@ -129,7 +129,7 @@ impl Draft {
     #[inline]
     pub fn hits(&self, count: Count, line: u64) -> u64 {
         if count.repaired {
-            self.note("invalid-count", line, || {
+            self.note(WarningCode::InvalidCount, line, || {
                 let first =
                     if line > 0 { format!(", first on line {line}") } else { String::new() };
                 format!(

@@ -9,7 +9,7 @@ use super::find::Source;
 use super::intake::{Intake, Passage, Purpose};
 use super::provenance::{Notes, Provenance, Route};
 use crate::coverage::Model;
-use crate::diagnostic::{Error, Result, Warning};
+use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::repo::Resolver;
 use crate::wording::listed;
 
@@ -49,7 +49,7 @@ pub fn load<'a>(
                 "{name}: none of its files, such as `{path}`, is in the checkout, so its paths stay \
                  as written: add a `--remap` if they are the project's"
             );
-            Warning::new("report-unmatched", message).at(name)
+            Warning::new(WarningCode::ReportUnmatched, message).at(name)
         }));
     }
     if let Some((source, prefix)) = sources

@@ -39,7 +39,7 @@ impl Provenance {
         // Paths that aren't final take their route now.
         routes.retain(|Route(_, outcome)| self.placed || outcome.is_none());
         let quoted =
-            |own: Warning| Warning::new(&own.code, format!("{name}: {}", own.message)).at(name);
+            |own: Warning| Warning::new(own.code, format!("{name}: {}", own.message)).at(name);
         Notes { warnings: warnings.into_iter().map(quoted).collect(), routes }
     }
 }

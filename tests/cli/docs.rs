@@ -98,12 +98,34 @@ fn every_command_in_the_docs_runs() {
 }
 
 #[test]
-fn every_finding_code_is_explained() {
-    let source = std::fs::read_to_string(repository().join("src/gate/finding.rs")).unwrap();
-    let variants = source.split("pub enum Code {").nth(1).unwrap().split("///").next().unwrap();
-    let explained = page("policy.md").replace('-', "");
-    let missing = variants.split(',').map(str::trim).filter(|code| {
-        !code.is_empty() && !explained.contains(&format!("| `{}` |", code.to_lowercase()))
-    });
-    assert_eq!(missing.collect::<Vec<_>>(), NONE);
+fn every_code_is_explained() {
+    for (file, name, manual) in [
+        ("src/gate/code.rs", "Code", "policy.md"),
+        ("src/diagnostic.rs", "WarningCode", "commands.md"),
+    ] {
+        let source = std::fs::read_to_string(repository().join(file)).unwrap();
+        let variants = source
+            .split(&format!("pub enum {name} {{"))
+            .nth(1)
+            .unwrap()
+            .split("///")
+            .next()
+            .unwrap();
+        let explained = page(manual).replace('-', "");
+        let missing = variants.split(',').map(str::trim).filter(|code| {
+            !code.is_empty() && !explained.contains(&format!("| `{}` |", code.to_lowercase()))
+        });
+        assert_eq!(missing.collect::<Vec<_>>(), NONE);
+    }
+}
+
+#[test]
+fn the_json_example_is_a_real_verdict() {
+    let project = Project::with(&[("c.info", &ratio("src/a.c", 3, 4))]);
+    let verdict = project.judge("rules: [{name: core, paths: src, lines: 80}]", &["c.info"]);
+    let manual = page("commands.md");
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(blocks(&manual, "json").next().unwrap()).unwrap(),
+        verdict
+    );
 }

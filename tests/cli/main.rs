@@ -26,3 +26,4 @@ mod released;
 mod require;
 mod structure;
 mod support;
+mod weakened;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::outline;
 use crate::change::Change;
 use crate::coverage::{Coverage, Figures, MeasuredFile, Metric};
-use crate::gate::Verdict;
+use crate::render::published::Verdict;
 use crate::wording::{counted, number};
 
 const SOURCE_BYTES: usize = 4 << 20;

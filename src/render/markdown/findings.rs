@@ -2,8 +2,11 @@
 
 use super::escape::{code, prose, sentence};
 use super::page::Page;
-use crate::gate::{Code, Finding, Scope, Severity, Span, Verdict};
+use crate::gate::{Code, Scope, Severity};
 use crate::render::outline;
+use crate::render::published::{
+    Finding, Span, Target, Verdict, how_often_it_ran, which_instances_ran_too_seldom,
+};
 use crate::wording::{abridged, counted, number};
 
 pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
@@ -77,7 +80,7 @@ fn what_to_test_next(page: &mut Page<'_>, limits: &[&Finding]) {
     let targets = targets
         .filter(|(_, target)| seen.insert((&target.path, &target.function)))
         .take(page.most_rows.min(6));
-    let item = |(metric, target): (crate::coverage::Metric, &crate::gate::Target)| {
+    let item = |(metric, target): (crate::coverage::Metric, &Target)| {
         let lines = Some((target.line, target.line)).filter(|_| target.line > 0);
         format!(
             "{} ({})",
@@ -173,12 +176,20 @@ fn limit_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
 
 fn function_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
     let name = finding.function.as_deref().unwrap_or_default();
-    let problem = finding.message.strip_prefix(&format!("`{name}`")).unwrap_or(&finding.message);
+    let required = finding.limit.as_ref().and_then(|limit| limit.as_u64());
+    let problem = match (finding.hits, finding.total, required) {
+        _ if finding.alternatives.is_some() => finding.message.clone(),
+        (Some(hits), None, Some(required)) => how_often_it_ran(hits, required),
+        (_, Some(total), Some(required)) if !finding.instances.is_empty() => {
+            which_instances_ran_too_seldom(&finding.instances, total, required)
+        }
+        _ => finding.message.clone(),
+    };
     let mut function = linked(page, name, finding);
     if !function.starts_with('[') {
         function.extend(outline::location(finding).map(|place| format!(" in {}", code(&place))));
     }
-    vec![rule(finding), function, sentence(problem.trim_start_matches([':', ' ']))]
+    vec![rule(finding), function, sentence(&problem)]
 }
 
 fn item(page: &Page<'_>, finding: &Finding) -> String {

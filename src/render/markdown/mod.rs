@@ -8,7 +8,8 @@ use self::escape::{block, code, sentence};
 use self::page::Page;
 use super::outline;
 use crate::coverage::{Figures, Metric};
-use crate::gate::{Code, Severity, Status, Verdict};
+use crate::gate::{Code, Severity, Status};
+use crate::render::published::Verdict;
 use crate::wording::counted;
 
 pub use escape::url_path;

@@ -1,7 +1,7 @@
 //! A Markdown page under construction: tables and lists with a row limit, and links to sources.
 
 use super::escape::{cell, code, url_path};
-use crate::gate::Verdict;
+use crate::render::published::Verdict;
 use crate::repo::is_absolute;
 use crate::wording::counted;
 

@@ -11,7 +11,7 @@ use super::index::{self, Row};
 use super::page::{Page, is_page, state_what_is_missing};
 use super::{functions, source};
 use crate::coverage::FileCoverage;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, WarningCode};
 use crate::report::draft::{Draft, lock};
 use crate::report::formats::explain;
 use crate::report::input::Input;
@@ -56,7 +56,7 @@ impl Site<'_> {
                     open(&functions)?.parse(|html| functions::read(html, &opening, &mut file))?;
                 }
             }
-            Some(None) => self.draft.note("page-missing", 0, || {
+            Some(None) => self.draft.note(WarningCode::PageMissing, 0, || {
                 "some linked pages are missing, so only their totals are known: copy the whole site".to_owned()
             }),
             None => {}

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::plain;
 use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
+use crate::diagnostic::WarningCode;
 use crate::report::count::{Count, digits, line_number};
 use crate::report::draft::Draft;
 use crate::report::formats::stable_hash;
@@ -237,7 +238,7 @@ impl<'a> Parser<'a> {
             (b"FNA", true) => self.alias(fields)?,
             (b"MCDC", true) => self.condition(fields)?,
             _ if !is_future_tag(tag) => return None,
-            _ => self.draft.note("unknown-record", self.line, || {
+            _ => self.draft.note(WarningCode::UnknownRecord, self.line, || {
                 format!("line {}: skipped the unknown record `{}`", self.line, decode(tag))
             }),
         }

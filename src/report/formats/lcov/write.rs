@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::coverage::{Coverage, FileCoverage, MeasuredFile, Metric, Model};
-use crate::diagnostic::Warning;
+use crate::diagnostic::{Warning, WarningCode};
 use crate::wording::listed;
 
 /// What the model holds and a tracefile can't, or genhtml won't read from one.
@@ -52,7 +52,7 @@ pub fn lost(model: &Model) -> Vec<Warning> {
     if let Some(last) = losses.last_mut() {
         last.push_str("; `--format snapshot` keeps everything");
     }
-    losses.into_iter().map(|loss| Warning::new("not-written", loss)).collect()
+    losses.into_iter().map(|loss| Warning::new(WarningCode::NotWritten, loss)).collect()
 }
 
 pub fn write(model: Model, out: &mut dyn Write) -> io::Result<()> {

@@ -1,0 +1,125 @@
+//! The formats of a verdict: the registry behind `--format` and `--output`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::cli::{console, output, progress};
+use crate::coverage::Coverage;
+use crate::diagnostic::Result;
+use crate::evidence::Workspace;
+use crate::forge::github::Workflow;
+use crate::gate::Evidence;
+use crate::render::published::Verdict;
+use crate::render::{badge, gitlab, html, json, junit, markdown, sarif, text};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Badge,
+    Sarif,
+    Junit,
+    Gitlab,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub format: Format,
+    pub path: PathBuf,
+}
+
+impl Output {
+    pub fn parse(text: &str) -> Result<Output, String> {
+        let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+        let (format, path) = parts.ok_or("write it as FORMAT=FILE, such as `json=verdict.json`")?;
+        let format = Format::from_str(format, true).map_err(|_| {
+            let values = Format::value_variants().iter().filter_map(Format::to_possible_value);
+            format!(
+                "the formats are {}",
+                values.map(|value| value.get_name().to_owned()).collect::<Vec<_>>().join(", ")
+            )
+        })?;
+        Ok(Output { format, path: path.into() })
+    }
+}
+
+/// A verdict with all that any format may show of it.
+pub struct Presentation<'a> {
+    pub verdict: &'a Verdict,
+    pub workflow: Option<&'a Workflow>,
+    /// Absent if the run could not decide.
+    pub subject: Option<Subject<'a>>,
+}
+
+/// What was judged, for the formats that show more than the verdict.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub workspace: &'a Workspace,
+    pub evidence: &'a Evidence<'a>,
+}
+
+impl Presentation<'_> {
+    fn render(&self, format: Format, width: usize) -> String {
+        let policy = self.subject.and_then(|Subject { workspace, .. }| {
+            workspace.checkout.relative(workspace.policy_path()?)
+        });
+        let policy = policy.as_deref();
+        match format {
+            Format::Html => progress::during("Building the page", || self.html()),
+            Format::Badge => badge::verdict(self.verdict),
+            Format::Sarif => sarif::verdict(self.verdict, policy),
+            Format::Junit => junit::verdict(self.verdict),
+            Format::Gitlab => gitlab::verdict(self.verdict, policy),
+            Format::Text => text::verdict(self.verdict, width),
+            // A saved verdict may become a comment, which needs the command that reproduces it.
+            Format::Json if self.workflow.is_some() => json::document(self.verdict),
+            // Elsewhere, equal coverage gives equal JSON, whichever files held it.
+            Format::Json => json::document(&Verdict { command: None, ..self.verdict.clone() }),
+            Format::Markdown => markdown::verdict(
+                self.verdict,
+                &markdown::Options::comment(self.workflow.and_then(Workflow::repository_url)),
+            ),
+        }
+    }
+
+    fn html(&self) -> String {
+        let nothing = Coverage::default();
+        // A report can name any path; only files that really lie under the root are shown.
+        let read = |path: &str, most_bytes: usize| {
+            let root = self.subject?.workspace.checkout.root();
+            let file =
+                root.join(path).canonicalize().ok().filter(|file| {
+                    file.starts_with(root) && !file.starts_with(root.join(".git"))
+                })?;
+            file.metadata()
+                .ok()
+                .filter(|file| file.is_file() && file.len() <= most_bytes as u64)?;
+            Some(crate::text::decode_file(&std::fs::read(file).ok()?).into_owned())
+        };
+        let (coverage, change) = match self.subject {
+            Some(Subject { evidence, .. }) => (&evidence.coverage, evidence.change()),
+            None => (&nothing, None),
+        };
+        html::page(self.verdict, &html::Material { coverage, change, read: &read })
+    }
+
+    pub fn print(&self, format: Format) -> Result<()> {
+        let text = self.render(format, console::width());
+        match format {
+            Format::Text | Format::Markdown => console::print(&text),
+            _ => console::print_exactly(text.as_bytes()),
+        }
+    }
+
+    pub fn write(&self, output: &Output) -> Result<()> {
+        let text = self.render(output.format, console::DEFAULT_WIDTH);
+        output::write_text(
+            &output.path,
+            &if output.format == Format::Text { console::without_colour(&text) } else { text },
+        )
+    }
+}

@@ -1,0 +1,105 @@
+//! `covkeeper check`.
+
+mod arguments;
+mod audience;
+mod format;
+mod reproduce;
+mod usage_error;
+
+use std::mem::ManuallyDrop;
+
+use clap::Args;
+
+use self::arguments::GateArgs;
+use self::audience::Audience;
+use self::format::{Format, Output, Presentation, Subject};
+use super::exit::Exit;
+use super::options::SharedOptions;
+use super::publish::CommentOptions;
+use super::{console, progress};
+use crate::diagnostic::{Error, Result};
+use crate::evidence::{self, Settings, Workspace};
+use crate::forge::{self, CiRun};
+use crate::gate;
+use crate::render::published::Verdict;
+
+pub use usage_error::after_usage_error;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    gate: GateArgs,
+    /// How to print the verdict
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Also write the verdict to a file, such as json=verdict.json
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = Output::parse)]
+    output: Vec<Output>,
+    #[command(flatten)]
+    comment: CommentOptions,
+}
+
+pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
+    let ci = forge::detect();
+    let workflow = ci.as_ref().and_then(|run| run.workflow.as_ref());
+    let mut audience =
+        Audience { outputs: arguments.output.clone(), comment: &arguments.comment, workflow };
+    let checked = audience
+        .spare_inputs(shared.policy.as_deref())
+        .and_then(|()| check(shared, arguments, ci.as_ref(), &mut audience));
+    checked.unwrap_or_else(|error| {
+        console::error(&error);
+        audience.tell_undecided(&error);
+        Exit::Undecided
+    })
+}
+
+fn check(
+    shared: &SharedOptions,
+    arguments: &Arguments,
+    ci: Option<&CiRun>,
+    audience: &mut Audience<'_>,
+) -> Result<Exit> {
+    let is_text_only = audience.workflow.is_none()
+        && arguments.format == Format::Text
+        && arguments.output.is_empty();
+    // The process is about to end; freeing these piece by piece would only delay that.
+    let workspace = ManuallyDrop::new(open(shared, &arguments.gate)?);
+    let evidence = ManuallyDrop::new(evidence::gather(
+        &workspace,
+        &arguments.gate.request(!is_text_only),
+        ci,
+    )?);
+    let verdict =
+        progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence))?;
+
+    let command =
+        reproduce::command(&workspace.checkout, shared, &arguments.gate, verdict.base.as_deref());
+    let verdict = Verdict::new(verdict, command);
+    let subject = Subject { workspace: &workspace, evidence: &evidence };
+    let presentation =
+        Presentation { verdict: &verdict, workflow: audience.workflow, subject: Some(subject) };
+    audience.write_outputs(&presentation)?;
+    console::warnings(&verdict.warnings);
+    presentation.print(arguments.format)?;
+    audience.publish(&presentation);
+    Ok(if verdict.passed { Exit::Passed } else { Exit::Violated })
+}
+
+fn open(shared: &SharedOptions, arguments: &GateArgs) -> Result<Workspace> {
+    let checkout = shared.checkout()?;
+    checkout.start_listing();
+    let settings = Settings { minimums: arguments.min.clone(), ..shared.settings() };
+    let workspace = Workspace::open(checkout, settings, progress::watch)?;
+    if workspace.policy.rules.is_empty() {
+        let error = match workspace.policy_path() {
+            Some(path) => Error::new(format!(
+                "{}: the policy has no rules, so there is nothing to check",
+                path.display()
+            )),
+            None => workspace.no_policy(),
+        };
+        return Err(error.help("write a policy with `covkeeper init`, name one with `--policy FILE`, or pass `--min lines=80`"));
+    }
+    Ok(workspace)
+}

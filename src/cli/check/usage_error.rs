@@ -1,0 +1,37 @@
+//! A mistyped command line must not leave the last run's passing files and green comment standing.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::audience::Audience;
+use super::format::Output;
+use crate::cli::console;
+use crate::cli::publish::{CommentOptions, When};
+use crate::diagnostic::Error;
+use crate::forge;
+
+/// clap gives up at the first mistake, so each flag that names an audience is read on its own.
+pub fn after_usage_error(words: &[String], error: &Error) {
+    let values = |flag: &str| -> Vec<&str> {
+        let joined = words.iter().filter_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+        let apart = words.windows(2).filter(|pair| pair[0] == flag).map(|pair| pair[1].as_str());
+        joined.chain(apart).collect()
+    };
+    let when = match words.iter().find_map(|word| word.strip_prefix("--comment=")) {
+        // Unsure of what was meant, it updates a comment but creates none.
+        Some(text) => Some(When::from_str(text, true).unwrap_or(When::OnlyUpdate)),
+        None => words.iter().any(|word| word == "--comment").then_some(When::Always),
+    };
+    let comment = CommentOptions::new(when, values("--comment-id").first().copied());
+    let ci = forge::detect();
+    let mut audience = Audience {
+        outputs: values("--output").into_iter().flat_map(Output::parse).collect(),
+        comment: &comment,
+        workflow: ci.as_ref().and_then(|run| run.workflow.as_ref()),
+    };
+    if let Err(refusal) = audience.spare_inputs(values("--policy").first().map(Path::new)) {
+        console::error(&refusal);
+    }
+    audience.tell_undecided(error);
+}

@@ -1,0 +1,159 @@
+//! Finds the baseline to compare with: the reports that the user named, or a stored one.
+
+use std::path::PathBuf;
+
+use super::change::{self, ChangeSource};
+use super::repository::Repository;
+use super::workspace::Workspace;
+use crate::coverage::Coverage;
+use crate::diagnostic::{Error, Result, Warning, WarningCode};
+use crate::gate::{Baseline, BaselineSearch, ChangeSince, MissingBaseline, Piece, Reason};
+use crate::policy::Rule;
+use crate::repo::{Store, Stored};
+use crate::report::{self, Loaded, Purpose, Source};
+
+pub const DEFAULT_BASELINE_ID: &str = "default";
+
+pub struct Search<'a> {
+    pub repository: &'a Repository<'a>,
+    pub coverage: &'a Coverage,
+    pub source: ChangeSource<'a>,
+    pub change: &'a Piece<ChangeSince>,
+}
+
+impl Search<'_> {
+    fn base(&self) -> Option<&str> {
+        self.change.present()?.base.as_deref()
+    }
+
+    pub fn in_store(&self, id: &str) -> Piece<BaselineSearch> {
+        if let Piece::NotApplicable(reason @ (Reason::BaseNone | Reason::NoPullRequest)) =
+            self.change
+        {
+            return Piece::NotApplicable(*reason);
+        }
+        // Looking costs a request, so a policy that doesn't compare gets no deltas.
+        if !self.repository.workspace.policy.rules.iter().any(Rule::needs_baseline) {
+            return Piece::NotApplicable(Reason::NotNeeded);
+        }
+        match self.base() {
+            Some(base) => self.nearest(base, id).into(),
+            None => Piece::Present(BaselineSearch::Missing(MissingBaseline::NoBase)),
+        }
+    }
+
+    fn nearest(&self, base: &str, id: &str) -> Result<BaselineSearch> {
+        let workspace = self.repository.workspace;
+        let store = Store::new(self.repository.history()?, id);
+        let Some(stored) = store.nearest(base)? else {
+            let id = if id == DEFAULT_BASELINE_ID { None } else { Some(id.to_owned()) };
+            return Ok(BaselineSearch::Missing(MissingBaseline::NoneStored {
+                base: base.to_owned(),
+                id,
+            }));
+        };
+        if let Some(saved_for) = other_root(workspace, &stored) {
+            return Ok(BaselineSearch::Missing(MissingBaseline::OtherRoot { saved_for }));
+        }
+        let (coverage, _) = workspace.view(load_stored(workspace, &store, &stored)?);
+        let mut baseline = Baseline {
+            distance: Some(stored.distance),
+            ..Baseline::of(coverage, Some(stored.commit))
+        };
+        self.place_in_history(&mut baseline)?;
+        Ok(self.if_related(baseline, true))
+    }
+
+    pub fn in_reports(
+        &self,
+        reports: &[PathBuf],
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Piece<BaselineSearch>> {
+        let workspace = self.repository.workspace;
+        let loaded = workspace.load(&report::find(reports)?, Purpose::Comparing)?;
+        let commit = loaded.provenance.commit.clone();
+        let mut baseline = Baseline::of(workspace.view(loaded).0, commit);
+        let placed = self.place_snapshot(&mut baseline, warnings);
+        Ok(placed.map(|()| self.if_related(baseline, false)).into())
+    }
+
+    /// A snapshot names its commit, but may be from a clone that this one knows nothing of.
+    fn place_snapshot(&self, baseline: &mut Baseline, warnings: &mut Vec<Warning>) -> Result<()> {
+        let Some(commit) = baseline.commit.clone() else { return Ok(()) };
+        if !self.repository.exists() {
+            return Ok(());
+        }
+        let history = self.repository.history()?;
+        if history.commit(&commit)?.is_none()
+            && let Err(error) = history.ensure(&commit)
+        {
+            let message = format!(
+                "taking the baseline to be the base's, since its own commit can't be had: {}",
+                error.cause()
+            );
+            warnings.push(Warning::new(WarningCode::BaselineCommitUnknown, message));
+            return Ok(());
+        }
+        if let Some(base) = self.base() {
+            baseline.distance =
+                Some(if commit == base { 0 } else { history.distance(&commit, base)? });
+        }
+        self.place_in_history(baseline)
+    }
+
+    /// Adds what happened since its commit, if that is not the base.
+    fn place_in_history(&self, baseline: &mut Baseline) -> Result<()> {
+        let Some(commit) = baseline.commit.as_deref().filter(|commit| Some(*commit) != self.base())
+        else {
+            return Ok(());
+        };
+        let (history, prefix) = (self.repository.history()?, self.repository.root_prefix());
+        let commit = history.ensure(commit)?;
+        baseline.change = Some(
+            change::diff(self.repository, self.coverage, &commit, self.source)?
+                .relative_to(&prefix),
+        );
+        if let Some(base) = self.base().filter(|_| baseline.distance != Some(0)) {
+            let paths = history.changed_paths(&commit, base)?;
+            baseline.changed_before_base = paths
+                .iter()
+                .filter_map(|path| path.strip_prefix(&prefix))
+                .map(str::to_owned)
+                .collect();
+        }
+        Ok(())
+    }
+
+    fn if_related(&self, baseline: Baseline, is_stored: bool) -> BaselineSearch {
+        let change = baseline.change.as_ref().or(self.change.present().map(|since| &since.change));
+        let is_known = |path: &&str| {
+            self.coverage.file(path).is_some()
+                || change.is_some_and(|change| change.of_old_path(path).is_some())
+        };
+        // A stored one whose files are all still here has lost them; that is for the gate to say.
+        let is_here = |path: &&str| is_stored && self.repository.workspace.checkout.has_file(path);
+        let paths = baseline.coverage.paths();
+        if paths.iter().any(is_known) || is_stored && paths.iter().all(is_here) {
+            BaselineSearch::Found(Box::new(baseline))
+        } else {
+            BaselineSearch::Missing(MissingBaseline::NoFileInCommon { is_stored })
+        }
+    }
+}
+
+/// The root that it was saved for, if that is known and is not this run's.
+pub fn other_root(workspace: &Workspace, stored: &Stored) -> Option<String> {
+    let own = workspace.root_below_top().unwrap_or_default();
+    stored.root.clone().filter(|root| *root != own)
+}
+
+pub fn load_stored(workspace: &Workspace, store: &Store<'_>, stored: &Stored) -> Result<Loaded> {
+    let name = store.name_of(&stored.commit);
+    let advice = format!("save it again, or delete it with `git push origin :{name}`");
+    if !report::is_snapshot(&stored.bytes) {
+        return Err(Error::new(format!("{name}: the snapshot is corrupt")).help(advice));
+    }
+    let loaded =
+        workspace.load(&[Source::Bytes(name, stored.bytes.as_slice().into())], Purpose::Comparing);
+    loaded.map_err(|cause| cause.help(format!("upgrade covkeeper if it is newer; else {advice}")))
+}

@@ -1,0 +1,95 @@
+//! All the evidence for one run of the gate.
+
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+
+use super::change::{self, ChangeSource};
+use super::repository::Repository;
+use super::workspace::Workspace;
+use super::{base_policy, baseline, freshness, pull_request};
+use crate::coverage::Coverage;
+use crate::diagnostic::Result;
+use crate::forge::CiRun;
+use crate::gate::{Evidence, Piece, Reason};
+use crate::report::Purpose;
+
+pub struct Request<'a> {
+    /// Empty for the policy's.
+    pub reports: &'a [PathBuf],
+    pub change: ChangeSource<'a>,
+    /// Empty for the stored one.
+    pub baseline: &'a [PathBuf],
+    pub baseline_id: &'a str,
+    pub today: Option<Date>,
+    /// Naming the commit takes a run of git, which is much of the time that a small report takes.
+    pub names_commit: bool,
+}
+
+/// An error means that a report which the user named can't be read; no policy can do without that.
+pub fn gather<'a>(
+    workspace: &'a Workspace,
+    request: &Request<'_>,
+    ci: Option<&CiRun>,
+) -> Result<Evidence<'a>> {
+    let sources = workspace.sources(request.reports)?;
+    let (loaded, commit) = std::thread::scope(|scope| {
+        let commit = request.names_commit.then(|| scope.spawn(|| commit(workspace, ci)));
+        let loaded = workspace.load(&sources, Purpose::Judging);
+        (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
+    });
+    let (coverage, mut warnings) = workspace.view(loaded?);
+
+    let repository = Repository::new(workspace, ci);
+    let found = change::find(&repository, &coverage, request.change);
+    let base_policy = match found.present() {
+        Some(found) => Piece::searched(base_policy::find(&repository, found)),
+        None => Piece::NotApplicable(Reason::NoChangeNamed),
+    };
+    let change = found.map(change::FoundChange::inside_root);
+    if let Some(since) = change.present() {
+        if let ChangeSource::Diff(path) = request.change {
+            warnings.extend(freshness::of_diff(workspace, &coverage, path, &since.change));
+        }
+        // In CI, file times say only when files were checked out or downloaded.
+        if ci.is_none() {
+            warnings.extend(freshness::of_reports(workspace, &coverage, &sources, &since.change));
+        }
+    }
+    let search = baseline::Search {
+        repository: &repository,
+        coverage: &coverage,
+        source: request.change,
+        change: &change,
+    };
+    let baseline = match request.baseline {
+        [] => search.in_store(request.baseline_id),
+        reports => search.in_reports(reports, &mut warnings)?,
+    };
+    Ok(Evidence {
+        warnings,
+        root: workspace.root_below_top(),
+        commit: commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded)),
+        change,
+        base_policy,
+        baseline,
+        pull_request: pull_request::find(&repository),
+        ..of_reports(workspace, coverage, request.today)
+    })
+}
+
+/// For the commands that judge no change.
+pub fn of_reports(workspace: &Workspace, coverage: Coverage, today: Option<Date>) -> Evidence<'_> {
+    let today =
+        today.unwrap_or_else(|| jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
+    Evidence::of_reports(coverage, workspace.checkout.tracked().into(), today)
+}
+
+/// A job that only downloads reports has no checkout, but its runner knows the commit.
+fn commit(workspace: &Workspace, ci: Option<&CiRun>) -> Piece<String> {
+    let own = workspace.checkout.commit();
+    match ci.and_then(|run| run.workflow.as_ref()?.commit.clone()) {
+        Some(told) if !matches!(own, Ok(Some(_))) => Piece::Present(told),
+        _ => Piece::searched(own),
+    }
+}

@@ -1,0 +1,20 @@
+//! Gathers all that a verdict rests on. Each piece is present, doesn't apply, or is unavailable with
+//! its cause; what that costs is the gate's decision.
+
+mod base_policy;
+mod baseline;
+mod change;
+mod freshness;
+mod gather;
+mod progress;
+mod pull_request;
+mod repository;
+mod store;
+mod workspace;
+
+pub use baseline::DEFAULT_BASELINE_ID;
+pub use change::ChangeSource;
+pub use gather::{Request, gather, of_reports};
+pub use progress::Stage;
+pub use store::{SaveRequest, is_on_default_branch, list_baselines, save_baseline};
+pub use workspace::{Settings, Workspace, from_here};

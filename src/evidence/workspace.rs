@@ -1,0 +1,148 @@
+//! What every command starts from: the checkout, the policy and the reports.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::progress::{Stage, Watcher, watched};
+use crate::coverage::{Coverage, deduct_listed_files};
+use crate::diagnostic::{Error, Result, Warning};
+use crate::gate;
+use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Limits, Policy};
+use crate::repo::{Checkout, Remap, Resolver};
+use crate::report::{self, Loaded, Placement, Purpose, Source};
+
+/// What the command line says of the policy.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub policy: Option<PathBuf>,
+    pub remaps: Vec<Remap>,
+    pub minimums: Vec<Limits>,
+}
+
+pub struct Workspace {
+    pub checkout: Checkout,
+    /// The policy file's, with what the settings add.
+    pub policy: Policy,
+    pub policy_file: Option<PolicyFile>,
+    pub(super) settings: Settings,
+    pub(super) watcher: Watcher,
+}
+
+pub struct PolicyFile {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Settings {
+    pub(super) fn add_to(&self, mut policy: Policy) -> Policy {
+        policy.remap.splice(..0, self.remaps.iter().cloned());
+        policy.add_minimums(self.minimums.clone());
+        policy
+    }
+}
+
+impl Workspace {
+    pub fn open(checkout: Checkout, settings: Settings, watcher: Watcher) -> Result<Workspace> {
+        let mut defaults = DEFAULT_PATHS.iter().map(|name| from_here(&checkout.root().join(name)));
+        let Some(path) = settings
+            .policy
+            .clone()
+            .or_else(|| defaults.find(|path| path.symlink_metadata().is_ok()))
+        else {
+            return Ok(Workspace::without_policy(checkout, settings, watcher));
+        };
+        let bytes = read_policy(&path)?;
+        let policy = settings.add_to(policy::parse(&path.display().to_string(), &bytes)?);
+        Ok(Workspace {
+            checkout,
+            policy,
+            policy_file: Some(PolicyFile { path, bytes }),
+            settings,
+            watcher,
+        })
+    }
+
+    pub fn without_policy(checkout: Checkout, settings: Settings, watcher: Watcher) -> Workspace {
+        Workspace {
+            checkout,
+            policy: settings.add_to(Policy::default()),
+            policy_file: None,
+            settings,
+            watcher,
+        }
+    }
+
+    pub fn policy_path(&self) -> Option<&Path> {
+        self.policy_file.as_ref().map(|file| &*file.path)
+    }
+
+    pub fn no_policy(&self) -> Error {
+        Error::new(format!(
+            "there is no `{}` in `{}`",
+            DEFAULT_PATHS[0],
+            self.checkout.root().display()
+        ))
+    }
+
+    /// Where the root is in the repository, if not at its top.
+    pub fn root_below_top(&self) -> Option<String> {
+        self.checkout.below_top(self.checkout.root())
+    }
+
+    /// The reports that the command names, else the policy's.
+    pub fn sources(&self, named: &[PathBuf]) -> Result<Vec<Source>> {
+        if !named.is_empty() {
+            return report::find(named);
+        }
+        if self.policy.reports.is_empty() {
+            return Err(Error::new("no report was named").help(
+                "name one, as in `covkeeper check coverage.info`, or list them under `reports` in the policy",
+            ));
+        }
+        let root = from_here(self.checkout.root());
+        report::find(&self.policy.reports.iter().map(|entry| root.join(entry)).collect::<Vec<_>>())
+    }
+
+    pub fn load(&self, sources: &[Source], purpose: Purpose<'_>) -> Result<Loaded> {
+        let resolver = Resolver::new(&self.checkout, &self.policy.remap);
+        watched(self.watcher, Stage::Reading(sources), || report::load(sources, &resolver, purpose))
+    }
+
+    pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<Placement>)> {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let observe = |placement| drop(sender.send(placement));
+        let loaded = self.load(sources, Purpose::Explaining(&observe))?;
+        let mut placements: Vec<Placement> = receiver.try_iter().collect();
+        placements.sort();
+        Ok((loaded, placements))
+    }
+
+    /// The reports with the policy's exclusions applied.
+    pub fn view(&self, Loaded { mut model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
+        let (coverage, more) = watched(self.watcher, Stage::Named("Counting"), || {
+            deduct_listed_files(&mut model);
+            gate::apply_exclusions(std::mem::take(&mut model), &self.policy.exclude, || {
+                self.checkout.tracked().into()
+            })
+        });
+        warnings.extend(more);
+        (coverage, warnings)
+    }
+
+    pub fn coverage(&self, named: &[PathBuf]) -> Result<(Coverage, Vec<Warning>)> {
+        Ok(self.view(self.load(&self.sources(named)?, Purpose::Judging)?))
+    }
+}
+
+pub fn read_policy(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_POLICY as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|cause| Error::io("read the policy", path, &cause))
+}
+
+/// An absolute path as the user would write it from the current directory.
+pub fn from_here(path: &Path) -> PathBuf {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).to_owned()
+}

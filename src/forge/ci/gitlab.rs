@@ -1,0 +1,37 @@
+//! GitLab CI: merge requests, merge trains, and the pull requests of a mirrored repository.
+
+use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::variables::Variables;
+
+pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
+    variables("GITLAB_CI").or_else(|| variables("CI_MERGE_REQUEST_IID"))?;
+    Some(CiRun::on("GitLab CI", event(variables)))
+}
+
+fn event(variables: Variables<'_>) -> Event {
+    let external = |name| variables(&format!("CI_EXTERNAL_PULL_REQUEST_{name}"));
+    if let Some(number) = external("IID") {
+        let base = Base::target(external("TARGET_BRANCH_NAME"), external("TARGET_BRANCH_SHA"));
+        return Event::pull_request(Some(number), external("SOURCE_BRANCH_SHA"), base);
+    }
+    let request = |name| variables(&format!("CI_MERGE_REQUEST_{name}"));
+    let (number, head) = (request("IID"), request("SOURCE_BRANCH_SHA"));
+    let source = variables("CI_PIPELINE_SOURCE").unwrap_or_default();
+    let base = match (
+        request("EVENT_TYPE").as_deref(),
+        request("TARGET_BRANCH_SHA"),
+        request("DIFF_BASE_SHA"),
+    ) {
+        // A car that is squashed or rebased doesn't contain the head, but is built on this commit.
+        (Some("merge_train"), Some(front), _) => Base::Commit(front),
+        (Some("merged_result" | "merge_train"), commit, _) => {
+            Base::Target { branch: request("TARGET_BRANCH_NAME"), commit }
+        }
+        (_, _, Some(base)) => Base::Commit(base),
+        (_, commit, None) if number.is_some() || source.ends_with("_request_event") => {
+            Base::target(request("TARGET_BRANCH_NAME"), commit)
+        }
+        _ => return Event::NoPullRequest,
+    };
+    Event::pull_request(number, head, base)
+}

@@ -1,0 +1,169 @@
+//! What a missing piece of evidence costs: the verdict if the policy needs it, else a warning.
+
+use super::evidence::{Cause, Evidence, Piece, PullRequestCode, Reason};
+use crate::change::Change;
+use crate::coverage::Coverage;
+use crate::diagnostic::{Error, Result, Warning, WarningCode};
+use crate::policy::{GlobIndex, Policy, Rule};
+
+pub fn weigh(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
+    // Listed in full, so that a new piece can't be added without a cost.
+    let Evidence {
+        coverage,
+        warnings: _,
+        today: _,
+        root: _,
+        commit,
+        tracked,
+        change,
+        base_policy,
+        baseline,
+        pull_request,
+    } = evidence;
+    let any_rule = |test: fn(&Rule) -> bool| policy.rules.iter().any(test);
+    let compares = any_rule(Rule::needs_baseline);
+    let mut doubts = Doubts::default();
+
+    doubts.about_checkout(pull_request, evidence)?;
+    match change {
+        Piece::Unavailable(Cause::Untold(error)) => {
+            if any_rule(|rule| rule.patch.is_some())
+                || compares && !compares_without_change(evidence)
+            {
+                return Err(error.clone());
+            }
+            if compares {
+                doubts.warn(
+                    WarningCode::ChangeUnavailable,
+                    "taking the sources to be unchanged",
+                    error,
+                );
+            }
+        }
+        _ => doubts.about(
+            change,
+            any_rule(Rule::needs_change),
+            WarningCode::ChangeUnavailable,
+            "the change",
+        )?,
+    }
+    doubts.about(baseline, compares, WarningCode::BaselineUnavailable, "the baseline")?;
+    let needs_files = any_rule(|rule| rule.unmeasured.is_some())
+        || compares && evidence.baseline().is_some()
+        || evidence.change().is_some_and(|change| !change.unshown.is_empty());
+    doubts.about(
+        tracked,
+        needs_files,
+        WarningCode::CheckoutUnavailable,
+        "the list of the checkout's files",
+    )?;
+    doubts.about(commit, false, WarningCode::CheckoutUnavailable, "the commit's id")?;
+    if let Piece::Unavailable(cause) = base_policy {
+        let consequence = "the change may weaken the policy, whose earlier version can't be read";
+        doubts.warn(WarningCode::BasePolicyUnavailable, consequence, cause.error());
+    }
+    for change in [evidence.change(), evidence.change_since_baseline()].into_iter().flatten() {
+        refuse_unshown(policy, coverage, change)?;
+    }
+    Ok(doubts.warnings)
+}
+
+#[derive(Default)]
+struct Doubts {
+    warnings: Vec<Warning>,
+}
+
+impl Doubts {
+    fn about<T>(
+        &mut self,
+        piece: &Piece<T>,
+        is_needed: bool,
+        code: WarningCode,
+        name: &str,
+    ) -> Result<()> {
+        let Piece::Unavailable(cause) = piece else { return Ok(()) };
+        if is_needed {
+            return Err(cause.error().clone());
+        }
+        self.warn(
+            code,
+            &format!("going on without {name}, which the policy doesn't need"),
+            cause.error(),
+        );
+        Ok(())
+    }
+
+    fn warn(&mut self, code: WarningCode, consequence: &str, error: &Error) {
+        self.warnings.push(Warning::new(code, format!("{consequence}: {}", error.cause())));
+    }
+
+    /// The job's status shows on the pull request, so other code must not turn it green by mistake.
+    fn about_checkout(
+        &mut self,
+        code: &Piece<PullRequestCode>,
+        evidence: &Evidence<'_>,
+    ) -> Result<()> {
+        let error = match code {
+            Piece::NotApplicable(_) => return Ok(()),
+            Piece::Present(PullRequestCode::CheckedOut { since_head, .. }) => {
+                if let Piece::Unavailable(cause) = since_head {
+                    let consequence =
+                        "lines are numbered as in the merge commit, not the pull request's head";
+                    self.warn(WarningCode::HeadUnavailable, consequence, cause.error());
+                }
+                return Ok(());
+            }
+            Piece::Present(PullRequestCode::NotCheckedOut { head }) => Error::new(format!(
+                "the checkout is not the pull request's code, which is at {head}"
+            ))
+            .help(
+                "run under a `pull_request` event, and let actions/checkout choose the commit; \
+                     or pass `--base none` to judge this checkout, and post nothing",
+            ),
+            Piece::Unavailable(cause) => cause.error().clone(),
+        };
+        let is_deliberate = match &evidence.change {
+            Piece::NotApplicable(Reason::BaseNone) => true,
+            Piece::Present(since) => since.base.is_none(),
+            _ => false,
+        };
+        if !is_deliberate {
+            return Err(error);
+        }
+        self.warn(WarningCode::NotThePullRequest, "this verdict is not the pull request's", &error);
+        Ok(())
+    }
+}
+
+/// A baseline that the user named can be compared file by file, unless a file is gone: only the
+/// change can say whether that was deleted, or renamed and no longer runs.
+fn compares_without_change(evidence: &Evidence<'_>) -> bool {
+    let Some(baseline) = evidence.baseline() else { return false };
+    let is_here = |path: &&str| evidence.coverage.file(path).is_some() || evidence.is_tracked(path);
+    baseline.change.is_some() || baseline.coverage.paths().iter().all(is_here)
+}
+
+fn refuse_unshown(policy: &Policy, coverage: &Coverage, change: &Change) -> Result<()> {
+    if change.unshown.is_empty() {
+        return Ok(());
+    }
+    let measured = GlobIndex::new(coverage.paths());
+    for unshown in &change.unshown {
+        let hidden = measured.at_or_under(&unshown.path);
+        let hidden = GlobIndex::new(hidden.into_iter().map(|at| measured.paths()[at]).collect());
+        if hidden.paths().is_empty() {
+            continue;
+        }
+        for rule in policy.rules.iter().filter(|rule| rule.needs_change()) {
+            if let Some(&at) = hidden.covered_by(&rule.paths).first() {
+                let path = hidden.paths()[at];
+                return Err(Error::new(format!(
+                    "the change to `{path}` can't be read: {}",
+                    unshown.cause
+                ))
+                .help("give the whole change, or put the file under `exclude` in the policy"));
+            }
+        }
+    }
+    Ok(())
+}

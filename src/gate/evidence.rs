@@ -1,0 +1,196 @@
+//! All that a verdict rests on. `crate::evidence` gathers it, and says of each piece only whether
+//! it is there; what a missing piece costs is decided in `doubt.rs`.
+
+use jiff::civil::Date;
+
+use crate::change::Change;
+use crate::coverage::Coverage;
+use crate::diagnostic::{Error, Result, Warning};
+use crate::policy::Policy;
+
+pub struct Evidence<'a> {
+    /// With the policy's exclusions applied.
+    pub coverage: Coverage,
+    /// From reading the reports and the change.
+    pub warnings: Vec<Warning>,
+    pub today: Date,
+    /// Where the root is in the repository, if not at its top.
+    pub root: Option<String>,
+    pub commit: Piece<String>,
+    /// The checkout's files, sorted.
+    pub tracked: Piece<&'a [String]>,
+    pub change: Piece<ChangeSince>,
+    /// The policy before the change, if that was another.
+    pub base_policy: Piece<Policy>,
+    pub baseline: Piece<BaselineSearch>,
+    pub pull_request: Piece<PullRequestCode>,
+}
+
+pub enum Piece<T> {
+    Present(T),
+    NotApplicable(Reason),
+    Unavailable(Cause),
+}
+
+/// Why a piece doesn't apply to a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reason {
+    BaseNone,
+    NoChangeNamed,
+    NoPullRequest,
+    /// Neither the policy nor an output has a use for it.
+    NotNeeded,
+    /// There is no such thing: no commit outside git, no earlier policy if it is unchanged.
+    NoneExists,
+}
+
+/// Why a piece that may apply could not be had.
+pub enum Cause {
+    /// git, the remote or a file failed.
+    Failed(Error),
+    /// Nothing failed, but the run was given nothing to find it by.
+    Untold(Error),
+}
+
+pub struct ChangeSince {
+    /// Unknown for a diff file.
+    pub base: Option<String>,
+    pub change: Change,
+}
+
+pub enum BaselineSearch {
+    Found(Box<Baseline>),
+    Missing(MissingBaseline),
+}
+
+pub struct Baseline {
+    /// With the policy's exclusions applied.
+    pub coverage: Coverage,
+    pub commit: Option<String>,
+    /// How many commits before the base it is.
+    pub distance: Option<u32>,
+    /// From its own commit to now, if that is not the base.
+    pub change: Option<Change>,
+    /// The files under the root that differ between its commit and the base.
+    pub changed_before_base: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MissingBaseline {
+    /// There is no base commit to look one up by.
+    NoBase,
+    /// `id` is absent for the default one.
+    NoneStored {
+        base: String,
+        id: Option<String>,
+    },
+    /// Relative to the top level.
+    OtherRoot {
+        saved_for: String,
+    },
+    NoFileInCommon {
+        is_stored: bool,
+    },
+}
+
+/// How the checkout relates to the pull request that the run is for.
+pub enum PullRequestCode {
+    CheckedOut {
+        head: String,
+        /// From the head to the merge commit that was measured.
+        since_head: Piece<Change>,
+    },
+    /// Other code is checked out, as it is by default under `pull_request_target`.
+    NotCheckedOut { head: String },
+}
+
+impl<'a> Evidence<'a> {
+    /// For the commands that judge no change.
+    pub fn of_reports(coverage: Coverage, tracked: Piece<&'a [String]>, today: Date) -> Self {
+        Evidence {
+            coverage,
+            warnings: Vec::new(),
+            today,
+            root: None,
+            commit: Piece::NotApplicable(Reason::NotNeeded),
+            tracked,
+            change: Piece::NotApplicable(Reason::NoChangeNamed),
+            base_policy: Piece::NotApplicable(Reason::NoChangeNamed),
+            baseline: Piece::NotApplicable(Reason::NoChangeNamed),
+            pull_request: Piece::NotApplicable(Reason::NoPullRequest),
+        }
+    }
+
+    pub fn change(&self) -> Option<&Change> {
+        self.change.present().map(|since| &since.change)
+    }
+
+    pub(super) fn baseline(&self) -> Option<&Baseline> {
+        match self.baseline.present()? {
+            BaselineSearch::Found(baseline) => Some(baseline),
+            BaselineSearch::Missing(_) => None,
+        }
+    }
+
+    /// The change that the baseline's lines are followed through.
+    pub(super) fn change_since_baseline(&self) -> Option<&Change> {
+        self.baseline()?.change.as_ref().or(self.change())
+    }
+
+    /// Empty only where `doubt.rs` has found that no check needs them.
+    pub(super) fn tracked(&self) -> &'a [String] {
+        self.tracked.present().copied().unwrap_or(&[])
+    }
+
+    pub(super) fn is_tracked(&self, path: &str) -> bool {
+        self.tracked().binary_search_by(|tracked| tracked.as_str().cmp(path)).is_ok()
+    }
+}
+
+impl Baseline {
+    /// Taken to be of the base itself.
+    pub fn of(coverage: Coverage, commit: Option<String>) -> Self {
+        Baseline { coverage, commit, distance: None, change: None, changed_before_base: Vec::new() }
+    }
+}
+
+impl<T> Piece<T> {
+    pub fn present(&self) -> Option<&T> {
+        if let Piece::Present(value) = self { Some(value) } else { None }
+    }
+
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Piece<U> {
+        self.and_then(|value| Ok(convert(value)))
+    }
+
+    /// A piece that follows from this one, and is missing for the same reason.
+    pub fn and_then<U>(self, derive: impl FnOnce(T) -> Result<U>) -> Piece<U> {
+        match self {
+            Piece::Present(value) => derive(value).into(),
+            Piece::NotApplicable(reason) => Piece::NotApplicable(reason),
+            Piece::Unavailable(cause) => Piece::Unavailable(cause),
+        }
+    }
+
+    /// From a search that may find that there is no such thing.
+    pub fn searched(outcome: Result<Option<T>>) -> Self {
+        match outcome {
+            Ok(Some(value)) => Piece::Present(value),
+            Ok(None) => Piece::NotApplicable(Reason::NoneExists),
+            Err(error) => Piece::Unavailable(Cause::Failed(error)),
+        }
+    }
+}
+
+impl<T> From<Result<T>> for Piece<T> {
+    fn from(outcome: Result<T>) -> Self {
+        Piece::searched(outcome.map(Some))
+    }
+}
+
+impl Cause {
+    pub fn error(&self) -> &Error {
+        let (Cause::Failed(error) | Cause::Untold(error)) = self;
+        error
+    }
+}

@@ -1,0 +1,194 @@
+//! Runs every kind of check, and puts the verdict together.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::code::{Code, Severity, Status};
+use super::evidence::{Baseline, BaselineSearch, Evidence, Piece, PullRequestCode};
+use super::finding::Finding;
+use super::patch::Patch;
+use super::problem::Problem;
+use super::regression::Comparison;
+use super::scoped::ScopedRule;
+use super::unmeasured::{self, Unmeasured};
+use super::verdict::{ComparedBaseline, DirectoryResult, RuleResult, Skipped, Verdict};
+use super::waiver::Waivers;
+use super::{doubt, next, paths, require, threshold, weakened};
+use crate::change::Change;
+use crate::diagnostic::Result;
+use crate::policy::{GlobIndex, Policy};
+
+/// An error means that the policy needs evidence that could not be had.
+pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
+    let doubts = doubt::weigh(policy, evidence)?;
+    let coverage = &evidence.coverage;
+    let measured = GlobIndex::new(coverage.paths());
+    let scope = |rule| ScopedRule { rule, coverage, indexes: measured.covered_by(&rule.paths) };
+    let rules: Vec<_> = policy.rules.iter().map(scope).collect();
+    let directory = |(path, figures): (&str, _)| DirectoryResult {
+        path: path.to_owned(),
+        figures,
+        baseline: None,
+    };
+    let verdict = Verdict {
+        commit: evidence.commit.present().cloned(),
+        base: evidence.change.present().and_then(|since| since.base.clone()),
+        root: evidence.root.clone(),
+        totals: coverage.totals(),
+        directories: coverage.directories().into_iter().map(directory).collect(),
+        warnings: [evidence.warnings.clone(), doubts].concat(),
+        ..Verdict::default()
+    };
+    let mut judge =
+        Judge { policy, evidence, rules: &rules, waivers: Waivers::new(policy, evidence), verdict };
+    judge.reports(&measured);
+    judge.change();
+    judge.regressions();
+    Ok(judge.finish())
+}
+
+struct Judge<'a> {
+    policy: &'a Policy,
+    evidence: &'a Evidence<'a>,
+    rules: &'a [ScopedRule<'a>],
+    waivers: Waivers<'a>,
+    verdict: Verdict,
+}
+
+impl Judge<'_> {
+    /// The checks that need neither a change nor a baseline.
+    fn reports(&mut self, measured: &GlobIndex<'_>) {
+        let tracked = self.evidence.tracked().iter().map(String::as_str);
+        let unmeasured = Unmeasured::among(tracked, self.policy, &self.evidence.coverage);
+        let (mut suggestions_left, mut advice_left) = (paths::MOST_SUGGESTED, next::MOST_ADVISED);
+        let verdict = &mut self.verdict;
+        for (scoped, (met, unmet)) in self.rules.iter().zip(require::check(self.rules)) {
+            let mut result =
+                RuleResult::of(scoped.rule, scoped.files().map(|file| &file.figures).sum());
+            let mut missed = threshold::check(scoped, &result.figures);
+            next::advise(scoped, &mut missed, &mut advice_left);
+            let missing = unmeasured.under(scoped.rule);
+            verdict.findings.extend(paths::check(scoped, measured, &mut suggestions_left));
+            verdict.findings.extend(missed);
+            verdict.findings.extend(unmet);
+            verdict.findings.extend(unmeasured::check(scoped, &missing));
+            verdict.warnings.extend(paths::idle_negations(scoped.rule, measured, &unmeasured));
+            (result.required, result.unmeasured) = (met, missing.len());
+            if scoped.rule.stands_alone() {
+                mark_checked(scoped, &mut result);
+            }
+            verdict.rules.push(result);
+        }
+        verdict.unmeasured = unmeasured.count();
+    }
+
+    fn change(&mut self) {
+        match &self.evidence.change {
+            Piece::Present(since) => self.patch(&since.change),
+            Piece::NotApplicable(reason)
+                if self.policy.rules.iter().any(|rule| rule.patch.is_some()) =>
+            {
+                self.verdict.skipped.push(Skipped::Patch(*reason));
+            }
+            _ => {}
+        }
+    }
+
+    fn patch(&mut self, change: &Change) {
+        let patch = Patch::new(self.policy, self.evidence, change);
+        let verdict = &mut self.verdict;
+        verdict.patch = Some(patch.totals(&verdict.totals));
+        (verdict.moved, verdict.uncovered) = (change.moved_lines(), patch.uncovered_lines());
+        let mut reported = HashSet::default();
+        for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {
+            let Some(limits) = &scoped.rule.patch else { continue };
+            let (figures, findings) = patch.check(scoped, limits, &result.figures, &self.waivers);
+            for finding in findings {
+                // Several rules' patches may cover one unmeasured file; a warning about it is said once.
+                let is_repeat = finding.code() == Code::FileNotMeasured
+                    && !reported.insert(finding.place.path().map(str::to_owned));
+                if !is_repeat || finding.severity == Severity::Error {
+                    verdict.findings.push(finding);
+                }
+            }
+            result.patch = Some(figures);
+            mark_checked(scoped, result);
+        }
+    }
+
+    fn regressions(&mut self) {
+        let mut comparing = self.rules.iter().filter(|scoped| scoped.rule.needs_baseline());
+        match &self.evidence.baseline {
+            Piece::Present(BaselineSearch::Found(baseline)) => self.compare(baseline),
+            Piece::Present(BaselineSearch::Missing(why)) => {
+                for scoped in comparing {
+                    let problem = Problem::BaselineMissing(why.clone());
+                    self.verdict
+                        .findings
+                        .push(scoped.finding_up_to(self.policy.baseline.missing, problem));
+                }
+            }
+            Piece::NotApplicable(reason) if comparing.next().is_some() => {
+                self.verdict.skipped.push(Skipped::Baseline(*reason))
+            }
+            _ => {}
+        }
+    }
+
+    fn compare(&mut self, baseline: &Baseline) {
+        let comparison = Comparison::new(self.policy, self.evidence, baseline);
+        let verdict = &mut self.verdict;
+        verdict.baseline = Some(ComparedBaseline {
+            commit: baseline.commit.clone(),
+            distance: baseline.distance,
+            totals: baseline.coverage.totals(),
+        });
+        verdict.lost = comparison.lost_lines();
+        let directories: HashMap<_, _> = baseline.coverage.directories().into_iter().collect();
+        for directory in &mut verdict.directories {
+            directory.baseline = directories.get(&*directory.path).copied();
+        }
+        let (paths, mut lacking) = (comparison.paths(), BTreeSet::new());
+        for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {
+            let compared = comparison.check(scoped, &paths, &self.waivers);
+            result.baseline = Some(compared.figures);
+            verdict.findings.extend(compared.findings);
+            lacking.extend(compared.lacking);
+            if scoped.rule.needs_baseline() {
+                mark_checked(scoped, result);
+            }
+        }
+        verdict.warnings.extend(comparison.incomplete(&lacking));
+    }
+
+    fn finish(self) -> Verdict {
+        let Judge { policy, evidence, rules, waivers, mut verdict } = self;
+        let notices = waivers.apply(rules, &mut verdict.findings, verdict.skipped.is_empty());
+        verdict.findings.extend(notices);
+        // After the waivers, because a change must not be able to waive its own disclosure.
+        if let Some(base_policy) = evidence.base_policy.present() {
+            let weakenings = weakened::check(base_policy, policy, evidence).into_iter();
+            verdict
+                .findings
+                .extend(weakenings.map(|own| Finding::warning(Problem::PolicyWeakened(own))));
+        }
+        if let Some(PullRequestCode::CheckedOut { head, since_head }) =
+            evidence.pull_request.present()
+        {
+            verdict.head = Some(head.clone());
+            if let Some(change) = since_head.present() {
+                verdict.number_as_in_head(change);
+            }
+        }
+        verdict.conclude();
+        verdict
+    }
+}
+
+/// An optional rule that covers no file stays skipped.
+fn mark_checked(scoped: &ScopedRule<'_>, result: &mut RuleResult) {
+    if !scoped.indexes.is_empty() {
+        result.status = Status::Passed;
+    }
+}

@@ -1,0 +1,77 @@
+//! A rule with the measured files that it covers, and the units that its `per` makes of them.
+
+use super::finding::{Finding, Place};
+use super::problem::Problem;
+use crate::coverage::{Coverage, MeasuredFile, directory_of};
+use crate::policy::{Level, Per, Rule};
+
+pub struct ScopedRule<'a> {
+    pub rule: &'a Rule,
+    pub coverage: &'a Coverage,
+    /// Sorted indexes into the coverage's files.
+    pub indexes: Vec<usize>,
+}
+
+impl<'a> ScopedRule<'a> {
+    pub fn files(&self) -> impl Iterator<Item = &'a MeasuredFile> + Clone {
+        self.indexes.iter().map(|&index| &self.coverage.files[index])
+    }
+
+    pub fn covers(&self, file: usize) -> bool {
+        self.indexes.binary_search(&file).is_ok()
+    }
+
+    pub fn finding(&self, problem: Problem) -> Finding {
+        self.finding_up_to(Level::Error, problem)
+    }
+
+    /// A rule that only warns never fails the gate, whatever the level.
+    pub fn finding_up_to(&self, level: Level, problem: Problem) -> Finding {
+        Finding {
+            rule: Some(self.rule.name.clone()),
+            severity: level.min(self.rule.severity).into(),
+            ..Finding::warning(problem)
+        }
+    }
+}
+
+/// What a file is judged with.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unit<'a> {
+    Total,
+    Directory(&'a str),
+    File(&'a str),
+}
+
+impl<'a> Unit<'a> {
+    /// Under `per: function`, the file that holds the units.
+    pub fn of(path: &'a str, per: Per) -> Self {
+        match per {
+            Per::Total => Unit::Total,
+            Per::Directory { depth: None } => Unit::Directory(directory_of(path)),
+            Per::Directory { depth: Some(depth) } => {
+                let directory = directory_of(path);
+                let mut cuts = directory.match_indices('/').map(|(at, _)| at).filter(|&at| at > 0);
+                Unit::Directory(cuts.nth(depth - 1).map_or(directory, |at| &directory[..at]))
+            }
+            Per::File | Per::Function => Unit::File(path),
+        }
+    }
+
+    pub fn place(self) -> Place {
+        match self {
+            Unit::Total => Place::Everywhere,
+            Unit::Directory(path) => Place::Directory(path.to_owned()),
+            Unit::File(path) => Place::File(path.to_owned()),
+        }
+    }
+
+    pub fn is_at(self, place: &Place) -> bool {
+        match (self, place) {
+            (Unit::Total, Place::Everywhere) => true,
+            (Unit::Directory(own), Place::Directory(path)) => own == path,
+            (Unit::File(own), _) => Some(own.trim_end_matches('/')) == place.path(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The items of one measured file that the change adds or edits.
+
+use super::shield::ItemPlace;
+use super::span::{Span, spans};
+use super::threshold::function_figure;
+use crate::change::FileChange;
+use crate::coverage::{Body, Figure, Figures, MeasuredFile, Metric};
+
+pub struct TouchedFile<'a> {
+    pub index: usize,
+    pub file: &'a MeasuredFile,
+    pub change: &'a FileChange,
+    /// The functions whose body has new code.
+    pub functions: Vec<(usize, Body)>,
+    /// Only the metrics whose items the reports place on lines.
+    pub figures: Figures,
+}
+
+#[derive(Clone, Copy)]
+pub struct NewItem {
+    pub place: ItemPlace,
+    pub figure: Figure,
+}
+
+impl<'a> TouchedFile<'a> {
+    pub fn new(index: usize, file: &'a MeasuredFile, change: &'a FileChange) -> Self {
+        let bodies = file.bodies();
+        let mut functions = Vec::new();
+        for (at, body) in bodies.iter().enumerate() {
+            let Some(body) = body.map(|body| own_code(file, at, body)) else { continue };
+            if change.touches((body.first, body.last)) {
+                functions.push((at, body));
+            }
+        }
+        let places_functions = file.has_detail(Metric::Functions)
+            && (bodies.is_empty() || bodies.iter().any(Option::is_some));
+        let mut figures = Figures::default();
+        for metric in Metric::ALL.into_iter().filter(|_| !change.is_binary) {
+            let figure: Option<Figure> = if !metric.counts_functions() {
+                change
+                    .new_code
+                    .iter()
+                    .map(|&(first, last)| file.figure_within(metric, first, last))
+                    .sum()
+            } else if places_functions {
+                functions.iter().map(|&(at, _)| function_figure(file, at, None, metric)).sum()
+            } else {
+                None
+            };
+            figures.set(metric, figure);
+        }
+        TouchedFile { index, file, change, functions, figures }
+    }
+
+    /// In the order of their lines.
+    pub fn items(&self, metric: Metric) -> Vec<NewItem> {
+        let item = |line, function, figure| NewItem {
+            place: ItemPlace { file: self.index, line, function },
+            figure,
+        };
+        if self.figures.get(metric).is_none() {
+            return Vec::new();
+        }
+        if metric.counts_functions() {
+            let of_function = |&(at, body): &(usize, Body)| {
+                Some(item(body.first, Some(at), function_figure(self.file, at, None, metric)?))
+            };
+            return self.functions.iter().filter_map(of_function).collect();
+        }
+        let lines = self.file.figures_by_line(metric).into_iter();
+        lines
+            .filter(|&(line, _)| self.change.touches((line, line)))
+            .map(|(line, figure)| item(line, None, figure))
+            .collect()
+    }
+
+    /// Where those of `items`, which are this file's, are uncovered.
+    pub fn uncovered(&self, metric: Metric, items: &[NewItem]) -> Vec<Span> {
+        let file = self.file;
+        let missed = items.iter().filter(|item| item.figure.uncovered() > 0).map(|item| item.place);
+        if metric.counts_functions() {
+            let span = |place: ItemPlace| {
+                let name = place.function.map(|at| file.functions[at].name(&file.data));
+                Span::new(&file.path, (place.line, place.line), name)
+            };
+            return missed.map(span).collect();
+        }
+        let missed: Vec<u32> = missed.map(|place| place.line).collect();
+        if missed.is_empty() {
+            return Vec::new();
+        }
+        let lines = file.figures_by_line(metric).into_iter();
+        spans(
+            file,
+            &lines
+                .map(|(line, _)| (line, missed.binary_search(&line).is_err()))
+                .collect::<Vec<_>>(),
+        )
+    }
+}
+
+/// A guessed body runs up to the next function; what follows its last code isn't its own.
+fn own_code(file: &MeasuredFile, function: usize, body: Body) -> Body {
+    if file.functions[function].end > 0 || body.uncertain {
+        return body.certain();
+    }
+    let lines =
+        &file.data.lines[..file.data.lines.partition_point(|line| line.number <= body.last)];
+    Body { last: lines.last().map_or(body.first, |line| line.number.max(body.first)), ..body }
+}

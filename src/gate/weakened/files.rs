@@ -1,0 +1,97 @@
+//! The files that the old and the new policy's globs are compared on, so that neither a new
+//! spelling nor a renamed directory looks like a weakening.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::coverage::{Coverage, Figures};
+use crate::gate::evidence::Evidence;
+use crate::gate::unmeasured::extension;
+use crate::policy::{Glob, GlobIndex, Globs, Policy};
+
+/// Indexes into today's paths.
+pub type FileSet = BTreeSet<usize>;
+
+pub struct Files<'a> {
+    coverage: &'a Coverage,
+    /// Measured, tracked or changed.
+    today: GlobIndex<'a>,
+    /// Which of them a rule can bear on: not excluded, and of a kind that the reports measure.
+    is_source: Vec<bool>,
+    /// The paths that the change renames or deletes, with the index that each file now has.
+    departed: GlobIndex<'a>,
+    destinations: Vec<Option<usize>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(evidence: &'a Evidence<'_>, policy: &Policy) -> Self {
+        let coverage = &evidence.coverage;
+        let changed = || evidence.change().into_iter().flat_map(|change| &change.files);
+        let mut paths: BTreeSet<&str> = coverage.paths().into_iter().collect();
+        let extensions: HashSet<Option<&str>> = paths.iter().map(|path| extension(path)).collect();
+        paths.extend(evidence.tracked().iter().map(String::as_str));
+        paths.extend(changed().filter_map(|file| file.path.as_deref()));
+        let today = GlobIndex::new(Vec::from_iter(paths));
+        let mut is_source: Vec<bool> =
+            today.paths().iter().map(|path| extensions.contains(&extension(path))).collect();
+        for excluded in today.listed_by(&policy.exclude.paths) {
+            is_source[excluded] = false;
+        }
+        let index_of: HashMap<&str, usize> = today.paths().iter().copied().zip(0..).collect();
+        let mut departed: Vec<(&str, Option<usize>)> = Vec::new();
+        for file in changed().filter(|file| file.old_path != file.path) {
+            if let Some(old_path) = &file.old_path {
+                departed.push((old_path, file.path.as_deref().map(|path| index_of[path])));
+            }
+        }
+        departed.sort_unstable();
+        let (departed, destinations) = departed.into_iter().unzip();
+        Files { coverage, today, is_source, departed: GlobIndex::new(departed), destinations }
+    }
+
+    /// The source files under a rule's paths.
+    pub fn under(&self, paths: &Globs) -> FileSet {
+        self.today.covered_by(paths).into_iter().filter(|&at| self.is_source[at]).collect()
+    }
+
+    /// As `under`, with the files that were there before the change renamed them.
+    pub fn formerly_under(&self, paths: &Globs) -> FileSet {
+        let renamed =
+            self.departed.covered_by(paths).into_iter().filter_map(|at| self.destinations[at]);
+        let mut files = self.under(paths);
+        files.extend(renamed.filter(|&at| self.is_source[at]));
+        files
+    }
+
+    pub fn any_deleted_under(&self, paths: &Globs) -> bool {
+        self.departed.covered_by(paths).into_iter().any(|at| self.destinations[at].is_none())
+    }
+
+    pub fn newly_listed(&self, old: &Globs, new: &Globs) -> FileSet {
+        let mut files: FileSet = self.today.listed_by(new).into_iter().collect();
+        let renamed =
+            self.departed.listed_by(old).into_iter().filter_map(|at| self.destinations[at]);
+        for known in self.today.listed_by(old).into_iter().chain(renamed) {
+            files.remove(&known);
+        }
+        files
+    }
+
+    pub fn matching(&self, glob: &Glob) -> Rc<[usize]> {
+        self.today.matching(glob)
+    }
+
+    pub fn path(&self, file: usize) -> &'a str {
+        self.today.paths()[file]
+    }
+
+    pub fn figures(&self, files: &FileSet) -> Figures {
+        files
+            .iter()
+            .filter_map(|&at| self.coverage.file(self.path(at)))
+            .map(|file| &file.figures)
+            .sum()
+    }
+}

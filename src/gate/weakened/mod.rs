@@ -1,0 +1,92 @@
+//! `policy-weakened`: the ways in which the change loosens the policy that judges it.
+//!
+//! Every part of a policy is taken apart here without `..`, so a new key doesn't compile until it
+//! says which direction is looser.
+
+mod demand;
+mod files;
+mod rules;
+
+use self::files::Files;
+use self::rules::Rules;
+use super::evidence::Evidence;
+use super::weakening::Weakening;
+use crate::policy::{BaselineLevels, Exclusions, Policy, Waiver};
+
+pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
+    let Policy { reports, remap, exclude, rules, baseline, waivers } = old;
+    let files = Files::new(evidence, new);
+    let new_rules = Rules::new(rules, &new.rules, &files);
+    let mut found = Vec::new();
+    for rule in rules {
+        for loosening in new_rules.loosenings(rule) {
+            found.push(Weakening::Rule { name: rule.name.clone(), loosening });
+        }
+    }
+    found.extend(exclusions(exclude, &new.exclude, &files));
+    found.extend(added(&new.reports, reports).cloned().map(Weakening::ReportDropped));
+    // Either way, a remap can move files out of a rule or out of the project.
+    found.extend(added(remap, &new.remap).map(|remap| Weakening::RemapAdded(remap.to_string())));
+    found.extend(added(&new.remap, remap).map(|remap| Weakening::RemapRemoved(remap.to_string())));
+    let BaselineLevels { missing, stale } = baseline;
+    for (key, before, after) in
+        [("missing", missing, new.baseline.missing), ("stale", stale, new.baseline.stale)]
+    {
+        if after < *before {
+            found.push(Weakening::BaselineOnlyWarns(key));
+        }
+    }
+    for waiver in new.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)) {
+        let old_rule = waiver.rule.as_deref().map(|name| new_rules.old_name(name));
+        let mut wider = waivers.iter().filter(|old| is_as_wide(old, waiver, old_rule)).peekable();
+        if wider.peek().is_none() {
+            found.push(Weakening::WaiverAdded(Box::new(waiver.clone())));
+        } else if !wider
+            .any(|old| old.until.is_none_or(|day| waiver.until.is_some_and(|until| until <= day)))
+        {
+            found.push(Weakening::WaiverExtended(Box::new(waiver.clone())));
+        }
+    }
+    found
+}
+
+fn added<'a, T: PartialEq>(before: &'a [T], after: &'a [T]) -> impl Iterator<Item = &'a T> {
+    after.iter().filter(|item| !before.contains(item))
+}
+
+fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weakening> {
+    let Exclusions { paths, functions, exception_branches } = old;
+    let mut found = Vec::new();
+    if !new.paths.positive.is_empty() {
+        let newly_excluded = files.newly_listed(paths, &new.paths);
+        for glob in added(&paths.positive, &new.paths.positive)
+            .chain(added(&new.paths.negative, &paths.negative))
+        {
+            // A glob that matches nothing yet is for files to come.
+            let matching = files.matching(glob);
+            if matching.is_empty() || matching.iter().any(|file| newly_excluded.contains(file)) {
+                found.push(Weakening::Excluded(glob.as_str().to_owned()));
+            }
+        }
+    }
+    found.extend(
+        added(functions, &new.functions).map(|pattern| Weakening::Excluded(pattern.to_string())),
+    );
+    if new.exception_branches && !exception_branches {
+        found.push(Weakening::ExceptionBranchesExcluded);
+    }
+    found
+}
+
+/// Whether `old` shields all that `new` does. `new_rule` is the earlier name of the one that `new` names.
+fn is_as_wide(old: &Waiver, new: &Waiver, new_rule: Option<&str>) -> bool {
+    let Waiver { function, path, rule, metric, code, reason: _, until: _ } = old;
+    // Only a waiver with a code shields the findings which say that nothing was checked.
+    let is_ordinary =
+        |code: &String| !super::waiver::ONLY_BY_CODE.iter().any(|own| own.name() == *code);
+    (function.is_none() || *function == new.function)
+        && (path.is_none() || *path == new.path)
+        && (rule.is_none() || rule.as_deref() == new_rule)
+        && (metric.is_none() || *metric == new.metric)
+        && (*code == new.code || code.is_none() && new.code.as_ref().is_some_and(is_ordinary))
+}

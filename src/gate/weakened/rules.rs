@@ -1,0 +1,164 @@
+//! Whether the new policy's rules still make an old rule's demands of its files. Renaming,
+//! reordering or splitting a rule weakens nothing, so any of them may stand in.
+
+use std::cell::{LazyCell, OnceCell};
+
+use foldhash::HashMap;
+
+use super::demand::{Demand, LimitKind, demands};
+use super::files::{FileSet, Files};
+use crate::gate::weakening::{Bound, Loosening};
+use crate::policy::{Per, Rule};
+
+/// The new policy's rules, and which of the old ones each succeeds.
+pub struct Rules<'a> {
+    rules: &'a [Rule],
+    files: &'a Files<'a>,
+    by_name: HashMap<&'a str, usize>,
+    covered: Vec<OnceCell<FileSet>>,
+    /// By the old rule's name.
+    successors: HashMap<&'a str, &'a Rule>,
+    /// By the new rule's name.
+    predecessors: HashMap<&'a str, &'a Rule>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(old: &'a [Rule], new: &'a [Rule], files: &'a Files<'a>) -> Self {
+        let mut rules = Rules {
+            rules: new,
+            files,
+            by_name: new.iter().map(|rule| &*rule.name).zip(0..).collect(),
+            covered: vec![OnceCell::new(); new.len()],
+            successors: HashMap::default(),
+            predecessors: HashMap::default(),
+        };
+        let (kept, renamed): (Vec<_>, Vec<_>) =
+            old.iter().partition(|rule| rules.by_name.contains_key(&*rule.name));
+        for rule in kept.into_iter().chain(renamed) {
+            if let Some(successor) = rules.successor_of(rule) {
+                rules.successors.insert(&rule.name, successor);
+                rules.predecessors.insert(&successor.name, rule);
+            }
+        }
+        rules
+    }
+
+    /// What the rule that now has this name was called.
+    pub fn old_name(&self, name: &'a str) -> &'a str {
+        self.predecessors.get(name).map_or(name, |rule| &rule.name)
+    }
+
+    fn covered_by(&self, rule: &Rule) -> &FileSet {
+        self.covered[self.by_name[&*rule.name]].get_or_init(|| self.files.under(&rule.paths))
+    }
+
+    /// The rule with its name; else, of the unclaimed ones with its files, the one that is most like it.
+    fn successor_of(&self, old: &Rule) -> Option<&'a Rule> {
+        if let Some(&at) = self.by_name.get(&*old.name) {
+            return Some(&self.rules[at]);
+        }
+        let files = self.files.formerly_under(&old.paths);
+        let has_same_files = |new: &&Rule| {
+            new.paths == old.paths || !files.is_empty() && *self.covered_by(new) == files
+        };
+        let differences = |new: &&Rule| {
+            demands(old).into_iter().flat_map(|demand| demand.loosened(old, new)).count()
+        };
+        let unclaimed = self.rules.iter().filter(|new| !self.predecessors.contains_key(&*new.name));
+        unclaimed.filter(has_same_files).min_by_key(differences)
+    }
+
+    pub fn loosenings(&self, old: &Rule) -> Vec<Loosening> {
+        let files = LazyCell::new(|| self.files.formerly_under(&old.paths));
+        let Some(new) = self.successors.get(&*old.name) else {
+            let went_with_its_code = files.is_empty() && self.files.any_deleted_under(&old.paths);
+            let is_taken_over =
+                demands(old).into_iter().all(|demand| self.is_taken_over(demand, old, &files));
+            return if went_with_its_code || is_taken_over {
+                Vec::new()
+            } else {
+                vec![Loosening::Removed]
+            };
+        };
+        let mut found = Vec::new();
+        for demand in demands(old) {
+            let mut loosenings = demand.loosened(old, new);
+            if new.paths != old.paths {
+                loosenings.extend(self.by_paths(demand, old, &files, self.covered_by(new)));
+            }
+            loosenings.retain(|loosening| !found.contains(loosening));
+            if !loosenings.is_empty() && !self.is_taken_over(demand, old, &files) {
+                found.extend(loosenings);
+            }
+        }
+        // That goes without saying when all of `patch` does.
+        if new.patch.is_none() && old.patch.as_ref().is_some_and(|patch| !patch.limits.is_empty()) {
+            found.retain(|loosening| *loosening != Loosening::UnmeasuredRelaxed { in_patch: true });
+        }
+        if new.optional && !old.optional {
+            found.push(Loosening::Optional);
+        }
+        found
+    }
+
+    fn by_paths(
+        &self,
+        demand: Demand<'_>,
+        old: &Rule,
+        before: &FileSet,
+        after: &FileSet,
+    ) -> Option<Loosening> {
+        let dropped: Vec<String> =
+            before.difference(after).map(|&at| self.files.path(at).to_owned()).collect();
+        if !dropped.is_empty() {
+            return Some(Loosening::FilesDropped(dropped));
+        }
+        // More files ask more, unless they are what lifts a total over its floor.
+        let Demand::Limit { limit, in_patch: false } = demand else { return None };
+        let (LimitKind::Floor, Bound::Percent(minimum), Per::Total) =
+            (limit.kind, limit.bound, old.per)
+        else {
+            return None;
+        };
+        let is_met = |files| {
+            self.files
+                .figures(files)
+                .get(limit.metric)
+                .is_none_or(|figure| figure.needed_for(minimum) == 0)
+        };
+        (!is_met(before) && is_met(after)).then_some(Loosening::Diluted)
+    }
+
+    /// Whether other rules, alone or together, now make the demand of all these files.
+    fn is_taken_over(&self, demand: Demand<'_>, old: &Rule, files: &FileSet) -> bool {
+        let kind = match demand {
+            Demand::Limit { limit, .. } if !limit.is_absolute() => {
+                Some(if limit.grace > 0 { LimitKind::Drop } else { limit.kind })
+            }
+            _ => None,
+        };
+        // Other files in a unit can hide these from a percentage; two rules' allowances add up.
+        let is_per_file = matches!(old.per, Per::File | Per::Function);
+        let may_cover_others = is_per_file || matches!(kind, None | Some(LimitKind::Cap));
+        let may_be_split = is_per_file || matches!(kind, None | Some(LimitKind::Floor));
+        // A rule that made the same demand before only overlaps, and may cover other files tomorrow.
+        let did_before = |new: &Rule| {
+            let before = self.predecessors.get(&*new.name);
+            before.is_some_and(|before| {
+                before.paths == new.paths && demand.loosened(old, before).is_empty()
+            })
+        };
+        let mut held = FileSet::new();
+        for new in
+            self.rules.iter().filter(|new| demand.loosened(old, new).is_empty() && !did_before(new))
+        {
+            let covered = self.covered_by(new);
+            if (may_cover_others || covered.is_subset(files))
+                && (may_be_split || covered.is_superset(files))
+            {
+                held.extend(covered.intersection(files));
+            }
+        }
+        !files.is_empty() && held.len() == files.len()
+    }
+}

@@ -1,0 +1,73 @@
+//! The ways in which a change can loosen the policy, as data. `weakened/` finds them.
+
+use crate::coverage::{Metric, Percent};
+use crate::policy::Waiver;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Weakening {
+    /// `name` is the rule's before the change.
+    Rule {
+        name: String,
+        loosening: Loosening,
+    },
+    /// A glob or a function pattern.
+    Excluded(String),
+    ExceptionBranchesExcluded,
+    ReportDropped(String),
+    RemapAdded(String),
+    RemapRemoved(String),
+    /// A key under `baseline`.
+    BaselineOnlyWarns(&'static str),
+    WaiverAdded(Box<Waiver>),
+    WaiverExtended(Box<Waiver>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Loosening {
+    Removed,
+    OnlyWarns,
+    Optional,
+    LargerUnits,
+    SmallerUnits,
+    FilesDropped(Vec<String>),
+    /// Files were added that lift a missed floor.
+    Diluted,
+    UnmeasuredRelaxed {
+        in_patch: bool,
+    },
+    /// `after` is absent if the limit is removed.
+    Limit {
+        scope: LimitScope,
+        metric: Metric,
+        key: &'static str,
+        before: Bound,
+        after: Option<Bound>,
+    },
+    NotRequired {
+        pattern: String,
+    },
+    AnyMatchIsEnough {
+        pattern: String,
+    },
+    AnyInstanceIsEnough {
+        pattern: String,
+    },
+    FewerHits {
+        pattern: String,
+        before: u64,
+        after: u64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LimitScope {
+    Rule,
+    Patch,
+    Function { pattern: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Bound {
+    Percent(Percent),
+    Count(u64),
+}

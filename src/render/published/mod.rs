@@ -1,0 +1,199 @@
+//! The verdict as it is published: schema 1 of the JSON, with every sentence made.
+//!
+//! Add fields, never rename them. Every format is rendered from these types, because
+//! `covkeeper comment` has only a saved file to go by.
+
+mod finding;
+mod sentence;
+mod weakening;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::{Figure, Figures};
+use crate::diagnostic::{Error, Warning};
+use crate::gate::{self, Severity, Status};
+
+pub use finding::{Finding, Span, Target};
+pub use sentence::{how_often_it_ran, which_instances_ran_too_seldom};
+
+/// Changes only if a field ever changes its meaning.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Verdict {
+    pub schema: u32,
+    pub passed: bool,
+    /// Why there is no result: the run ended with exit code 2.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// The pull request's own commit. `commit` is then its merge with the base, or the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
+    /// The command that gives this result in a local checkout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(default)]
+    pub totals: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Figures>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub moved: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uncovered: Vec<Span>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<Span>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unmeasured: usize,
+    #[serde(default)]
+    pub directories: Vec<Directory>,
+    #[serde(default)]
+    pub rules: Vec<Rule>,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Baseline {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<u32>,
+    #[serde(default)]
+    pub totals: Figures,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Directory {
+    pub path: String,
+    pub metrics: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Figures>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub name: String,
+    #[serde(default)]
+    pub paths: Vec<String>,
+    pub status: Status,
+    #[serde(default)]
+    pub metrics: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<Figures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Figures>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub patch_only: bool,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub minimums: BTreeMap<String, serde_json::Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub required: Option<Figure>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unmeasured: usize,
+}
+
+impl From<gate::RuleResult> for Rule {
+    fn from(rule: gate::RuleResult) -> Self {
+        let minimums =
+            rule.minimums.iter().map(|(metric, min)| (metric.key().to_owned(), min.to_json()));
+        Rule {
+            minimums: minimums.collect(),
+            name: rule.name,
+            paths: rule.paths,
+            status: rule.status,
+            metrics: rule.figures,
+            patch: rule.patch,
+            baseline: rule.baseline,
+            patch_only: rule.is_patch_only,
+            required: rule.required,
+            unmeasured: rule.unmeasured,
+        }
+    }
+}
+
+impl Verdict {
+    pub fn new(verdict: gate::Verdict, command: String) -> Self {
+        let directories = verdict.directories.into_iter();
+        Verdict {
+            schema: SCHEMA,
+            passed: verdict.passed,
+            error: None,
+            commit: verdict.commit,
+            head: verdict.head,
+            base: verdict.base,
+            baseline: verdict.baseline.map(|own| Baseline {
+                commit: own.commit,
+                distance: own.distance,
+                totals: own.totals,
+            }),
+            root: verdict.root,
+            command: Some(command),
+            totals: verdict.totals,
+            patch: verdict.patch,
+            moved: verdict.moved,
+            uncovered: verdict.uncovered.iter().map(Span::from).collect(),
+            lost: verdict.lost.iter().map(Span::from).collect(),
+            skipped: verdict.skipped.into_iter().map(sentence::skipped).collect(),
+            unmeasured: verdict.unmeasured,
+            directories: directories
+                .map(|own| Directory {
+                    path: own.path,
+                    metrics: own.figures,
+                    baseline: own.baseline,
+                })
+                .collect(),
+            rules: verdict.rules.into_iter().map(Rule::from).collect(),
+            findings: verdict.findings.iter().map(Finding::from).collect(),
+            warnings: verdict.warnings,
+        }
+    }
+
+    /// What stands in for a verdict after exit code 2.
+    pub fn undecided(error: &Error, commit: Option<&str>, head: Option<&str>) -> Self {
+        Verdict {
+            schema: SCHEMA,
+            error: Some(error.to_string()),
+            commit: commit.map(str::to_owned),
+            head: head.map(str::to_owned),
+            ..Verdict::default()
+        }
+    }
+
+    /// A path of the verdict as the repository's host knows it.
+    pub fn repository_path(&self, path: &str) -> String {
+        match &self.root {
+            Some(root) if !crate::repo::is_absolute(path) => format!("{root}/{path}"),
+            _ => path.to_owned(),
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.with_severity(severity).count()
+    }
+
+    pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.severity == severity)
+    }
+
+    pub fn rules_with(&self, status: Status) -> usize {
+        self.rules.iter().filter(|rule| rule.status == status).count()
+    }
+}

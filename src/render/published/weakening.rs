@@ -1,0 +1,101 @@
+//! The words for each way to loosen a policy.
+
+use crate::gate::{Bound, LimitScope, Loosening, Weakening};
+use crate::policy::Waiver;
+use crate::wording::listed;
+
+pub fn sentence(weakening: &Weakening) -> String {
+    match weakening {
+        Weakening::Rule { name, loosening } => format!("rule `{name}`{}", of_rule(loosening)),
+        Weakening::Excluded(text) => format!("`{text}` is now excluded"),
+        Weakening::ExceptionBranchesExcluded => "exception branches are now excluded".to_owned(),
+        Weakening::ReportDropped(report) => format!("the report `{report}` is no longer expected"),
+        Weakening::RemapAdded(remap) => {
+            format!("the remap `{remap}` is added, which can move files out of a rule")
+        }
+        Weakening::RemapRemoved(remap) => {
+            format!("the remap `{remap}` is removed, which can move files out of a rule")
+        }
+        Weakening::BaselineOnlyWarns(key) => format!("`baseline.{key}` now only warns"),
+        Weakening::WaiverAdded(waiver) => format!("a waiver for {} is added", waiver.subject()),
+        Weakening::WaiverExtended(waiver) => {
+            format!("a waiver for {} is extended", waiver.subject())
+        }
+    }
+}
+
+/// What follows the rule's name.
+fn of_rule(loosening: &Loosening) -> String {
+    let clause = match loosening {
+        Loosening::Removed => return " is removed".to_owned(),
+        Loosening::OnlyWarns => "it now only warns".to_owned(),
+        Loosening::Optional => "it is now optional".to_owned(),
+        Loosening::LargerUnits => "it is judged on larger units".to_owned(),
+        Loosening::SmallerUnits => {
+            "it is judged on smaller units, each with the whole allowance".to_owned()
+        }
+        Loosening::FilesDropped(paths) => format!("it no longer covers {}", listed(paths, 2)),
+        Loosening::Diluted => {
+            "it meets its floor only with the files that are added to it".to_owned()
+        }
+        Loosening::UnmeasuredRelaxed { in_patch: false } => "`unmeasured` is relaxed".to_owned(),
+        Loosening::UnmeasuredRelaxed { in_patch: true } => {
+            "`patch.unmeasured` is relaxed".to_owned()
+        }
+        Loosening::Limit { scope, metric, key, before, after } => {
+            let scope = match scope {
+                LimitScope::Rule => String::new(),
+                LimitScope::Patch => "patch ".to_owned(),
+                LimitScope::Function { pattern } => format!("`{pattern}` "),
+            };
+            match after {
+                Some(after) => format!(
+                    "{scope}{metric} `{key}` goes from {} to {}",
+                    bound(before),
+                    bound(after)
+                ),
+                None => format!("{scope}{metric} `{key}` of {} is removed", bound(before)),
+            }
+        }
+        Loosening::NotRequired { pattern } => format!("`{pattern}` is no longer required"),
+        Loosening::AnyMatchIsEnough { pattern } => {
+            format!("`{pattern}` now needs only one match to run")
+        }
+        Loosening::AnyInstanceIsEnough { pattern } => {
+            format!("`{pattern}` now needs only one instance to run")
+        }
+        Loosening::FewerHits { pattern, before, after } => {
+            format!("`{pattern}` `min_hits` goes from {before} to {after}")
+        }
+    };
+    format!(": {clause}")
+}
+
+fn bound(bound: &Bound) -> String {
+    match bound {
+        Bound::Percent(percent) => percent.to_string(),
+        Bound::Count(count) => count.to_string(),
+    }
+}
+
+/// See `sentence::subject`.
+pub fn subject(weakening: &Weakening) -> Option<String> {
+    match weakening {
+        Weakening::Rule { name: text, .. }
+        | Weakening::Excluded(text)
+        | Weakening::ReportDropped(text)
+        | Weakening::RemapAdded(text)
+        | Weakening::RemapRemoved(text) => Some(text.clone()),
+        Weakening::ExceptionBranchesExcluded => None,
+        Weakening::BaselineOnlyWarns(key) => Some(format!("baseline.{key}")),
+        Weakening::WaiverAdded(waiver) | Weakening::WaiverExtended(waiver) => {
+            waiver_subject(waiver)
+        }
+    }
+}
+
+pub fn waiver_subject(waiver: &Waiver) -> Option<String> {
+    let function = waiver.function.as_ref().map(ToString::to_string);
+    let path = waiver.path.as_ref().map(|glob| glob.as_str().to_owned());
+    function.or(path).or(waiver.rule.clone()).or(waiver.code.clone())
+}
