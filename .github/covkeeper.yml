@@ -32,4 +32,4 @@ rules:
         lines: 100
       - FileCoverage::merge
       - Waivers::apply
-      - gate::doubt::weigh
+      - gate::missing::costs

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{FileChange, Unshown, parse};
+use super::file::FileChange;
+use super::unshown::Unshown;
 
 #[derive(Debug, Default)]
 pub struct Diff {
@@ -23,11 +24,6 @@ pub struct Submodule {
 }
 
 impl Diff {
-    /// The error names the line of the diff.
-    pub fn parse(text: &[u8]) -> Result<Diff, String> {
-        parse::diff(text)
-    }
-
     /// Adds the diff that was made inside a submodule.
     pub fn include(&mut self, submodule: &Submodule, inner: Diff) {
         for file in inner.files {

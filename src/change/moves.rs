@@ -2,20 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::{FileChange, Range};
+use super::file::{FileChange, Move, Range};
 
 const SHORTEST_BLOCK: usize = 5;
 /// Five lines of braces and blanks turn up in any two places by chance.
 const FEWEST_LETTERS: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Move {
-    pub from: u32,
-    pub length: u32,
-    /// The index of the file that it went to.
-    pub file: usize,
-    pub to: u32,
-}
 
 type Text = Box<[u8]>;
 

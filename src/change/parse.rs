@@ -2,8 +2,9 @@
 //!
 //! Written here because a gate must notice a diff that is cut off, and must take any encoding.
 
+use super::diff::{Diff, Submodule};
+use super::file::{Edit, FileChange};
 use super::unshown::{self, Notice, Sides};
-use super::{Diff, Edit, FileChange, Submodule};
 use crate::text::decode;
 
 #[derive(Default)]
@@ -23,7 +24,14 @@ struct Header {
 /// A diff's lines with their numbers, and without line ends.
 type Lines<'a> = std::iter::Peekable<Box<dyn Iterator<Item = (usize, &'a [u8])> + 'a>>;
 
-pub fn diff(diff: &[u8]) -> Result<Diff, String> {
+impl Diff {
+    /// The error names the line of the diff.
+    pub fn parse(text: &[u8]) -> Result<Diff, String> {
+        read(text)
+    }
+}
+
+fn read(diff: &[u8]) -> Result<Diff, String> {
     let lines = diff.strip_suffix(b"\n").unwrap_or(diff).split(|&byte| byte == b'\n');
     let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     let mut lines: Lines<'_> =
@@ -31,6 +39,8 @@ pub fn diff(diff: &[u8]) -> Result<Diff, String> {
     let mut entries: Vec<(Header, FileChange)> = Vec::new();
     let mut notices = Vec::new();
     let mut last_line = 0;
+    // `diff -r` writes nothing but files and notices, though in the user's language.
+    let is_recursive = diff.split(|&byte| byte == b'\n').any(is_recursive_command);
     while let Some((number, line)) = lines.next() {
         last_line = number;
         let field = |prefix: &str| line.strip_prefix(prefix.as_bytes()).map(name);
@@ -72,6 +82,13 @@ pub fn diff(diff: &[u8]) -> Result<Diff, String> {
             && !found.is_empty()
         {
             notices.extend(found);
+        } else if is_recursive
+            && line.first().is_some_and(|&first| first.is_ascii_alphabetic() || !first.is_ascii())
+            && !is_recursive_command(line)
+        {
+            return Err(format!(
+                "line {number}: this may stand for a changed file; run `diff` with `LC_ALL=C` and `-N`"
+            ));
         } else if let Some((header, file)) = entries.last_mut() {
             if line.starts_with(b"@@") {
                 hunk(number, line, &mut lines, &mut file.edits)?;
@@ -107,6 +124,20 @@ pub fn diff(diff: &[u8]) -> Result<Diff, String> {
         return Err("line 1: this is not a unified diff".to_owned());
     }
     assemble(entries, notices)
+}
+
+/// Such as `diff -ru old/a.c new/a.c`; Mercurial's `diff -r REV` is not.
+fn is_recursive_command(line: &[u8]) -> bool {
+    let Some(rest) = line.strip_prefix(b"diff ") else { return false };
+    let mut options = rest.split(|&byte| byte == b' ').filter(|word| word.starts_with(b"-"));
+    let is_unified = |word: &[u8]| {
+        word.starts_with(b"--unified")
+            || !word.starts_with(b"--")
+                && word.iter().any(|letter| letter.eq_ignore_ascii_case(&b'u'))
+    };
+    let is_recursive =
+        |word: &[u8]| word == b"--recursive" || !word.starts_with(b"--") && word.contains(&b'r');
+    options.clone().any(is_unified) && options.any(is_recursive)
 }
 
 /// git has a line even for a submodule that is gone, or that only holds untracked files.

@@ -3,7 +3,6 @@
 //! `diff -r` writes them between files, and git for submodules. Their forms are in
 //! <https://www.gnu.org/software/diffutils/manual/html_node/Comparing-Directories.html>.
 
-use super::Unshown;
 use crate::text::decode;
 
 const ONLY_IN: &str = "the diff has only an `Only in` line for it; write it with `diff -ruN`";
@@ -21,6 +20,24 @@ const COMPARISONS: [(&str, &str, &str, &str); 4] = [
     ("Symbolic links ", " and ", " differ", DIFFERS),
     ("Common subdirectories: ", " and ", "", NOT_ENTERED),
 ];
+
+/// A file or directory that changed, although the diff doesn't show how.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unshown {
+    /// Empty if it holds the root, and so everything.
+    pub path: String,
+    /// A clause that says why, and what to do.
+    pub cause: String,
+}
+
+impl Unshown {
+    pub(super) fn relative_to(self, directory: &str) -> Option<Unshown> {
+        let holds_directory =
+            self.path.is_empty() || directory.starts_with(&format!("{}/", self.path));
+        let path = if holds_directory { "" } else { self.path.strip_prefix(directory)? };
+        Some(Unshown { path: path.to_owned(), cause: self.cause })
+    }
+}
 
 /// Names are as the diff writes them. Where a line can be read in several ways, each is a notice.
 pub enum Notice {

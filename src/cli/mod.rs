@@ -125,7 +125,9 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
 fn tell_if_check(error: &Error, is_misspelt: bool) {
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-    if words.iter().any(|word| word == "check" || is_misspelt && word.starts_with("--output")) {
+    let command = words.iter().find(|word| Cli::command().find_subcommand(word).is_some());
+    let has_output = words.iter().any(|word| word.starts_with("--output"));
+    if command.is_some_and(|name| name == "check") || is_misspelt && has_output {
         check::after_usage_error(&words, error);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::change::FoundChange;
+use super::change::RawChange;
 use super::repository::Repository;
 use super::workspace::read_policy;
 use crate::diagnostic::{Error, Result};
@@ -10,7 +10,7 @@ use crate::policy::{self, DEFAULT_PATHS, Policy};
 use crate::repo::normalise;
 
 /// `None` if there was none, or it was the same.
-pub fn find(repository: &Repository<'_>, found: &FoundChange) -> Result<Option<Policy>> {
+pub fn find(repository: &Repository<'_>, found: &RawChange) -> Result<Option<Policy>> {
     let workspace = repository.workspace;
     let root = workspace.checkout.root();
     let directory = root.ancestors().nth(found.prefix.matches('/').count()).unwrap_or(root);
@@ -37,7 +37,7 @@ pub fn find(repository: &Repository<'_>, found: &FoundChange) -> Result<Option<P
 
 struct BeforeChange<'a> {
     repository: &'a Repository<'a>,
-    found: &'a FoundChange,
+    found: &'a RawChange,
     /// What the change's paths are relative to.
     directory: &'a Path,
 }
@@ -66,7 +66,10 @@ impl BeforeChange<'_> {
                 Some(path) => read_policy(&self.directory.join(path))?,
                 None => Vec::new(),
             };
-            return edit.undo(&now).filter(|_| !edit.is_binary).map(Some).ok_or_else(unshown);
+            return match edit.undo(&now) {
+                Some(text) if !edit.is_binary => Ok(Some(text)),
+                _ => Err(unshown()),
+            };
         }
         if change.unshown.iter().any(|own| own.path == path) {
             return Err(unshown());

@@ -87,6 +87,8 @@ impl Search<'_> {
         if history.commit(&commit)?.is_none()
             && let Err(error) = history.ensure(&commit)
         {
+            // Only a remote that answers can say that it lacks the commit.
+            history.default_branch()?;
             let message = format!(
                 "taking the baseline to be the base's, since its own commit can't be had: {}",
                 error.cause()
@@ -113,7 +115,9 @@ impl Search<'_> {
             change::diff(self.repository, self.coverage, &commit, self.source)?
                 .relative_to(&prefix),
         );
-        if let Some(base) = self.base().filter(|_| baseline.distance != Some(0)) {
+        if let Some(base) = self.base()
+            && baseline.distance != Some(0)
+        {
             let paths = history.changed_paths(&commit, base)?;
             baseline.changed_before_base = paths
                 .iter()

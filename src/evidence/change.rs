@@ -1,5 +1,6 @@
 //! Finds the change: from `--diff`, from `--base`, or from what the CI service says.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -8,9 +9,9 @@ use super::repository::Repository;
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result};
-use crate::forge::{Base, CiRun, Event};
+use crate::forge::{Base, CiRun, Event, PullRequest};
 use crate::gate::{Cause, ChangeSince, Piece, Reason, extension};
-use crate::repo::Tip;
+use crate::repo::{Tip, is_absolute};
 
 const NAME_IT: &str =
     "pass `--base REV` or `--diff FILE`, or `--base none` if there is no change to judge";
@@ -26,14 +27,14 @@ pub enum ChangeSource<'a> {
 }
 
 /// With its paths as the diff wrote them, so that files outside the root are still in it.
-pub struct FoundChange {
+pub struct RawChange {
     pub change: Change,
     pub base: Option<String>,
     /// What those paths have in front of the root's.
     pub prefix: String,
 }
 
-impl FoundChange {
+impl RawChange {
     pub fn inside_root(self) -> ChangeSince {
         ChangeSince { base: self.base, change: self.change.relative_to(&self.prefix) }
     }
@@ -43,7 +44,7 @@ pub fn find(
     repository: &Repository<'_>,
     coverage: &Coverage,
     source: ChangeSource<'_>,
-) -> Piece<FoundChange> {
+) -> Piece<RawChange> {
     let base = match (source, repository.ci) {
         (ChangeSource::Diff(path), _) => return read(repository, coverage, path).into(),
         (ChangeSource::None, _) => return Piece::NotApplicable(Reason::BaseNone),
@@ -55,8 +56,29 @@ pub fn find(
     };
     base.and_then(|base| {
         let change = diff(repository, coverage, &base, source)?;
-        Ok(FoundChange { change, base: Some(base), prefix: repository.root_prefix() })
+        if change.files.is_empty()
+            && has_unknown_head(repository.ci)
+            && repository.history()?.commit("HEAD")?.as_ref() == Some(&base)
+        {
+            return Err(Error::new(
+                "this run is about a pull request, but its base is checked out",
+            )
+            .help(
+                "check out the pull request's code, or pass `--base none` to judge this checkout",
+            ));
+        }
+        Ok(RawChange { change, base: Some(base), prefix: repository.root_prefix() })
     })
+}
+
+/// Whether the run is about a pull request, and nothing says that the checkout is its code.
+fn has_unknown_head(ci: Option<&CiRun>) -> bool {
+    match ci.map(|run| &run.event) {
+        Some(Event::PullRequest(PullRequest { head: None, base, .. })) => {
+            !matches!(base, Base::Commit(_))
+        }
+        _ => false,
+    }
 }
 
 fn base_of_run(repository: &Repository<'_>, run: &CiRun) -> Piece<String> {
@@ -125,14 +147,48 @@ pub fn diff(
     history.diff(base, Tip::WorkingTree(&is_source))
 }
 
-fn read(repository: &Repository<'_>, coverage: &Coverage, path: &Path) -> Result<FoundChange> {
+fn read(repository: &Repository<'_>, coverage: &Coverage, path: &Path) -> Result<RawChange> {
     let bytes = crate::report::read_all(path)
         .map_err(|cause| cause.help("write it with `git diff BASE > FILE`"))?;
     let change = Change::parse(&bytes).map_err(|cause| {
         Error::new(format!("{}: {cause}", path.display()))
             .help("write it again with `git diff --no-color BASE > FILE`")
     })?;
-    Ok(FoundChange { prefix: prefix_of(&change, repository, coverage), change, base: None })
+    let change = without_outside_directories(change, repository, coverage).map_err(|name| {
+        Error::new(format!("{}: `{name}` is not a file of this checkout", path.display()))
+            .help("run `diff` in the project, as in `diff -ruN ../old .`")
+    })?;
+    Ok(RawChange { prefix: prefix_of(&change, repository, coverage), change, base: None })
+}
+
+/// `diff -r` names files as it was given them: `/work/new/src/a.c`, or `../new/src/a.c`.
+fn without_outside_directories(
+    change: Change,
+    repository: &Repository<'_>,
+    coverage: &Coverage,
+) -> Result<Change, String> {
+    let checkout = &repository.workspace.checkout;
+    let paths: Vec<&str> = change.files.iter().filter_map(|file| file.path.as_deref()).collect();
+    let is_outside = |path: &&str| {
+        (is_absolute(path) || path.starts_with("../")) && coverage.file(path).is_none()
+    };
+    let Some(first) = paths.iter().copied().find(is_outside) else { return Ok(change) };
+    let fitting = |prefix: &&str| {
+        let inside = paths.iter().filter_map(|path| path.strip_prefix(*prefix));
+        let here = inside.filter(|path| {
+            !is_outside(path) && (coverage.file(path).is_some() || checkout.has_file(path))
+        });
+        (here.count(), Reverse(prefix.len()))
+    };
+    match first.match_indices('/').map(|(at, _)| &first[..=at]).max_by_key(fitting) {
+        Some(prefix) if fitting(&prefix).0 > 0 => {
+            let (prefix, unshown) = (prefix.to_owned(), change.unshown.clone());
+            let mut change = change.relative_to(&prefix);
+            change.unshown = unshown;
+            Ok(change)
+        }
+        _ => Err(first.to_owned()),
+    }
 }
 
 /// `git diff` names files from the top level, and with `--relative` from where it ran.

@@ -46,7 +46,7 @@ pub fn gather<'a>(
         Some(found) => Piece::searched(base_policy::find(&repository, found)),
         None => Piece::NotApplicable(Reason::NoChangeNamed),
     };
-    let change = found.map(change::FoundChange::inside_root);
+    let change = found.map(change::RawChange::inside_root);
     if let Some(since) = change.present() {
         if let ChangeSource::Diff(path) = request.change {
             warnings.extend(freshness::of_diff(workspace, &coverage, path, &since.change));

@@ -2,7 +2,7 @@
 
 use super::repository::Repository;
 use crate::change::Change;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::forge::{Base, CiRun, Event, PullRequest};
 use crate::gate::{Piece, PullRequestCode, Reason};
 use crate::repo::{History, Tip};
@@ -15,6 +15,12 @@ pub fn find(repository: &Repository<'_>) -> Piece<PullRequestCode> {
         return Piece::NotApplicable(Reason::NoPullRequest);
     };
     let Some(head) = pull_request.head.clone() else {
+        if pull_request.runs_on_base {
+            let error = Error::new(
+                "the event doesn't name the pull request's head, so the checkout may be other code",
+            );
+            return Err(error.help("run under a `pull_request` event")).into();
+        }
         return Piece::NotApplicable(Reason::NoneExists);
     };
     let checked_out =
@@ -22,9 +28,11 @@ pub fn find(repository: &Repository<'_>) -> Piece<PullRequestCode> {
     if !repository.exists() {
         return checked_out(Piece::NotApplicable(Reason::NoneExists));
     }
-    let is_other_code = repository.history().and_then(|history| match pull_request.runs_on_base {
-        true => Ok(!history.contains(&head)?),
-        false => is_on_base(history, pull_request, &head, workflow.commit.as_deref()),
+    let is_other_code = repository.history().and_then(|history| {
+        if pull_request.runs_on_base {
+            return Ok(!history.contains(&head)?);
+        }
+        is_on_base(history, pull_request, &head, workflow.commit.as_deref())
     });
     match is_other_code {
         Ok(true) => Piece::Present(PullRequestCode::NotCheckedOut { head }),

@@ -1,5 +1,5 @@
 //! All that a verdict rests on. `crate::evidence` gathers it, and says of each piece only whether
-//! it is there; what a missing piece costs is decided in `doubt.rs`.
+//! it is there; what a missing piece costs is decided in `missing.rs`.
 
 use jiff::civil::Date;
 
@@ -137,7 +137,7 @@ impl<'a> Evidence<'a> {
         self.baseline()?.change.as_ref().or(self.change())
     }
 
-    /// Empty only where `doubt.rs` has found that no check needs them.
+    /// Empty only where `missing.rs` has found that no check needs them.
     pub(super) fn tracked(&self) -> &'a [String] {
         self.tracked.present().copied().unwrap_or(&[])
     }

@@ -140,7 +140,14 @@ impl<'a> Follower<'a> {
             };
             if count > 0 {
                 let origin = ItemPlace { file: self.index, line: old_line, function: None };
-                survivor.losses.push(Loss { metric, line, count, function: None, origin });
+                survivor.losses.push(Loss {
+                    metric,
+                    line,
+                    count,
+                    function: None,
+                    function_now: None,
+                    origin,
+                });
             }
         }
     }
@@ -181,7 +188,13 @@ impl<'a> Follower<'a> {
                         .find_map(|symbol| by_symbol.get(symbol.name).copied()),
                 )
             };
-            let current = at_place.or_else(by_name);
+            // A rename edits the line that it starts on.
+            let renamed = || {
+                let (path, line) = self.edited?.1.replacement(function.line)?;
+                let file = self.now.file(path)?;
+                Some((file, on_line(file, line).next()?))
+            };
+            let current = at_place.or_else(by_name).or_else(renamed);
             let (path, line) = match (place, current) {
                 (Some((path, _)), Some((_, own))) => (path, own.line),
                 (None, Some((file, own))) => (&*file.path, own.line),
@@ -218,6 +231,8 @@ impl<'a> Follower<'a> {
                         line,
                         count,
                         function: Some(function.name(&old.data)),
+                        function_now: current
+                            .and_then(|(file, own)| file.functions.element_offset(own)),
                         origin,
                     });
                 }

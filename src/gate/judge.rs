@@ -14,14 +14,14 @@ use super::scoped::ScopedRule;
 use super::unmeasured::{self, Unmeasured};
 use super::verdict::{ComparedBaseline, DirectoryResult, RuleResult, Skipped, Verdict};
 use super::waiver::Waivers;
-use super::{doubt, next, paths, require, threshold, weakened};
+use super::{missing, next, paths, require, threshold, weakened};
 use crate::change::Change;
 use crate::diagnostic::Result;
 use crate::policy::{GlobIndex, Policy};
 
 /// An error means that the policy needs evidence that could not be had.
 pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
-    let doubts = doubt::weigh(policy, evidence)?;
+    let warnings = missing::costs(policy, evidence)?;
     let coverage = &evidence.coverage;
     let measured = GlobIndex::new(coverage.paths());
     let scope = |rule| ScopedRule { rule, coverage, indexes: measured.covered_by(&rule.paths) };
@@ -37,7 +37,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
         root: evidence.root.clone(),
         totals: coverage.totals(),
         directories: coverage.directories().into_iter().map(directory).collect(),
-        warnings: [evidence.warnings.clone(), doubts].concat(),
+        warnings: [evidence.warnings.clone(), warnings].concat(),
         ..Verdict::default()
     };
     let mut judge =
@@ -68,13 +68,13 @@ impl Judge<'_> {
                 RuleResult::of(scoped.rule, scoped.files().map(|file| &file.figures).sum());
             let mut missed = threshold::check(scoped, &result.figures);
             next::advise(scoped, &mut missed, &mut advice_left);
-            let missing = unmeasured.under(scoped.rule);
+            let unreported = unmeasured.under(scoped.rule);
             verdict.findings.extend(paths::check(scoped, measured, &mut suggestions_left));
             verdict.findings.extend(missed);
             verdict.findings.extend(unmet);
-            verdict.findings.extend(unmeasured::check(scoped, &missing));
+            verdict.findings.extend(unmeasured::check(scoped, &unreported));
             verdict.warnings.extend(paths::idle_negations(scoped.rule, measured, &unmeasured));
-            (result.required, result.unmeasured) = (met, missing.len());
+            (result.required, result.unmeasured) = (met, unreported.len());
             if scoped.rule.stands_alone() {
                 mark_checked(scoped, &mut result);
             }

@@ -2,13 +2,13 @@
 
 mod code;
 mod documentation;
-mod doubt;
 mod evidence;
 mod exclude;
 mod explain;
 mod finding;
 mod follow;
 mod judge;
+mod missing;
 mod next;
 mod patch;
 mod paths;

@@ -166,7 +166,9 @@ impl UnitJudge<'_> {
     /// New code outside every function is judged together, so that none of it escapes.
     fn each_function(&self, touched: &TouchedFile<'_>) -> Vec<Finding> {
         let (metric, file) = (self.limits.metric, touched.file);
-        if touched.figures.get(metric).is_some() && !lists_functions(file) {
+        if touched.figures.get(metric).is_some_and(|figure| figure.total > 0)
+            && !lists_functions(file)
+        {
             let problem = Problem::NoData { metric, lack: Lack::FiguresOfFunctions };
             return vec![self.scoped.finding(problem).at(Place::of_file(file))];
         }

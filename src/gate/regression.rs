@@ -117,8 +117,13 @@ impl<'a> Comparison<'a> {
         for file in scoped.files() {
             let old_path = self.new_code.old_path(&file.path);
             let is_in_baseline = old_path.is_some_and(|path| self.baseline.file(path).is_some());
-            let has_items = file.figures.iter().any(|(_, figure)| figure.total > 0);
-            let is_lacking = old_path.is_some() && !is_in_baseline && has_items;
+            // A header that had only declarations was in no report, and all its code is new.
+            let had_code = || {
+                file.figures
+                    .iter()
+                    .any(|(metric, _)| self.new_code.old_code(file, metric).total > 0)
+            };
+            let is_lacking = old_path.is_some() && !is_in_baseline && had_code();
             has_some |= is_in_baseline;
             if is_lacking {
                 compared.lacking.push(&file.path);
@@ -299,10 +304,23 @@ impl<'a> Comparison<'a> {
         loss: &Loss,
         waivers: &Waivers<'_>,
     ) -> Option<usize> {
-        let today =
-            self.now.index_of(path).map(|file| ItemPlace { file, line: loss.line, function: None });
-        let by_today = today.and_then(|item| waivers.over_item(finding, item));
-        by_today.or_else(|| waivers.over_baseline_item(finding, loss.origin))
+        let Some(file) = self.now.index_of(path) else {
+            return waivers.over_baseline_item(finding, loss.origin);
+        };
+        // No function of today's has this index, so one that is gone passes for no neighbour.
+        let function = loss.origin.function.map(|_| loss.function_now.unwrap_or(usize::MAX));
+        let by_today = waivers.over_item(finding, ItemPlace { file, line: loss.line, function });
+        let is_gone = match function {
+            Some(_) => loss.function_now.is_none(),
+            None => self.now.files[file]
+                .figure_within(loss.metric, loss.line, loss.line)
+                .is_none_or(|figure| figure.total == 0),
+        };
+        if by_today.is_none() && is_gone {
+            waivers.over_baseline_item(finding, loss.origin)
+        } else {
+            by_today
+        }
     }
 
     fn spans(&self, losses: &[(&str, &Loss)]) -> Vec<Span> {

@@ -34,6 +34,8 @@ pub struct Loss {
     pub line: u32,
     pub count: u64,
     pub function: Option<String>,
+    /// The index of a lost function in its file, if the reports still have it.
+    pub function_now: Option<usize>,
     /// Where it was in the baseline.
     pub origin: ItemPlace,
 }

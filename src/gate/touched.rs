@@ -35,8 +35,10 @@ impl<'a> TouchedFile<'a> {
         let places_functions = file.has_detail(Metric::Functions)
             && (bodies.is_empty() || bodies.iter().any(Option::is_some));
         let mut figures = Figures::default();
-        for metric in Metric::ALL.into_iter().filter(|_| !change.is_binary) {
-            let figure: Option<Figure> = if !metric.counts_functions() {
+        for metric in Metric::ALL {
+            let figure: Option<Figure> = if change.is_binary {
+                None
+            } else if !metric.counts_functions() {
                 change
                     .new_code
                     .iter()

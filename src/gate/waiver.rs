@@ -59,7 +59,10 @@ impl<'a> Waivers<'a> {
 
     /// The same for an item of the baseline, which today's reports may no longer have.
     pub fn over_baseline_item(&self, finding: &Finding, item: ItemPlace) -> Option<usize> {
-        let baseline = self.evidence.baseline().filter(|_| !self.current.is_empty())?;
+        if self.current.is_empty() {
+            return None;
+        }
+        let baseline = self.evidence.baseline()?;
         let shields =
             self.on_baseline.get_or_init(|| Shields::on(&baseline.coverage, &self.current));
         shields.over(item, |at| fits_kind(self.current[at], finding))

@@ -29,6 +29,7 @@ pub enum Loosening {
     Optional,
     LargerUnits,
     SmallerUnits,
+    OnlyFunctions,
     FilesDropped(Vec<String>),
     /// Files were added that lift a missed floor.
     Diluted,

@@ -64,12 +64,10 @@ impl History {
         if tracking.is_some() && !is_shallow && !may_lag {
             return local_base.ok_or_else(not_here);
         }
-        match (remote_merge_base(remote, tips, target), local_base) {
-            (Ok(base), _) => self.ensure(&base),
-            // With the whole history, a base that lags only makes the change larger.
-            (Err(_), Some(base)) if !is_shallow => Ok(base),
-            (Err(cause), _) => Err(cause.help(DEEPER_CHECKOUT)),
-        }
+        // A base that lags would put others' lines into the change, so the local one is no fallback.
+        let base =
+            remote_merge_base(remote, tips, target).map_err(|cause| cause.help(DEEPER_CHECKOUT))?;
+        self.ensure(&base)
     }
 
     fn local_merge_base(

@@ -243,3 +243,25 @@ fn a_baseline_of_other_files_is_no_baseline() {
     project.write("old.info", ratio("/elsewhere/z.c", 1, 1));
     assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), ["baseline-missing"]);
 }
+
+#[test]
+fn a_harmless_edit_below_deleted_code_is_no_drop() {
+    let project = started();
+    project.write("a.c", source(1..=4) + "statement(9); // why\nstatement(10);\n");
+    project.write("c.info", ratio("a.c", 4, 6));
+    assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), NONE);
+}
+
+#[test]
+fn the_first_code_of_an_old_header_counts_toward_a_drop() {
+    let project = started();
+    project.write("a.h", "void f(void);\n");
+    project.commit();
+    project.write("a.h", "void f(void);\n".to_owned() + &source(21..=22));
+    project.write("c.info", ratio("a.c", 8, 10) + &section("a.h", &[(2, 0), (3, 0)]));
+    let verdict = compared(&project, &["--baseline", "old.info"]);
+    assert_eq!(
+        (findings(&verdict), &verdict["warnings"]),
+        (vec!["coverage-dropped".to_owned()], &json!([]))
+    );
+}

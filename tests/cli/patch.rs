@@ -261,3 +261,36 @@ fn an_empty_or_stale_diff_is_pointed_out() {
     let warnings = |diff| each(&verdict(&project, &["--diff", diff])["warnings"], "code").concat();
     assert_eq!(["empty", "stale"].map(warnings), ["empty-diff", "diff-mismatch"]);
 }
+
+#[test]
+fn a_recursive_diff_may_name_its_directories_from_outside() {
+    let project = changed("patch: {lines: 90}");
+    let hunk = "@@ -5,0 +6,3 @@\n+statement(101);\n+statement(102);\n+statement(103);\n";
+    let diff = |new: &str| format!("diff -ru ../old/a.c {new}\n--- ../old/a.c\n+++ {new}\n{hunk}");
+    for new in [&format!("{}/a.c", project.root.display()), "../project/a.c", "./a.c"] {
+        project.write("../x.diff", diff(new));
+        assert_eq!(
+            figures(&verdict(&project, &["--diff", "../x.diff"])["patch"])
+                .matches("lines 1/3")
+                .count(),
+            1,
+            "{new}"
+        );
+    }
+    let check = ["check", "c.info", "--diff", "../x.diff"];
+    project.write("../x.diff", diff("../other/b.c"));
+    project.run(&check).exits(2).says("`../other/b.c` is not a file of this checkout");
+    project.write("../x.diff", diff("./a.c") + "Nur in .: b.c.\n");
+    project.run(&check).exits(2).says("LC_ALL=C");
+}
+
+#[test]
+fn a_pull_request_run_on_its_base_is_no_pass() {
+    let project = changed("patch: {lines: 90}");
+    project.commit();
+    project.git(&["switch", "-q", "main"]);
+    let jenkins = [("JENKINS_URL", "x"), ("CHANGE_ID", "7"), ("CHANGE_TARGET", "main")];
+    Run::of(project.command(&["check", "c.info", "--base", "main"]).envs(jenkins))
+        .exits(2)
+        .says("its base is checked out");
+}

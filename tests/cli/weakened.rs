@@ -236,6 +236,13 @@ fn rules_are_compared_by_the_files_that_they_cover() {
             "{paths: src, lines: {max_uncovered: 9}}, {paths: lib, lines: {max_uncovered: 9}}",
             "rule `a` is removed",
         ),
+        ("{paths: src/a.c, patch: {lines: 1}}", "{paths: src, patch: {lines: 1}}", ""),
+        ("{lines: 100}", "{lines: {max_uncovered: 0}}", ""),
+        (
+            "{name: a, per: file, lines: 1}",
+            "{name: a, per: function, lines: 1}",
+            "rule `a`: code outside functions is no longer judged",
+        ),
         (
             "{name: a, unmeasured: error}",
             "{name: a, paths: '!lib/d.c', unmeasured: error}",
@@ -245,6 +252,33 @@ fn rules_are_compared_by_the_files_that_they_cover() {
         let found = edit(&project, &format!("rules: [{before}]"), &format!("rules: [{after}]"));
         assert_eq!(found.concat(), expected, "{before} to {after}");
     }
+}
+
+#[test]
+fn only_a_wider_waiver_exclusion_or_patch_is_a_weakening() {
+    let project = project();
+    let waived = |first, second| {
+        format!(
+            "rules: [{{name: {first}, paths: src, lines: 1}}, {{name: {second}, paths: lib, lines: 1}}]\nwaivers: [{{rule: a, reason: x}}]"
+        )
+    };
+    for (before, after, expected) in [
+        ("waivers: [{path: src, reason: x}]", "waivers: [{path: src/a.c, reason: x}]", 0),
+        ("waivers: [{path: src/a.c, reason: x}]", "waivers: [{path: src, reason: x}]", 1),
+        ("reports: a.info", "reports: ./a.info", 0),
+        ("exclude: {functions: 'f*y'}", "exclude: {functions: fy}", 0),
+        (&waived("a", "b"), &waived("b", "a"), 1),
+    ] {
+        assert_eq!(edit(&project, before, after).len(), expected, "{before} to {after}");
+    }
+    commit_policy(&project, "rules: [{name: a, paths: src, patch: {lines: 80}}]");
+    project.write(".covkeeper.yml", "rules: [{name: a, patch: {lines: 80}}]");
+    project.write("src/a.c", source((0..9).chain([99])));
+    project.write("lib/c.c", source(100..110));
+    assert_eq!(
+        weakenings(&project, &["--base", "HEAD"]),
+        ["rule `a`: it meets its floor only with the files that are added to it"]
+    );
 }
 
 #[test]

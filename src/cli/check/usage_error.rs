@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::audience::Audience;
-use super::format::Output;
+use super::format::{Format, Output};
 use crate::cli::console;
 use crate::cli::publish::{CommentOptions, When};
 use crate::diagnostic::Error;
@@ -26,7 +26,7 @@ pub fn after_usage_error(words: &[String], error: &Error) {
     let comment = CommentOptions::new(when, values("--comment-id").first().copied());
     let ci = forge::detect();
     let mut audience = Audience {
-        outputs: values("--output").into_iter().flat_map(Output::parse).collect(),
+        outputs: values("--output").into_iter().filter_map(intended_output).collect(),
         comment: &comment,
         workflow: ci.as_ref().and_then(|run| run.workflow.as_ref()),
     };
@@ -34,4 +34,13 @@ pub fn after_usage_error(words: &[String], error: &Error) {
         console::error(&refusal);
     }
     audience.tell_undecided(error);
+}
+
+/// With a misspelt format, a file that is there gets the error as text.
+fn intended_output(text: &str) -> Option<Output> {
+    if let Ok(output) = Output::parse(text) {
+        return Some(output);
+    }
+    let path = Path::new(text.split_once('=')?.1);
+    path.is_file().then(|| Output { format: Format::Text, path: path.to_owned() })
 }

@@ -30,7 +30,7 @@ pub fn describe(service: &'static str, workflow: Workflow) -> CiRun {
             })
         }
         Trigger::WorkflowRun(run) if run.event == "merge_group" => Event::Untold,
-        Trigger::AboutPullRequest(_) => Event::Untold,
+        Trigger::AboutPullRequest(_) => Event::PullRequest(PullRequest::default()),
         Trigger::WorkflowRun(_) | Trigger::Other(_) => Event::NoPullRequest,
         Trigger::Unreadable(cause) => Event::Unreadable(cause),
     };

@@ -31,7 +31,16 @@ fn event(variables: Variables<'_>) -> Event {
         (_, commit, None) if number.is_some() || source.ends_with("_request_event") => {
             Base::target(request("TARGET_BRANCH_NAME"), commit)
         }
+        // A branch's pipeline is the one that its open merge request shows.
+        _ if variables("CI_OPEN_MERGE_REQUESTS").is_some() && !is_on_default_branch(variables) => {
+            return Event::Untold;
+        }
         _ => return Event::NoPullRequest,
     };
     Event::pull_request(number, head, base)
+}
+
+fn is_on_default_branch(variables: Variables<'_>) -> bool {
+    variables("CI_COMMIT_BRANCH")
+        .is_some_and(|branch| Some(branch) == variables("CI_DEFAULT_BRANCH"))
 }

@@ -19,11 +19,21 @@ fn event(variables: Variables<'_>) -> Event {
             variables("ghprbActualCommit"),
             Base::target(variables("ghprbTargetBranch"), None),
         )
-    } else if variables("BRANCH_NAME")
-        .is_some_and(|name| !name.starts_with("PR-") && !name.starts_with("MR-"))
-    {
+    } else if is_branch_build(variables) {
         Event::NoPullRequest
     } else {
         Event::Untold
+    }
+}
+
+/// Plugins for Gerrit and GitLab build a review under its target's name.
+fn is_branch_build(variables: Variables<'_>) -> bool {
+    if variables("GERRIT_CHANGE_NUMBER").or_else(|| variables("gitlabMergeRequestIid")).is_some() {
+        return false;
+    }
+    match variables("BRANCH_NAME") {
+        Some(name) => !name.starts_with("PR-") && !name.starts_with("MR-"),
+        None => variables("GIT_BRANCH")
+            .is_some_and(|name| matches!(name.trim_start_matches("origin/"), "main" | "master")),
     }
 }

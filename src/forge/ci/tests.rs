@@ -85,17 +85,18 @@ fn a_run_has_no_pull_request_only_if_the_service_says_so() {
         "CIRCLECI=true CIRCLE_BRANCH=main",
         "BUILDKITE=true BUILDKITE_PULL_REQUEST=false",
         "JENKINS_URL=x BRANCH_NAME=main",
+        "JENKINS_URL=x GIT_BRANCH=origin/main",
     ] {
         assert_eq!(event(environment), Some(Event::NoPullRequest), "{environment}");
     }
     for environment in [
         "CI=1",
         "TEAMCITY_VERSION=2026.1",
-        "GITHUB_ACTIONS=true GITHUB_EVENT_NAME=workflow_dispatch GITHUB_REF=refs/pull/7/head",
         "TF_BUILD=True",
         "CIRCLECI=true CIRCLE_BRANCH=topic",
         "BUILDKITE=true",
-        "JENKINS_URL=x",
+        "JENKINS_URL=x GIT_BRANCH=origin/topic",
+        "GITLAB_CI=true CI_PIPELINE_SOURCE=push CI_COMMIT_BRANCH=topic CI_OPEN_MERGE_REQUESTS=o/r!7",
     ] {
         assert_eq!(event(environment), Some(Event::Untold), "{environment}");
     }
@@ -103,5 +104,8 @@ fn a_run_has_no_pull_request_only_if_the_service_says_so() {
     {
         assert!(matches!(event(environment), Some(Event::Unreadable(_))), "{environment}");
     }
+    let dispatched =
+        "GITHUB_ACTIONS=true GITHUB_EVENT_NAME=workflow_dispatch GITHUB_REF=refs/pull/7/head";
+    assert_eq!(event(dispatched), Some(Event::PullRequest(PullRequest::default())));
     assert_eq!([event(""), event("CI=false")], [None, None]);
 }

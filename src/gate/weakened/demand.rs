@@ -89,6 +89,14 @@ impl Demand<'_> {
                             .and_then(|after| after.loosened_by_unit(old.per, new.per)),
                     );
                 }
+                let is_now_per_function = new.per == Per::Function && old.per != Per::Function;
+                if found.is_empty()
+                    && is_now_per_function
+                    && !in_patch
+                    && !limit.metric.counts_functions()
+                {
+                    found.push(Loosening::OnlyFunctions);
+                }
             }
             Demand::Unmeasured { level, in_patch } => {
                 let after = if in_patch {
@@ -143,7 +151,17 @@ impl Limit {
             before,
             after,
         };
-        let Some(after) = self.counterpart(new) else { return vec![loosening(key, bound, None)] };
+        let Some(after) = self.counterpart(new) else {
+            // Where nothing may be uncovered, every floor and cap is met.
+            let allows_nothing = |other: &Limits| {
+                other.metric == metric
+                    && (other.max_uncovered == Some(0)
+                        || other.min == Some(Percent(10_000)) && other.grace == 0)
+            };
+            let is_implied =
+                matches!(key, "min" | "max_uncovered") && new.iter().any(allows_nothing);
+            return if is_implied { Vec::new() } else { vec![loosening(key, bound, None)] };
+        };
         let mut found = Vec::new();
         let is_looser =
             if kind == LimitKind::Floor { after.bound < bound } else { after.bound > bound };

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::coverage::{Coverage, Figures};
+use crate::coverage::{Coverage, Figure, MeasuredFile, Metric};
 use crate::gate::evidence::Evidence;
+use crate::gate::survivor::NewCode;
 use crate::gate::unmeasured::extension;
 use crate::policy::{Glob, GlobIndex, Globs, Policy};
 
@@ -16,6 +17,7 @@ pub type FileSet = BTreeSet<usize>;
 
 pub struct Files<'a> {
     coverage: &'a Coverage,
+    new_code: NewCode<'a>,
     /// Measured, tracked or changed.
     today: GlobIndex<'a>,
     /// Which of them a rule can bear on: not excluded, and of a kind that the reports measure.
@@ -48,7 +50,14 @@ impl<'a> Files<'a> {
         }
         departed.sort_unstable();
         let (departed, destinations) = departed.into_iter().unzip();
-        Files { coverage, today, is_source, departed: GlobIndex::new(departed), destinations }
+        Files {
+            coverage,
+            new_code: NewCode::new(evidence.change()),
+            today,
+            is_source,
+            departed: GlobIndex::new(departed),
+            destinations,
+        }
     }
 
     /// The source files under a rule's paths.
@@ -87,11 +96,19 @@ impl<'a> Files<'a> {
         self.today.paths()[file]
     }
 
-    pub fn figures(&self, files: &FileSet) -> Figures {
-        files
-            .iter()
-            .filter_map(|&at| self.coverage.file(self.path(at)))
-            .map(|file| &file.figures)
-            .sum()
+    /// Of all their code, or else of their new code.
+    pub fn figure(&self, files: &FileSet, metric: Metric, in_patch: bool) -> Figure {
+        let of_file = |file: &MeasuredFile| {
+            let all = file.figures.get(metric).unwrap_or_default();
+            if in_patch { all.without(self.new_code.old_code(file, metric)) } else { all }
+        };
+        files.iter().filter_map(|&at| self.coverage.file(self.path(at))).map(of_file).sum()
+    }
+
+    /// Whether `new` names only files that `old` did, and at least one.
+    pub fn is_within(&self, new: &Glob, old: &Glob) -> bool {
+        let [new, old] =
+            [new, old].map(|glob| Globs { positive: vec![glob.clone()], negative: Vec::new() });
+        !self.today.listed_by(&new).is_empty() && self.newly_listed(&old, &new).is_empty()
     }
 }

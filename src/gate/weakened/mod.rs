@@ -11,7 +11,9 @@ use self::files::Files;
 use self::rules::Rules;
 use super::evidence::Evidence;
 use super::weakening::Weakening;
-use crate::policy::{BaselineLevels, Exclusions, Policy, Waiver};
+use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, Waiver};
+use crate::repo::normalise;
+use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
     let Policy { reports, remap, exclude, rules, baseline, waivers } = old;
@@ -24,7 +26,9 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     found.extend(exclusions(exclude, &new.exclude, &files));
-    found.extend(added(&new.reports, reports).cloned().map(Weakening::ReportDropped));
+    for report in reports.iter().filter(|report| !is_expected(report, &new.reports)) {
+        found.push(Weakening::ReportDropped(report.clone()));
+    }
     // Either way, a remap can move files out of a rule or out of the project.
     found.extend(added(remap, &new.remap).map(|remap| Weakening::RemapAdded(remap.to_string())));
     found.extend(added(&new.remap, remap).map(|remap| Weakening::RemapRemoved(remap.to_string())));
@@ -37,8 +41,9 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     for waiver in new.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)) {
-        let old_rule = waiver.rule.as_deref().map(|name| new_rules.old_name(name));
-        let mut wider = waivers.iter().filter(|old| is_as_wide(old, waiver, old_rule)).peekable();
+        let old_rule = waiver.rule.as_deref().and_then(|name| new_rules.old_name(name));
+        let mut wider =
+            waivers.iter().filter(|old| is_as_wide(old, waiver, old_rule, &files)).peekable();
         if wider.peek().is_none() {
             found.push(Weakening::WaiverAdded(Box::new(waiver.clone())));
         } else if !wider
@@ -52,6 +57,20 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
 
 fn added<'a, T: PartialEq>(before: &'a [T], after: &'a [T]) -> impl Iterator<Item = &'a T> {
     after.iter().filter(|item| !before.contains(item))
+}
+
+/// A glob is no stand-in: it also matches once this report is missing.
+fn is_expected(report: &str, entries: &[String]) -> bool {
+    entries.iter().any(|entry| {
+        entry == report || normalise(&format!("{entry}/")) == normalise(&format!("{report}/"))
+    })
+}
+
+/// Whether `new` is `old`, or one name that a wildcard of `old` matched.
+fn selects_all(old: &Pattern, new: &Pattern) -> bool {
+    let is_plain_name = |text: &str| text.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_narrower = old.as_str().contains('*') && is_plain_name(new.as_str());
+    old == new || is_narrower && old.fit(&Candidate::new(new.as_str())).is_some()
 }
 
 fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weakening> {
@@ -69,9 +88,11 @@ fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weak
             }
         }
     }
-    found.extend(
-        added(functions, &new.functions).map(|pattern| Weakening::Excluded(pattern.to_string())),
-    );
+    for pattern in added(functions, &new.functions) {
+        if !functions.iter().any(|old| selects_all(old, pattern)) {
+            found.push(Weakening::Excluded(pattern.to_string()));
+        }
+    }
     if new.exception_branches && !exception_branches {
         found.push(Weakening::ExceptionBranchesExcluded);
     }
@@ -79,13 +100,17 @@ fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weak
 }
 
 /// Whether `old` shields all that `new` does. `new_rule` is the earlier name of the one that `new` names.
-fn is_as_wide(old: &Waiver, new: &Waiver, new_rule: Option<&str>) -> bool {
+fn is_as_wide(old: &Waiver, new: &Waiver, new_rule: Option<&str>, files: &Files<'_>) -> bool {
     let Waiver { function, path, rule, metric, code, reason: _, until: _ } = old;
     // Only a waiver with a code shields the findings which say that nothing was checked.
     let is_ordinary =
         |code: &String| !super::waiver::ONLY_BY_CODE.iter().any(|own| own.name() == *code);
-    (function.is_none() || *function == new.function)
-        && (path.is_none() || *path == new.path)
+    let is_within =
+        |old: &Glob| new.path.as_ref().is_some_and(|new| new == old || files.is_within(new, old));
+    function
+        .as_ref()
+        .is_none_or(|old| new.function.as_ref().is_some_and(|new| selects_all(old, new)))
+        && path.as_ref().is_none_or(is_within)
         && (rule.is_none() || rule.as_deref() == new_rule)
         && (metric.is_none() || *metric == new.metric)
         && (*code == new.code || code.is_none() && new.code.as_ref().is_some_and(is_ordinary))

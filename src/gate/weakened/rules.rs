@@ -43,9 +43,14 @@ impl<'a> Rules<'a> {
         rules
     }
 
-    /// What the rule that now has this name was called.
-    pub fn old_name(&self, name: &'a str) -> &'a str {
-        self.predecessors.get(name).map_or(name, |rule| &rule.name)
+    /// The old rule that a waiver had to name to shield what one for this name now does. There is
+    /// none if the name has gone to other files.
+    pub fn old_name(&self, name: &'a str) -> Option<&'a str> {
+        let Some(old) = self.predecessors.get(name) else { return Some(name) };
+        let new = &self.rules[self.by_name[name]];
+        let has_same_files = old.paths == new.paths
+            || self.covered_by(new).is_subset(&self.files.formerly_under(&old.paths));
+        has_same_files.then_some(&old.name)
     }
 
     fn covered_by(&self, rule: &Rule) -> &FileSet {
@@ -58,14 +63,16 @@ impl<'a> Rules<'a> {
             return Some(&self.rules[at]);
         }
         let files = self.files.formerly_under(&old.paths);
-        let has_same_files = |new: &&Rule| {
-            new.paths == old.paths || !files.is_empty() && *self.covered_by(new) == files
+        let has_its_files = |new: &&Rule| {
+            new.paths == old.paths || !files.is_empty() && self.covered_by(new).is_superset(&files)
         };
         let differences = |new: &&Rule| {
             demands(old).into_iter().flat_map(|demand| demand.loosened(old, new)).count()
         };
         let unclaimed = self.rules.iter().filter(|new| !self.predecessors.contains_key(&*new.name));
-        unclaimed.filter(has_same_files).min_by_key(differences)
+        unclaimed
+            .filter(has_its_files)
+            .min_by_key(|new| (differences(new), self.covered_by(new).len()))
     }
 
     pub fn loosenings(&self, old: &Rule) -> Vec<Loosening> {
@@ -114,18 +121,14 @@ impl<'a> Rules<'a> {
             return Some(Loosening::FilesDropped(dropped));
         }
         // More files ask more, unless they are what lifts a total over its floor.
-        let Demand::Limit { limit, in_patch: false } = demand else { return None };
+        let Demand::Limit { limit, in_patch } = demand else { return None };
         let (LimitKind::Floor, Bound::Percent(minimum), Per::Total) =
             (limit.kind, limit.bound, old.per)
         else {
             return None;
         };
-        let is_met = |files| {
-            self.files
-                .figures(files)
-                .get(limit.metric)
-                .is_none_or(|figure| figure.needed_for(minimum) == 0)
-        };
+        let is_met =
+            |files| self.files.figure(files, limit.metric, in_patch).needed_for(minimum) == 0;
         (!is_met(before) && is_met(after)).then_some(Loosening::Diluted)
     }
 

@@ -34,6 +34,7 @@ fn of_rule(loosening: &Loosening) -> String {
         Loosening::SmallerUnits => {
             "it is judged on smaller units, each with the whole allowance".to_owned()
         }
+        Loosening::OnlyFunctions => "code outside functions is no longer judged".to_owned(),
         Loosening::FilesDropped(paths) => format!("it no longer covers {}", listed(paths, 2)),
         Loosening::Diluted => {
             "it meets its floor only with the files that are added to it".to_owned()

@@ -128,7 +128,7 @@ impl<'a> Store<'a> {
         let local = outdated(&self.history.git)?;
         let commands: String = local.iter().map(|name| format!("delete {name}\n")).collect();
         self.history.git.feed(&["update-ref", "--stdin"], commands.as_bytes())?;
-        let Some(remote) = self.history.remote.as_ref().filter(|_| on_remote) else {
+        let (Some(remote), true) = (&self.history.remote, on_remote) else {
             return Ok(local.len());
         };
         if self.remote()?.len() <= keep {

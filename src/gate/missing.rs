@@ -1,12 +1,12 @@
 //! What a missing piece of evidence costs: the verdict if the policy needs it, else a warning.
 
 use super::evidence::{Cause, Evidence, Piece, PullRequestCode, Reason};
-use crate::change::Change;
+use crate::change::Unshown;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::policy::{GlobIndex, Policy, Rule};
 
-pub fn weigh(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
+pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     // Listed in full, so that a new piece can't be added without a cost.
     let Evidence {
         coverage,
@@ -22,9 +22,9 @@ pub fn weigh(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     } = evidence;
     let any_rule = |test: fn(&Rule) -> bool| policy.rules.iter().any(test);
     let compares = any_rule(Rule::needs_baseline);
-    let mut doubts = Doubts::default();
+    let mut costs = Costs::default();
 
-    doubts.about_checkout(pull_request, evidence)?;
+    costs.about_checkout(pull_request, evidence)?;
     match change {
         Piece::Unavailable(Cause::Untold(error)) => {
             if any_rule(|rule| rule.patch.is_some())
@@ -33,47 +33,54 @@ pub fn weigh(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
                 return Err(error.clone());
             }
             if compares {
-                doubts.warn(
+                costs.warn(
                     WarningCode::ChangeUnavailable,
                     "taking the sources to be unchanged",
                     error,
                 );
             }
         }
-        _ => doubts.about(
+        _ => costs.about(
             change,
             any_rule(Rule::needs_change),
             WarningCode::ChangeUnavailable,
             "the change",
         )?,
     }
-    doubts.about(baseline, compares, WarningCode::BaselineUnavailable, "the baseline")?;
+    costs.about(baseline, compares, WarningCode::BaselineUnavailable, "the baseline")?;
     let needs_files = any_rule(|rule| rule.unmeasured.is_some())
         || compares && evidence.baseline().is_some()
-        || evidence.change().is_some_and(|change| !change.unshown.is_empty());
-    doubts.about(
+        || any_rule(Rule::needs_change)
+            && evidence.change().is_some_and(|change| !change.unshown.is_empty());
+    costs.about(
         tracked,
         needs_files,
         WarningCode::CheckoutUnavailable,
         "the list of the checkout's files",
     )?;
-    doubts.about(commit, false, WarningCode::CheckoutUnavailable, "the commit's id")?;
+    costs.about(commit, false, WarningCode::CheckoutUnavailable, "the commit's id")?;
     if let Piece::Unavailable(cause) = base_policy {
         let consequence = "the change may weaken the policy, whose earlier version can't be read";
-        doubts.warn(WarningCode::BasePolicyUnavailable, consequence, cause.error());
+        costs.warn(WarningCode::BasePolicyUnavailable, consequence, cause.error());
     }
     for change in [evidence.change(), evidence.change_since_baseline()].into_iter().flatten() {
-        refuse_unshown(policy, coverage, change)?;
+        refuse_unshown(policy, coverage, change.unshown.iter())?;
+        if let Some(baseline) = evidence.baseline() {
+            // A submodule that is still there may have dropped out of the reports.
+            let remaining =
+                change.unshown.iter().filter(|unshown| evidence.is_tracked(&unshown.path));
+            refuse_unshown(policy, &baseline.coverage, remaining)?;
+        }
     }
-    Ok(doubts.warnings)
+    Ok(costs.warnings)
 }
 
 #[derive(Default)]
-struct Doubts {
+struct Costs {
     warnings: Vec<Warning>,
 }
 
-impl Doubts {
+impl Costs {
     fn about<T>(
         &mut self,
         piece: &Piece<T>,
@@ -107,8 +114,7 @@ impl Doubts {
             Piece::NotApplicable(_) => return Ok(()),
             Piece::Present(PullRequestCode::CheckedOut { since_head, .. }) => {
                 if let Piece::Unavailable(cause) = since_head {
-                    let consequence =
-                        "lines are numbered as in the merge commit, not the pull request's head";
+                    let consequence = "the checkout can't be compared with the pull request's head, so lines are numbered as they are here";
                     self.warn(WarningCode::HeadUnavailable, consequence, cause.error());
                 }
                 return Ok(());
@@ -143,12 +149,13 @@ fn compares_without_change(evidence: &Evidence<'_>) -> bool {
     baseline.change.is_some() || baseline.coverage.paths().iter().all(is_here)
 }
 
-fn refuse_unshown(policy: &Policy, coverage: &Coverage, change: &Change) -> Result<()> {
-    if change.unshown.is_empty() {
-        return Ok(());
-    }
-    let measured = GlobIndex::new(coverage.paths());
-    for unshown in &change.unshown {
+fn refuse_unshown<'a>(
+    policy: &Policy,
+    coverage: &Coverage,
+    all: impl Iterator<Item = &'a Unshown>,
+) -> Result<()> {
+    let measured = std::cell::LazyCell::new(|| GlobIndex::new(coverage.paths()));
+    for unshown in all {
         let hidden = measured.at_or_under(&unshown.path);
         let hidden = GlobIndex::new(hidden.into_iter().map(|at| measured.paths()[at]).collect());
         if hidden.paths().is_empty() {

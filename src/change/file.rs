@@ -1,0 +1,107 @@
+//! What a change does to one file.
+
+/// The lines from `.0` to `.1`, inclusive.
+pub type Range = (u32, u32);
+
+/// One run of removed and added lines, without context.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edit {
+    /// The first removed line, or the old line before which the added ones go.
+    pub old_start: u32,
+    pub new_start: u32,
+    pub removed: Vec<Box<[u8]>>,
+    pub added: Vec<Box<[u8]>>,
+}
+
+impl Edit {
+    /// Where lines are deleted above an edited one, it is the last of both sides that belong together.
+    fn is_alike_at_its_end(&self) -> bool {
+        let likeness = |old: Option<&Box<[u8]>>, new: Option<&Box<[u8]>>| {
+            let (Some(old), Some(new)) = (old, new) else { return 0 };
+            let start = old.iter().zip(new.iter()).take_while(|(a, b)| a == b).count();
+            let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+            (start + end) * 100 / old.len().max(1)
+        };
+        likeness(self.removed.last(), self.added.last())
+            > likeness(self.removed.first(), self.added.first())
+    }
+
+    pub fn old_end(&self) -> u32 {
+        self.old_start.saturating_add(self.removed.len() as u32)
+    }
+
+    pub fn new_end(&self) -> u32 {
+        self.new_start.saturating_add(self.added.len() as u32)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FileChange {
+    /// `None` if the file is new, or was outside the root.
+    pub old_path: Option<String>,
+    /// `None` if the file is deleted, or is now outside the root.
+    pub path: Option<String>,
+    /// The diff says that it changed, but not how.
+    pub is_binary: bool,
+    /// Added lines that were not merely moved, in order.
+    pub new_code: Vec<Range>,
+    pub(super) edits: Vec<Edit>,
+    /// Blocks that left this file's old text, by old line.
+    pub(super) moves: Vec<Move>,
+    /// How many of its added lines were moved here.
+    pub(super) moved_in: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Move {
+    pub from: u32,
+    pub length: u32,
+    /// The index of the file that it went to.
+    pub file: usize,
+    pub to: u32,
+}
+
+impl FileChange {
+    /// The new line that takes the place of an edited one, where there is one.
+    pub fn replacement(&self, line: u32) -> Option<(&str, u32)> {
+        let edit =
+            self.edits[..self.edits.partition_point(|edit| edit.old_start <= line)].last()?;
+        if line >= edit.old_end() || edit.added.is_empty() {
+            return None;
+        }
+        let new = if edit.is_alike_at_its_end() {
+            edit.new_end().checked_sub(edit.old_end() - line)?
+        } else {
+            edit.new_start.checked_add(line - edit.old_start)?
+        };
+        if !(edit.new_start..edit.new_end()).contains(&new) || !self.touches((new, new)) {
+            return None;
+        }
+        Some((self.path.as_deref()?, new))
+    }
+
+    /// The old number of a line that the change left alone.
+    pub fn old_line(&self, line: u32) -> Option<u32> {
+        let before = self.edits[..self.edits.partition_point(|edit| edit.new_start <= line)].last();
+        before.map_or(Some(line), |edit| {
+            line.checked_sub(edit.new_end())?.checked_add(edit.old_end())
+        })
+    }
+
+    /// The file's old text, from its new one; `None` if that is not the text that the diff made.
+    pub fn undo(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let mut lines: Vec<&[u8]> = text.split(|&byte| byte == b'\n').collect();
+        for edit in self.edits.iter().rev() {
+            let range = (edit.new_start as usize).checked_sub(1)?..edit.new_end() as usize - 1;
+            let current = lines.get(range.clone())?.iter().map(|line| line.trim_ascii_end());
+            current.eq(edit.added.iter().map(|line| line.trim_ascii_end())).then_some(())?;
+            lines.splice(range, edit.removed.iter().map(|line| &**line));
+        }
+        Some(lines.join(&b'\n'))
+    }
+
+    pub fn touches(&self, (first, last): Range) -> bool {
+        let next = self.new_code.get(self.new_code.partition_point(|range| range.1 < first));
+        next.is_some_and(|range| range.0 <= last)
+    }
+}
