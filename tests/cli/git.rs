@@ -1,7 +1,6 @@
 //! A git that hangs or fails, locks that are held, submodules, and the many shapes of a checkout.
 
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::json;
 
@@ -21,48 +20,16 @@ fn published(policy: &str) -> Project {
         ("c.info", &ratio("a.c", 10, 10)),
     ]);
     project.commit();
-    project.git(&["init", "-q", "--bare", "-b", "main", "../remote.git"]);
-    project.git(&["remote", "add", "origin", &remote_url(&project)]);
-    project.git(&["push", "-q", "origin", "main"]);
+    publish(&project);
     project
-}
-
-fn remote_url(project: &Project) -> String {
-    format!("file://{}", project.root.with_file_name("remote.git").display())
 }
 
 fn guarding_losses() -> Project {
     published("rules: [{lines: {max_lost: 0}}]")
 }
 
-fn baseline_ref(project: &Project) -> String {
-    format!("refs/covkeeper/default/{}", project.git(&["rev-parse", "HEAD"]))
-}
-
-fn script(project: &Project, path: &str, body: &str) {
-    project.write(path, format!("#!/bin/sh\n{body}\n"));
-    std::fs::set_permissions(project.root.join(path), PermissionsExt::from_mode(0o755)).unwrap();
-}
-
-/// covkeeper with a git that first runs `prelude`, in which `$PROJECT` is the project's directory.
-fn with_git(project: &Project, prelude: &str, arguments: &[&str]) -> Command {
-    script(project, "../bin/git", &format!("PATH=${{PATH#*:}}\n{prelude}\nexec git \"$@\""));
-    let bin = project.root.with_file_name("bin");
-    let mut command = project.command(arguments);
-    command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
-    command.env("PROJECT", &project.root);
-    command
-}
-
 /// Stands for an ssh that holds git's standard error until the test is over.
 const LINGER: &str = r#"while [ -d "$PROJECT" ]; do sleep 1; done"#;
-
-fn damage(project: &Project, object: &str) {
-    let id = project.git(&["rev-parse", object]);
-    let path = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
-    std::fs::remove_file(project.root.join(&path)).unwrap();
-    project.write(&path, "damaged");
-}
 
 #[test]
 fn a_silent_git_is_given_up_once_and_what_it_started_is_not_waited_for() {

@@ -28,6 +28,18 @@ pub fn ratio(path: &str, covered: u32, total: u32) -> String {
     section(path, &(1..=total).map(|line| (line, u64::from(line <= covered))).collect::<Vec<_>>())
 }
 
+/// An LCOV section of consecutive functions, each as its name, length and hits.
+pub fn functions(path: &str, functions: &[(&str, u32, u64)]) -> String {
+    let (mut records, mut first) = (String::new(), 1);
+    for (name, length, hits) in functions {
+        let last = first + length - 1;
+        records += &format!("FN:{first},{last},{name}\nFNDA:{hits},{name}\n");
+        records.extend((first..=last).map(|line| format!("DA:{line},{hits}\n")));
+        first = last + 1;
+    }
+    format!("SF:{path}\n{records}end_of_record\n")
+}
+
 pub fn isolated(program: &str, directory: &Path) -> Command {
     let mut command = Command::new(program);
     command.current_dir(directory).env_clear().env("GIT_CONFIG_NOSYSTEM", "1");
@@ -131,6 +143,48 @@ pub fn git(directory: &Path, arguments: &[&str]) -> String {
     let mut command = isolated("git", directory);
     command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]).args(arguments);
     Run::of(&mut command).exits(0).stdout.trim().to_owned()
+}
+
+/// Makes a bare repository the remote `origin`, and pushes `main` to it.
+pub fn publish(project: &Project) {
+    project.git(&["init", "-q", "--bare", "-b", "main", "../remote.git"]);
+    project.git(&["remote", "add", "origin", &remote_url(project)]);
+    project.git(&["push", "-q", "origin", "main"]);
+}
+
+pub fn remote_url(project: &Project) -> String {
+    format!("file://{}", project.root.with_file_name("remote.git").display())
+}
+
+#[cfg(unix)]
+pub fn baseline_ref(project: &Project) -> String {
+    format!("refs/covkeeper/default/{}", project.git(&["rev-parse", "HEAD"]))
+}
+
+#[cfg(unix)]
+pub fn script(project: &Project, path: &str, body: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    project.write(path, format!("#!/bin/sh\n{body}\n"));
+    std::fs::set_permissions(project.root.join(path), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// covkeeper with a git that first runs `prelude`, in which `$PROJECT` is the project's directory.
+#[cfg(unix)]
+pub fn with_git(project: &Project, prelude: &str, arguments: &[&str]) -> Command {
+    script(project, "../bin/git", &format!("PATH=${{PATH#*:}}\n{prelude}\nexec git \"$@\""));
+    let bin = project.root.with_file_name("bin");
+    let mut command = project.command(arguments);
+    command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    command.env("PROJECT", &project.root);
+    command
+}
+
+#[cfg(unix)]
+pub fn damage(project: &Project, object: &str) {
+    let id = project.git(&["rev-parse", object]);
+    let path = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
+    std::fs::remove_file(project.root.join(&path)).unwrap();
+    project.write(&path, "damaged");
 }
 
 pub struct Run {
