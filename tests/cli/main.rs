@@ -6,6 +6,8 @@ mod baseline;
 mod check;
 mod contracts;
 mod docs;
+#[cfg(unix)]
+mod doubt;
 mod exports;
 mod formats;
 mod genhtml;
