@@ -22,6 +22,7 @@ mod merge;
 mod mock_github;
 mod output;
 mod patch;
+mod patch_units;
 mod paths;
 mod policy;
 #[cfg(unix)]
@@ -31,4 +32,6 @@ mod require;
 mod saves;
 mod structure;
 mod support;
+mod unshown;
+mod waived_items;
 mod weakened;
