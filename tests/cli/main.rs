@@ -30,6 +30,7 @@ mod progress;
 mod released;
 mod require;
 mod saves;
+mod stale_outputs;
 mod structure;
 mod support;
 mod unshown;
