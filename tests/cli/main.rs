@@ -30,6 +30,7 @@ mod progress;
 mod released;
 mod require;
 mod saves;
+mod services;
 mod stale_outputs;
 mod structure;
 mod support;
