@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::yaml::{Step, locate};
+use super::yaml::Layout;
 use super::{Limits, Policy};
 
 pub struct Edit {
@@ -17,8 +17,12 @@ pub struct Edit {
 pub fn with_limits(text: &str, policy: &Policy, wanted: &[Vec<Limits>]) -> (String, Vec<Edit>) {
     // By place, because an anchor lets several rules share one number; the loosest wish wins.
     let mut numbers = BTreeMap::<(usize, usize), (i128, Edit)>::new();
-    let has_anchors = text.contains('&');
-    for (index, (rule, wanted)) in policy.rules.iter().zip(wanted).enumerate() {
+    let layout = Layout::of(text);
+    let written = match layout.as_ref().and_then(|layout| layout.get("rules")) {
+        Some(Layout::List(rules)) => &rules[..],
+        _ => &[],
+    };
+    for ((rule, wanted), written) in policy.rules.iter().zip(wanted).zip(written) {
         for (old, new) in rule.limits.iter().zip(wanted) {
             let floor = old.min.zip(new.min).map(|(old, new)| {
                 ("min", old.to_json().to_string(), new.to_json().to_string(), i128::from(new.0))
@@ -26,18 +30,11 @@ pub fn with_limits(text: &str, policy: &Policy, wanted: &[Vec<Limits>]) -> (Stri
             let ceiling = old.max_uncovered.zip(new.max_uncovered).map(|(old, new)| {
                 ("max_uncovered", old.to_string(), new.to_string(), -i128::from(new))
             });
-            for (key, from, to, strictness) in floor
-                .into_iter()
-                .chain(ceiling)
-                .filter(|(_, from, to, _)| from != to || has_anchors)
-            {
-                let path = [
-                    Step::ValueOf("rules"),
-                    Step::Item(index),
-                    Step::ValueOf(old.metric.key()),
-                    Step::ValueOf(key),
-                ];
-                let Some(place) = number_at(text, locate(text, &path)) else { continue };
+            let Some(limits) = written.get(old.metric.key()) else { continue };
+            for (key, from, to, strictness) in floor.into_iter().chain(ceiling) {
+                // `lines: 80` is short for `lines: {min: 80}`.
+                let Layout::Scalar(scalar) = limits.get(key).unwrap_or(limits) else { continue };
+                let Some(place) = number_at(text, scalar.clone()) else { continue };
                 if numbers.get(&place).is_none_or(|(known, _)| strictness < *known) {
                     numbers.insert(
                         place,
@@ -56,23 +53,21 @@ pub fn with_limits(text: &str, policy: &Policy, wanted: &[Vec<Limits>]) -> (Stri
         }
     }
     numbers.retain(|_, (_, edit)| edit.from != edit.to);
-    let mut text = text.to_owned();
-    numbers
-        .iter()
-        .rev()
-        .for_each(|((start, end), (_, edit))| text.replace_range(start..end, &edit.to));
-    (text, numbers.into_values().map(|(_, edit)| edit).collect())
+    let (mut edited, mut copied) = (String::new(), 0);
+    for (&(start, end), (_, edit)) in &numbers {
+        edited += &text[copied..start];
+        edited += &edit.to;
+        copied = end;
+    }
+    edited += &text[copied..];
+    (edited, numbers.into_values().map(|(_, edit)| edit).collect())
 }
 
-/// The digits of `80`, `"80%"` or `&floor 80`.
-fn number_at(text: &str, token: std::ops::Range<usize>) -> Option<(usize, usize)> {
-    let written = &text[token.clone()];
-    let value = written
-        .strip_prefix('&')
-        .map_or(Some(written), |anchored| Some(anchored.split_once(' ')?.1))?;
-    let value = value.trim_start_matches([' ', '"', '\'']);
+/// The digits of `80` or `80%`.
+fn number_at(text: &str, scalar: std::ops::Range<usize>) -> Option<(usize, usize)> {
+    let value = text[scalar.clone()].trim_start_matches(' ');
     let length = value.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(value.len());
-    let start = token.end - value.len();
-    (length > 0 && value[length..].chars().all(|c| " %\"'".contains(c)))
+    let start = scalar.end - value.len();
+    (length > 0 && value[length..].chars().all(|c| " %".contains(c)))
         .then_some((start, start + length))
 }

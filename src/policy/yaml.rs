@@ -105,6 +105,85 @@ pub fn locate(text: &str, path: &[Step<'_>]) -> Range<usize> {
     )
 }
 
+/// A document's shape, with the place where each scalar is written.
+pub enum Layout {
+    /// For an alias, its anchor's.
+    Scalar(Range<usize>),
+    List(Vec<Layout>),
+    /// Without the keys that come through `<<`.
+    Mapping(Vec<(String, Layout)>),
+    /// Such as a scalar with escapes, whose text is not its value.
+    Other,
+}
+
+impl Layout {
+    /// For many places at once, where `locate` would parse the text for each.
+    pub fn of(text: &str) -> Option<Layout> {
+        let value = serde_yaml::from_str(text).ok()?;
+        Outline { text, value: &value }.deserialize(serde_yaml::Deserializer::from_str(text)).ok()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Layout> {
+        let Layout::Mapping(entries) = self else { return None };
+        entries.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+}
+
+/// Reads the text again, guided by its value. A scalar that is asked for as text is lent from the
+/// source, so its address gives its place.
+struct Outline<'a> {
+    text: &'a str,
+    value: &'a Value,
+}
+
+impl<'de> DeserializeSeed<'de> for Outline<'_> {
+    type Value = Layout;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Layout, D::Error> {
+        match self.value {
+            Value::Sequence(_) | Value::Mapping(_) => deserializer.deserialize_any(self),
+            Value::Number(_) | Value::String(_) => deserializer.deserialize_str(self),
+            _ => deserializer.deserialize_ignored_any(IgnoredAny).map(|_| Layout::Other),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Outline<'_> {
+    type Value = Layout;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("what the first reading found")
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, scalar: &'de str) -> Result<Layout, E> {
+        if !self.text.as_bytes().as_ptr_range().contains(&scalar.as_ptr()) {
+            return Ok(Layout::Other);
+        }
+        let start = scalar.as_ptr().addr() - self.text.as_ptr().addr();
+        Ok(Layout::Scalar(start..start + scalar.len()))
+    }
+
+    fn visit_str<E: de::Error>(self, _: &str) -> Result<Layout, E> {
+        Ok(Layout::Other)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Layout, A::Error> {
+        let mut list = Vec::new();
+        for value in self.value.as_sequence().into_iter().flatten() {
+            list.extend(items.next_element_seed(Outline { value, ..self })?);
+        }
+        Ok(Layout::List(list))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Layout, A::Error> {
+        let mut mapping = Vec::new();
+        for (_, value) in self.value.as_mapping().into_iter().flatten() {
+            mapping.extend(entries.next_entry_seed(KeyUnless(None), Outline { value, ..self })?);
+        }
+        Ok(Layout::Mapping(mapping))
+    }
+}
+
 /// The scalar, or the first key of the mapping, that starts at `offset`.
 pub fn token_at(text: &str, offset: usize) -> Range<usize> {
     let start = text.floor_char_boundary(offset);
