@@ -1,16 +1,23 @@
 //! Path globs: anchored at the root, with `*` stopping at `/`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use globset::{ErrorKind, GlobBuilder, GlobMatcher};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A compiled glob takes tens of kilobytes, so only this many are kept.
+const MOST_MATCHERS: usize = 256;
+/// Of all the remembered matches together.
+const MOST_REMEMBERED: usize = 4 << 20;
+/// Indexing the paths costs about as much as reading them all this many times.
+const SCANS_PER_INDEX: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Glob(String);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Globs {
     pub positive: Vec<Glob>,
     /// Written with `!`; they win in any order.
@@ -23,6 +30,30 @@ fn has_wildcard(text: &str) -> bool {
 
 fn build(text: &str) -> Result<globset::Glob, globset::Error> {
     GlobBuilder::new(text).literal_separator(true).backslash_escape(true).build()
+}
+
+/// A path that the glob matches holds a text from each of these lists.
+fn fixed_parts(glob: &str) -> Vec<Vec<&str>> {
+    // `/**/` may stand for one slash, or at the start for none.
+    fn between_wildcards(text: &str) -> impl Iterator<Item = &str> {
+        text.split("**").flat_map(|part| part.trim_matches('/').split(['*', '?']))
+    }
+    let special = ['[', '{', '\\'];
+    let (start, mut rest) = glob.split_at(glob.find(special).unwrap_or(glob.len()));
+    let mut parts: Vec<_> = between_wildcards(start).map(|part| vec![part]).collect();
+    while let Some((group, after)) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'))
+        && !group.contains(special)
+    {
+        let longest = |choice| between_wildcards(choice).max_by_key(|part| part.len());
+        parts.push(group.split(',').filter_map(longest).collect());
+        let (plain, later) = after.split_at(after.find(special).unwrap_or(after.len()));
+        parts.extend(between_wildcards(plain).map(|part| vec![part]));
+        rest = later;
+    }
+    if let Some(last) = rest.rfind([']', '}', '\\']) {
+        parts.extend(between_wildcards(&rest[last + 1..]).map(|part| vec![part]));
+    }
+    parts
 }
 
 impl Glob {
@@ -57,17 +88,24 @@ impl Globs {
 /// Sorted paths to match globs against.
 ///
 /// A glob's literal start is found by bisection, and only the rest (`**/*.cpp`) is compiled, once
-/// for all the globs that share it. Thousands of rules therefore cost little more than one.
+/// for all the globs that share it. Globs that start with a wildcard are tried only on the paths
+/// that hold their fixed text. Thousands of rules therefore cost little more than one.
 pub struct GlobIndex<'a> {
     paths: Vec<&'a str>,
     matchers: RefCell<HashMap<String, Option<GlobMatcher>>>,
     matches: RefCell<HashMap<String, Rc<[usize]>>>,
+    remembered: Cell<usize>,
+    /// How many paths have been read for want of `by_trigram`.
+    scanned: Cell<usize>,
+    /// The paths that hold each run of three bytes, in order.
+    by_trigram: OnceCell<HashMap<&'a [u8], Vec<u32>>>,
 }
 
 impl<'a> GlobIndex<'a> {
     pub fn new(paths: Vec<&'a str>) -> Self {
         debug_assert!(paths.is_sorted());
-        GlobIndex { paths, matchers: RefCell::default(), matches: RefCell::default() }
+        let (matchers, matches, remembered, scanned, by_trigram) = Default::default();
+        GlobIndex { paths, matchers, matches, remembered, scanned, by_trigram }
     }
 
     pub fn paths(&self) -> &[&'a str] {
@@ -84,20 +122,34 @@ impl<'a> GlobIndex<'a> {
 
     /// As `covered_by`, but none if there is no positive glob.
     pub fn listed_by(&self, globs: &Globs) -> Vec<usize> {
-        let mut indexes = Vec::new();
-        globs.positive.iter().for_each(|glob| indexes.extend_from_slice(&self.matching(glob)));
-        if globs.positive.len() > 1 {
-            indexes.sort();
-            indexes.dedup();
+        self.without(self.matching_any(&globs.positive), &globs.negative)
+    }
+
+    fn matching_any(&self, globs: &[Glob]) -> Vec<usize> {
+        if let [only] = globs {
+            return self.matching(only).to_vec();
         }
-        self.without(indexes, &globs.negative)
+        let mut indexes = HashSet::default();
+        for glob in globs {
+            indexes.extend(self.matching(glob).iter().copied());
+        }
+        let mut indexes = Vec::from_iter(indexes);
+        indexes.sort_unstable();
+        indexes
     }
 
     fn without(&self, mut indexes: Vec<usize>, negative: &[Glob]) -> Vec<usize> {
+        let mut left_out = HashSet::default();
         for glob in negative {
-            let left_out = self.matching(glob);
-            indexes.retain(|index| left_out.binary_search(index).is_err());
+            let matching = self.matching(glob);
+            // Through the shorter list, since either many globs or many rules may come here.
+            if matching.len() < indexes.len() {
+                left_out.extend(matching.iter().copied());
+            } else {
+                indexes.retain(|index| matching.binary_search(index).is_err());
+            }
         }
+        indexes.retain(|index| !left_out.contains(index));
         indexes
     }
 
@@ -106,7 +158,10 @@ impl<'a> GlobIndex<'a> {
             return known.clone();
         }
         let found: Rc<[usize]> = self.search(&glob.0).into();
-        self.matches.borrow_mut().insert(glob.0.clone(), found.clone());
+        if self.remembered.get() + found.len() <= MOST_REMEMBERED {
+            self.remembered.update(|count| count + found.len());
+            self.matches.borrow_mut().insert(glob.0.clone(), found.clone());
+        }
         found
     }
 
@@ -150,20 +205,92 @@ impl<'a> GlobIndex<'a> {
             return beneath.collect();
         }
         let rest = if rest.ends_with('/') { format!("{rest}**") } else { rest.to_owned() };
+        let mut found = self.candidates(&rest, beneath);
+        if found.is_empty() {
+            return found;
+        }
         let mut matchers = self.matchers.borrow_mut();
+        if matchers.len() >= MOST_MATCHERS {
+            matchers.clear();
+        }
         let matcher = matchers
             .entry(rest)
             .or_insert_with_key(|rest| Some(build(rest).ok()?.compile_matcher()));
-        let matches = |index: &usize| {
-            matcher.as_ref().is_some_and(|m| m.is_match(&self.paths[*index][prefix.len()..]))
-        };
-        beneath.filter(matches).collect()
+        let Some(matcher) = matcher else { return Vec::new() };
+        found.retain(|&index| matcher.is_match(&self.paths[index][prefix.len()..]));
+        found
     }
+
+    /// Those of the paths that hold the glob's fixed text.
+    fn candidates(&self, glob: &str, among: Range<usize>) -> Vec<usize> {
+        let parts = fixed_parts(glob);
+        let mut found = self.by_rarest_part(&parts, &among).unwrap_or_else(|| among.collect());
+        self.scanned.update(|count| count + found.len());
+        for choices in &parts {
+            found.retain(|&index| choices.iter().any(|text| self.paths[index].contains(text)));
+        }
+        found
+    }
+
+    /// `None` if reading all the paths in the range is as quick.
+    fn by_rarest_part(&self, parts: &[Vec<&str>], among: &Range<usize>) -> Option<Vec<usize>> {
+        if self.scanned.get() < SCANS_PER_INDEX * self.paths.len() {
+            return None;
+        }
+        let by_trigram = self.by_trigram.get_or_init(|| by_trigram(&self.paths));
+        let may_hold = |text: &&str| {
+            let holders = |trigram| by_trigram.get(trigram).map_or(&[][..], Vec::as_slice);
+            text.as_bytes().windows(3).map(holders).min_by_key(|holders| holders.len())
+        };
+        let size = |lists: &Vec<&[u32]>| lists.iter().map(|list| list.len()).sum::<usize>();
+        let lists = parts.iter().filter_map(|choices| choices.iter().map(may_hold).collect());
+        let rarest = lists.min_by_key(size).filter(|rarest| size(rarest) < among.len())?;
+        let mut found: Vec<_> = rarest.into_iter().flatten().map(|&at| at as usize).collect();
+        found.retain(|index| among.contains(index));
+        found.sort_unstable();
+        found.dedup();
+        Some(found)
+    }
+}
+
+fn by_trigram<'a>(paths: &[&'a str]) -> HashMap<&'a [u8], Vec<u32>> {
+    let mut holders = HashMap::<_, Vec<u32>>::default();
+    for (index, path) in (0..).zip(paths) {
+        for trigram in path.as_bytes().windows(3) {
+            let list = holders.entry(trigram).or_default();
+            if list.last() != Some(&index) {
+                list.push(index);
+            }
+        }
+    }
+    holders
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1000))]
+
+        #[test]
+        fn no_path_that_matches_is_passed_over(
+            paths in prop::collection::btree_set("(ab|abc|b|,)(/(ab|abc|b)){0,3}", 1..30),
+            glob in r"(ab|abc|b|/|/|,|\*|\*\*|/\*\*/|\?|\[ab\]|\[\]/\]|\\a|\{abc,b/\*\*\}|\{\*\*/ab,\}|\{ab,\{b,c\}\}){1,5}",
+        ) {
+            let Ok(matcher) = build(&glob).map(|glob| glob.compile_matcher()) else { return Ok(()) };
+            let index = GlobIndex::new(paths.iter().map(String::as_str).collect());
+            for scanned in [0, usize::MAX / 2] {
+                index.scanned.set(scanned);
+                let candidates = index.candidates(&glob, 0..paths.len());
+                for (at, path) in paths.iter().enumerate() {
+                    prop_assert!(!matcher.is_match(path) || candidates.contains(&at), "{}", path);
+                }
+            }
+        }
+    }
 
     #[test]
     fn globs_are_anchored_and_star_stops_at_a_slash() {
