@@ -1,12 +1,11 @@
 //! Finds the functions that patterns select, in one pass over the symbols for all of them.
 
-use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashMapExt};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::MeasuredFile;
-use crate::symbol::{Candidate, Fit, Pattern, bare_name};
+use crate::symbol::{Candidate, Fit, Pattern, PatternSet, bare_name};
 
 /// Up to this many, a search of a file's names for each needle beats one search for them all.
 const FEW_QUERIES: usize = 32;
@@ -37,71 +36,67 @@ pub fn select(files: &[MeasuredFile], queries: &[Query<'_>]) -> Vec<Vec<Selected
     if queries.is_empty() {
         return Vec::new();
     }
-    let search = Search::new(queries);
-    let mut askers = vec![Vec::new(); files.len()];
-    // A rule's queries share their files.
-    for alike in queries.chunk_by(|a, b| std::ptr::eq(a.files, b.files)) {
-        for &file in alike[0].files {
-            let room = (FEW_QUERIES + 1).saturating_sub(askers[file].len());
-            askers[file].extend(alike.iter().take(room).map(|query| query.pattern));
-        }
+    let askers = askers(files.len(), queries);
+    let mut patterns = Vec::new();
+    if askers.iter().any(|askers| askers.len() > FEW_QUERIES) {
+        patterns.extend(queries.iter().map(|query| query.pattern));
     }
+    let search = Search { queries, patterns: PatternSet::new(&patterns) };
     let indexes = (0..files.len()).into_par_iter().with_min_len(16);
     let found: Vec<_> = indexes
-        .filter(|&index| may_match(&files[index], &askers[index]))
-        .flat_map_iter(|index| search.in_file(index, &files[index]))
+        .flat_map_iter(|index| search.in_file(index, &files[index], &askers[index]))
         .collect();
     let mut matches: Vec<Vec<Match>> = queries.iter().map(|_| Vec::new()).collect();
     found.into_iter().for_each(|(query, found)| matches[query].push(found));
     matches.into_iter().map(|matches| closest(files, matches)).collect()
 }
 
-/// `askers` lists the patterns that are sought in the file, unless they are more than a few.
-fn may_match(file: &MeasuredFile, askers: &[&Pattern]) -> bool {
-    let is_present = |needle| file.data.symbols.may_contain(&Finder::new(needle));
-    askers.len() > FEW_QUERIES
-        || askers.iter().any(|pattern| pattern.needle().is_none_or(is_present))
+/// For each file, the queries that search it; of more than a few, only enough to show that.
+fn askers(files: usize, queries: &[Query<'_>]) -> Vec<Vec<usize>> {
+    // A rule's queries share their files.
+    let mut by_files = HashMap::<*const [usize], Vec<usize>>::new();
+    for (index, query) in queries.iter().enumerate() {
+        by_files.entry(query.files).or_default().push(index);
+    }
+    let mut askers = vec![Vec::new(); files];
+    for alike in by_files.values() {
+        for &file in queries[alike[0]].files {
+            let room = (FEW_QUERIES + 1).saturating_sub(askers[file].len());
+            askers[file].extend(alike.iter().take(room));
+        }
+    }
+    askers
 }
 
 struct Search<'a> {
     queries: &'a [Query<'a>],
-    /// Finds the needles, so that most symbols are never compared with a pattern at all.
-    needles: Option<AhoCorasick>,
-    by_needle: Vec<Vec<usize>>,
-    without_needle: Vec<usize>,
+    /// Empty if no file has more than a few askers.
+    patterns: PatternSet,
 }
 
-impl<'a> Search<'a> {
-    fn new(queries: &'a [Query<'a>]) -> Self {
-        let mut grouped = HashMap::<_, Vec<usize>>::new();
-        for (index, query) in queries.iter().enumerate() {
-            grouped.entry(query.pattern.needle()).or_default().push(index);
-        }
-        let mut without_needle = grouped.remove(&None).unwrap_or_default();
-        let (needles, by_needle): (Vec<_>, Vec<_>) = grouped.into_iter().unzip();
-        let needles = AhoCorasick::new(needles.into_iter().flatten()).ok();
-        if needles.is_none() {
-            without_needle = (0..queries.len()).collect();
-        }
-        Search { queries, needles, by_needle, without_needle }
-    }
-
-    fn in_file(&self, index: usize, file: &MeasuredFile) -> Vec<(usize, Match)> {
+impl Search<'_> {
+    fn in_file(&self, index: usize, file: &MeasuredFile, askers: &[usize]) -> Vec<(usize, Match)> {
         let applies = |query: &usize| self.queries[*query].files.binary_search(&index).is_ok();
-        let always: Vec<usize> = self.without_needle.iter().copied().filter(applies).collect();
-        let (mut matches, mut needles) = (Vec::new(), Vec::new());
+        let may_match = |query: &usize| {
+            let needle = self.queries[*query].pattern.needle();
+            needle.is_none_or(|needle| file.data.symbols.may_contain(&Finder::new(needle)))
+        };
+        let is_crowded = askers.len() > FEW_QUERIES;
+        let always: Vec<usize> = if is_crowded {
+            self.patterns.unconditional().iter().copied().filter(applies).collect()
+        } else {
+            askers.iter().copied().filter(may_match).collect()
+        };
+        let mut matches = Vec::new();
+        if !is_crowded && always.is_empty() {
+            return matches;
+        }
         for (function, folded) in file.functions.iter().enumerate() {
             for &symbol in &folded.symbols {
-                let raw = file.data.symbols.get(symbol as usize).name;
-                needles.clear();
-                if let Some(finder) = &self.needles {
-                    needles.extend(finder.find_overlapping_iter(raw).map(|hit| hit.pattern()));
-                }
-                needles.sort_unstable();
-                needles.dedup();
-                let hinted = needles.iter().flat_map(|needle| &self.by_needle[needle.as_usize()]);
-                let candidate = Candidate::new(raw);
-                for &query in hinted.filter(|query| applies(query)).chain(&always) {
+                let candidate = Candidate::new(file.data.symbols.get(symbol as usize).name);
+                let hinted =
+                    if is_crowded { self.patterns.may_fit(&candidate) } else { Vec::new() };
+                for &query in hinted.iter().filter(|query| applies(query)).chain(&always) {
                     let fit = self.queries[query].pattern.fit(&candidate);
                     matches.extend(
                         fit.map(|fit| (query, Match { file: index, function, symbol, fit })),

@@ -1,6 +1,6 @@
 //! A place in the YAML, with typed readers that record a mistake instead of guessing.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use serde_yaml::Value;
 
@@ -21,6 +21,8 @@ pub struct Node<'a, 'm> {
     /// The key that it, or the list that it is in, is the value of.
     key: Option<&'static Key>,
     mistakes: &'m RefCell<Vec<Mistake<'a>>>,
+    /// The size of the whole policy's regular expressions so far.
+    pub regex_bytes: &'m Cell<usize>,
 }
 
 /// The known keys of one mapping.
@@ -38,8 +40,12 @@ impl<'a, 'm> Fields<'a, 'm> {
 }
 
 impl<'a, 'm> Node<'a, 'm> {
-    pub fn root(value: &'a Value, mistakes: &'m RefCell<Vec<Mistake<'a>>>) -> Self {
-        Node { value, path: Vec::new(), key: None, mistakes }
+    pub fn root(
+        value: &'a Value,
+        mistakes: &'m RefCell<Vec<Mistake<'a>>>,
+        regex_bytes: &'m Cell<usize>,
+    ) -> Self {
+        Node { value, path: Vec::new(), key: None, mistakes, regex_bytes }
     }
 
     pub fn name(&self) -> &'static str {
@@ -93,7 +99,7 @@ impl<'a, 'm> Node<'a, 'm> {
 
     fn child(&self, value: &'a Value, step: Step<'a>, key: Option<&'static Key>) -> Self {
         let path = self.path.iter().copied().chain([step]).collect();
-        Node { value, path, key, mistakes: self.mistakes }
+        Node { value, path, key, ..*self }
     }
 
     pub fn is_mapping(&self) -> bool {

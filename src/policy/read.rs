@@ -1,9 +1,9 @@
 //! Validates the YAML into a `Policy`, gathering every mistake.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::keys::{self, Key};
 use super::node::{Fields, Mistake, Node};
@@ -19,6 +19,7 @@ use crate::symbol::Pattern;
 
 /// Placing a mistake parses the text again.
 const MOST_MISTAKES: usize = 20;
+const MOST_REGEX_BYTES: usize = 128 << 20;
 
 /// `name` is the file's, for messages.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Policy> {
@@ -43,7 +44,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Policy> {
         )],
     })?;
     let mistakes = RefCell::default();
-    let policy = policy(&Node::root(&value, &mistakes));
+    let policy = policy(&Node::root(&value, &mistakes, &Cell::new(0)));
     let place =
         |Mistake { path, message, help }| problem(yaml::locate(&source, &path), message, help);
     let mut problems: Vec<_> =
@@ -142,37 +143,55 @@ fn globs(signed: Vec<(Glob, bool)>) -> Globs {
 
 fn pattern(node: &Node<'_, '_>) -> Option<Pattern> {
     let text = node.text()?;
-    Pattern::parse(&text).map(Some).unwrap_or_else(|cause| {
+    if node.regex_bytes.get() > MOST_REGEX_BYTES {
+        // The pattern that went over the limit is the mistake.
+        return None;
+    }
+    let pattern = Pattern::parse(&text).map(Some).unwrap_or_else(|cause| {
         let help = "inside `[…]`, a name with a comma needs quotes: `[\"add(int, int)\"]`";
         let message = format!(
             "`{}` is not a valid function pattern: {cause}",
             crate::wording::abridged(&text, 80)
         );
         if cause.contains("partner") { node.fail_with(message, help) } else { node.fail(message) }
-    })
+    })?;
+    node.regex_bytes.update(|bytes| bytes + pattern.compiled_size());
+    if node.regex_bytes.get() > MOST_REGEX_BYTES {
+        return node.fail_with(
+            "compiled, the regular expressions up to here take more than 128 MiB, which is the limit",
+            "write names or wildcards in their place, such as `Cart::add*`",
+        );
+    }
+    Some(pattern)
 }
 
 fn rules(node: &Node<'_, '_>) -> Option<Vec<Rule>> {
     let mut names = HashSet::default();
     let mut rules: Vec<Rule> =
         node.list()?.iter().filter_map(|node| rule(node, &mut names)).collect();
+    let mut repeats = HashMap::<String, usize>::default();
     for rule in rules.iter_mut().filter(|rule| rule.name.is_empty()) {
         let mut parts = rule.paths.texts();
         if rule.paths.positive.is_empty() {
             parts.insert(0, "all files".to_owned());
         }
-        rule.name = unused_name(&parts.join(", "), |name| names.contains(name));
+        let wanted = parts.join(", ");
+        let earlier = *repeats.entry(wanted.clone()).and_modify(|count| *count += 1).or_default();
+        rule.name = unused_name_from(&wanted, earlier + 1, |name| names.contains(name));
         names.insert(rule.name.clone());
     }
     Some(rules)
 }
 
 pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{wanted} ({number})"));
-    std::iter::once(wanted.to_owned())
-        .chain(numbered)
-        .find(|name| !is_taken(name))
-        .unwrap_or_default()
+    unused_name_from(wanted, 1, is_taken)
+}
+
+/// The names that are numbered below `first` are known to be taken.
+fn unused_name_from(wanted: &str, first: usize, is_taken: impl Fn(&str) -> bool) -> String {
+    let name =
+        |number| if number == 1 { wanted.to_owned() } else { format!("{wanted} ({number})") };
+    (first..).map(name).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 fn rule(node: &Node<'_, '_>, names: &mut HashSet<String>) -> Option<Rule> {

@@ -12,6 +12,7 @@ mod name;
 mod outline;
 mod parse;
 mod pattern;
+mod pattern_set;
 mod print;
 mod raw;
 mod standard;
@@ -21,7 +22,9 @@ mod types;
 pub use demangle::{is_clone, is_mangled};
 pub use fit::Fit;
 pub use name::Name;
+pub use outline::have_one_outline;
 pub use pattern::{Candidate, Pattern};
+pub use pattern_set::PatternSet;
 pub use print::common_spelling;
 pub use raw::{bare_name, is_local};
 

@@ -45,6 +45,12 @@ pub fn outline(raw: &str) -> Option<Vec<Cow<'_, str>>> {
     }
 }
 
+/// True only if the symbols all have one bare name; false may also mean that it takes demangling to tell.
+pub fn have_one_outline<'a>(mut symbols: impl Iterator<Item = &'a str>) -> bool {
+    let first = symbols.next().and_then(outline);
+    first.is_some() && symbols.all(|symbol| outline(symbol) == first)
+}
+
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
-use regex::Regex;
+use regex_automata::meta::Regex;
+use regex_syntax::hir::{Hir, HirKind};
 
 use super::bounded::LONGEST_NAME;
 use super::demangle::{is_mangled, undecorated};
@@ -21,6 +23,9 @@ const ABBREVIATED: &str = "std allocator basic_string basic_istream basic_ostrea
     wstringbuf wregex operator new delete co_await lambda closure shim vtable unnamed bool char str \
     isize usize i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f16 f32 f64 f128";
 
+/// What a regular expression takes beside its automata, chiefly the threads' caches.
+const REGEX_OVERHEAD: usize = 8 << 10;
+
 #[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
@@ -31,7 +36,10 @@ pub struct Pattern {
 enum Kind {
     /// One linker symbol, and the name that it has in a demangled report.
     Symbol(Name),
-    Regex(Regex),
+    Regex {
+        expression: Regex,
+        clues: Vec<Clue>,
+    },
     Name {
         name: Name,
         placeholders: Vec<String>,
@@ -41,9 +49,12 @@ enum Kind {
     Verbatim,
 }
 
+/// Texts of which every symbol that fits a pattern holds at least one.
+pub(super) type Clue = Vec<String>;
+
 /// A report's symbol, analysed no further than the patterns tried on it require.
 pub struct Candidate<'a> {
-    raw: &'a str,
+    pub(super) raw: &'a str,
     outline: OnceCell<Option<Vec<Cow<'a, str>>>>,
     name: OnceCell<Name>,
     readable: OnceCell<String>,
@@ -63,7 +74,7 @@ impl<'a> Candidate<'a> {
         self.name.get_or_init(|| Name::parse(self.raw))
     }
 
-    fn readable(&self) -> &str {
+    pub(super) fn readable(&self) -> &str {
         self.readable.get_or_init(|| self.name().to_string())
     }
 }
@@ -78,11 +89,8 @@ impl Pattern {
         } else if text.len() > LONGEST_NAME {
             return Err(format!("the pattern is longer than {LONGEST_NAME} bytes"));
         } else if let Some(expression) = expression {
-            Kind::Regex(Regex::new(expression).map_err(|error| {
-                let error = error.to_string();
-                let cause = error.lines().last().unwrap_or("").trim_start_matches("error: ");
-                format!("the regular expression is invalid: {cause}")
-            })?)
+            regular_expression(expression)
+                .map_err(|cause| format!("the regular expression is invalid: {cause}"))?
         } else if is_mangled(text) && !text.contains(['*', '(', ' ']) {
             Kind::Symbol(Name::parse(text))
         } else {
@@ -105,18 +113,43 @@ impl Pattern {
         }
     }
 
+    /// Whether it is tried on a symbol's readable name, and not on the symbol as the report wrote it.
+    pub(super) fn reads_demangled(&self) -> bool {
+        matches!(self.kind, Kind::Regex { .. })
+    }
+
+    pub(super) fn clues(&self) -> Vec<Clue> {
+        match &self.kind {
+            Kind::Name { literals, .. } => literals.iter().map(|text| vec![text.clone()]).collect(),
+            Kind::Symbol(name) => {
+                let or_mangled = |text| vec![text, undecorated(&self.text).to_owned()];
+                literals(name).into_iter().map(or_mangled).collect()
+            }
+            Kind::Regex { clues, .. } => clues.clone(),
+            Kind::Verbatim => Vec::new(),
+        }
+    }
+
+    /// In bytes, and only for a regular expression, which can be far larger than its text.
+    pub fn compiled_size(&self) -> usize {
+        match &self.kind {
+            Kind::Regex { expression, .. } => expression.memory_usage() + REGEX_OVERHEAD,
+            _ => 0,
+        }
+    }
+
     /// The names of its scopes and its own, for finding near misses.
     pub fn components(&self) -> Vec<&str> {
         match &self.kind {
             Kind::Name { name, .. } | Kind::Symbol(name) => name.components().collect(),
-            Kind::Regex(_) | Kind::Verbatim => vec![&self.text],
+            Kind::Regex { .. } | Kind::Verbatim => vec![&self.text],
         }
     }
 
     pub fn fit(&self, candidate: &Candidate<'_>) -> Option<Fit> {
         let found = match &self.kind {
             Kind::Name { .. } => return self.compare(candidate, false),
-            Kind::Regex(expression) => expression.is_match(candidate.readable()),
+            Kind::Regex { expression, .. } => expression.is_match(candidate.readable()),
             Kind::Verbatim => {
                 component_name_fits(&self.text, undecorated(candidate.raw))
                     || !candidate.name().is_cpp() && candidate.readable() == self.text
@@ -166,12 +199,48 @@ impl Pattern {
     }
 }
 
+fn regular_expression(text: &str) -> Result<Kind, String> {
+    let tree = regex_syntax::parse(text).map_err(|error| {
+        error.to_string().lines().last().unwrap_or("").trim_start_matches("error: ").to_owned()
+    })?;
+    let compiled = Regex::builder().build_from_hir(&tree);
+    let expression = compiled.map_err(|error| match error.size_limit() {
+        Some(limit) => format!("compiled, it exceeds the size limit of {limit} bytes"),
+        None => error.to_string(),
+    })?;
+    Ok(Kind::Regex { expression, clues: clues_of(&tree) })
+}
+
+fn clues_of(tree: &Hir) -> Vec<Clue> {
+    match tree.kind() {
+        HirKind::Literal(literal) => {
+            str::from_utf8(&literal.0).map_or(Vec::new(), |text| vec![vec![text.to_owned()]])
+        }
+        HirKind::Capture(group) => clues_of(&group.sub),
+        HirKind::Repetition(repeated) if repeated.min > 0 => clues_of(&repeated.sub),
+        HirKind::Concat(parts) => parts.iter().flat_map(clues_of).collect(),
+        HirKind::Alternation(branches) => {
+            let shortest_text = |clue: &Clue| clue.iter().map(String::len).min();
+            let best = |branch| clues_of(branch).into_iter().max_by_key(shortest_text);
+            let of_each: Option<Vec<Clue>> = branches.iter().map(best).collect();
+            of_each.map_or(Vec::new(), |clues| vec![clues.concat()])
+        }
+        _ => Vec::new(),
+    }
+}
+
 fn structured(tokens: &[Token<'_>]) -> Kind {
     let Some(parsed) = parse_name(tokens, true).filter(|parsed| !parsed.is_partial) else {
         return Kind::Verbatim;
     };
+    let literals = literals(&parsed.name);
+    Kind::Name { name: parsed.name, placeholders: parsed.placeholders, literals }
+}
+
+/// What any spelling of the name holds, longest first.
+fn literals(name: &Name) -> Vec<String> {
     let mut literals: Vec<String> = Vec::new();
-    for part in parsed.name.components().rev().filter(|part| !is_operator(part)) {
+    for part in name.components().rev().filter(|part| !is_operator(part)) {
         let pieces = part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         // Punycode and `{lambda#1}` are not in the symbol as they are written here.
         let spelt_out = part.is_ascii() && !part.starts_with('{');
@@ -181,7 +250,7 @@ fn structured(tokens: &[Token<'_>]) -> Kind {
         literals.extend(pieces.filter(certain).map(str::to_owned));
     }
     literals.sort_by_key(|literal| std::cmp::Reverse(literal.len()));
-    Kind::Name { name: parsed.name, placeholders: parsed.placeholders, literals }
+    literals
 }
 
 impl fmt::Display for Pattern {
@@ -193,5 +262,13 @@ impl fmt::Display for Pattern {
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
+    }
+}
+
+impl Eq for Pattern {}
+
+impl Hash for Pattern {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
     }
 }
