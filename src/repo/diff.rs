@@ -169,10 +169,12 @@ fn with_untracked(
 ) -> Result<Git> {
     let git = git.with_setting("core.excludesFile", "").with_setting("core.ignoreStat", "false");
     let listing = git.listing(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-    let names = listing
-        .split_inclusive(|&byte| byte == 0)
-        .filter(|name| is_wanted(&crate::text::decode(&name[..name.len() - 1])));
-    let names: Vec<u8> = names.flatten().copied().collect();
+    // A name that ends in `/` is another repository.
+    let names: Vec<&[u8]> = listing
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty() && !name.ends_with(b"/"))
+        .filter(|name| is_wanted(&crate::text::decode(name)))
+        .collect();
     // `assume-unchanged` would hide edits; `ls-files -v` marks it in lower case.
     let marked = git.bytes(&["ls-files", "-z", "-v"])?;
     let assumed: Vec<u8> = marked
@@ -193,10 +195,12 @@ fn with_untracked(
     let git = git.with_variable("GIT_INDEX_FILE", copy).with_setting("core.splitIndex", "false");
     git.feed(&["update-index", "--no-assume-unchanged", "-z", "--stdin"], &assumed)?;
     if !names.is_empty() {
-        git.feed(
-            &["add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"],
-            &names,
-        )?;
+        // As `git add --intent-to-add`, which would compare every file with every name. An entry
+        // without a time is never taken to be current, so the diff reads the file itself.
+        let entry = format!("100644 {}\t", git.text(&["hash-object", "--stdin"])?);
+        let entries: Vec<_> =
+            names.iter().flat_map(|name| [entry.as_bytes(), name, b"\0"]).collect();
+        git.feed(&["update-index", "-z", "--index-info"], &entries.concat())?;
     }
     Ok(git)
 }
