@@ -92,6 +92,13 @@ impl<'a> Files<'a> {
         self.today.matching(glob)
     }
 
+    /// As `matching`, with the files that matched before the change renamed them.
+    pub fn formerly_matching(&self, glob: &Glob) -> FileSet {
+        let mut files: FileSet = self.matching(glob).iter().copied().collect();
+        files.extend(self.departed.matching(glob).iter().filter_map(|&at| self.destinations[at]));
+        files
+    }
+
     pub fn path(&self, file: usize) -> &'a str {
         self.today.paths()[file]
     }

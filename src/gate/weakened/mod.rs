@@ -7,6 +7,10 @@ mod demand;
 mod files;
 mod rules;
 
+use std::hash::Hash;
+
+use foldhash::{HashMap, HashSet};
+
 use self::files::Files;
 use self::rules::Rules;
 use super::evidence::Evidence;
@@ -30,8 +34,10 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         found.push(Weakening::ReportDropped(report.clone()));
     }
     // Either way, a remap can move files out of a rule or out of the project.
-    found.extend(added(remap, &new.remap).map(|remap| Weakening::RemapAdded(remap.to_string())));
-    found.extend(added(&new.remap, remap).map(|remap| Weakening::RemapRemoved(remap.to_string())));
+    let [before, after] =
+        [remap, &new.remap].map(|all| Vec::from_iter(all.iter().map(ToString::to_string)));
+    found.extend(added(&before, &after).cloned().map(Weakening::RemapAdded));
+    found.extend(added(&after, &before).cloned().map(Weakening::RemapRemoved));
     let BaselineLevels { missing, stale } = baseline;
     for (key, before, after) in
         [("missing", missing, new.baseline.missing), ("stale", stale, new.baseline.stale)]
@@ -40,10 +46,12 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
             found.push(Weakening::BaselineOnlyWarns(key));
         }
     }
+    let old_waivers = OldWaivers::new(waivers, &files);
     for waiver in new.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)) {
         let old_rule = waiver.rule.as_deref().and_then(|name| new_rules.old_name(name));
+        let candidates = old_waivers.may_be_as_wide(waiver, old_rule, &files);
         let mut wider =
-            waivers.iter().filter(|old| is_as_wide(old, waiver, old_rule, &files)).peekable();
+            candidates.filter(|old| is_as_wide(old, waiver, old_rule, &files)).peekable();
         if wider.peek().is_none() {
             found.push(Weakening::WaiverAdded(Box::new(waiver.clone())));
         } else if !wider
@@ -55,8 +63,65 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
     found
 }
 
-fn added<'a, T: PartialEq>(before: &'a [T], after: &'a [T]) -> impl Iterator<Item = &'a T> {
-    after.iter().filter(|item| !before.contains(item))
+fn added<'a, T: Eq + Hash>(before: &'a [T], after: &'a [T]) -> impl Iterator<Item = &'a T> {
+    let before: HashSet<&T> = before.iter().collect();
+    after.iter().filter(move |item| !before.contains(item))
+}
+
+/// Something that a waiver names, and that any narrower one must name too.
+#[derive(PartialEq, Eq, Hash)]
+enum Subject<'a> {
+    Function(&'a Pattern),
+    Glob(&'a Glob),
+    File(usize),
+    Rule(&'a str),
+    Anything,
+}
+
+/// The old policy's waivers by their subjects, so that a new one is compared with only a few.
+struct OldWaivers<'a>(HashMap<Subject<'a>, Vec<&'a Waiver>>);
+
+impl<'a> OldWaivers<'a> {
+    fn new(waivers: &'a [Waiver], files: &Files<'_>) -> Self {
+        let mut by_subject = HashMap::<_, Vec<_>>::default();
+        for waiver in waivers {
+            let mut subjects = Vec::from_iter(waiver.function.as_ref().map(Subject::Function));
+            if waiver.function.as_ref().is_none_or(has_wildcard) {
+                if let Some(glob) = &waiver.path {
+                    subjects.push(Subject::Glob(glob));
+                    subjects.extend(files.formerly_matching(glob).into_iter().map(Subject::File));
+                } else {
+                    subjects.push(waiver.rule.as_deref().map_or(Subject::Anything, Subject::Rule));
+                }
+            }
+            for subject in subjects {
+                by_subject.entry(subject).or_default().push(waiver);
+            }
+        }
+        OldWaivers(by_subject)
+    }
+
+    /// `rule` is the earlier name of the one that `new` names.
+    fn may_be_as_wide(
+        &self,
+        new: &'a Waiver,
+        rule: Option<&'a str>,
+        files: &Files<'_>,
+    ) -> impl Iterator<Item = &'a Waiver> {
+        let first_file = new.path.as_ref().and_then(|glob| files.matching(glob).first().copied());
+        let subjects = [
+            new.function.as_ref().map(Subject::Function),
+            new.path.as_ref().map(Subject::Glob),
+            first_file.map(Subject::File),
+            rule.map(Subject::Rule),
+            Some(Subject::Anything),
+        ];
+        subjects.into_iter().filter_map(|subject| self.0.get(&subject?)).flatten().copied()
+    }
+}
+
+fn has_wildcard(pattern: &Pattern) -> bool {
+    pattern.as_str().contains('*')
 }
 
 /// A glob is no stand-in: it also matches once this report is missing.
@@ -69,7 +134,7 @@ fn is_expected(report: &str, entries: &[String]) -> bool {
 /// Whether `new` is `old`, or one name that a wildcard of `old` matched.
 fn selects_all(old: &Pattern, new: &Pattern) -> bool {
     let is_plain_name = |text: &str| text.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let is_narrower = old.as_str().contains('*') && is_plain_name(new.as_str());
+    let is_narrower = has_wildcard(old) && is_plain_name(new.as_str());
     old == new || is_narrower && old.fit(&Candidate::new(new.as_str())).is_some()
 }
 
@@ -88,8 +153,9 @@ fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weak
             }
         }
     }
+    let wildcards: Vec<_> = functions.iter().filter(|old| has_wildcard(old)).collect();
     for pattern in added(functions, &new.functions) {
-        if !functions.iter().any(|old| selects_all(old, pattern)) {
+        if !wildcards.iter().any(|old| selects_all(old, pattern)) {
             found.push(Weakening::Excluded(pattern.to_string()));
         }
     }

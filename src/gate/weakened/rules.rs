@@ -2,13 +2,14 @@
 //! reordering or splitting a rule weakens nothing, so any of them may stand in.
 
 use std::cell::{LazyCell, OnceCell};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
 use super::demand::{Demand, LimitKind, demands};
 use super::files::{FileSet, Files};
 use crate::gate::weakening::{Bound, Loosening};
-use crate::policy::{Per, Rule};
+use crate::policy::{Globs, Per, Rule};
 
 /// The new policy's rules, and which of the old ones each succeeds.
 pub struct Rules<'a> {
@@ -16,6 +17,9 @@ pub struct Rules<'a> {
     files: &'a Files<'a>,
     by_name: HashMap<&'a str, usize>,
     covered: Vec<OnceCell<FileSet>>,
+    by_paths: HashMap<&'a Globs, Vec<usize>>,
+    /// The rules that cover each file, in order.
+    by_file: OnceCell<HashMap<usize, Vec<usize>>>,
     /// By the old rule's name.
     successors: HashMap<&'a str, &'a Rule>,
     /// By the new rule's name.
@@ -29,9 +33,14 @@ impl<'a> Rules<'a> {
             files,
             by_name: new.iter().map(|rule| &*rule.name).zip(0..).collect(),
             covered: vec![OnceCell::new(); new.len()],
+            by_paths: HashMap::default(),
+            by_file: OnceCell::new(),
             successors: HashMap::default(),
             predecessors: HashMap::default(),
         };
+        for (at, rule) in new.iter().enumerate() {
+            rules.by_paths.entry(&rule.paths).or_default().push(at);
+        }
         let (kept, renamed): (Vec<_>, Vec<_>) =
             old.iter().partition(|rule| rules.by_name.contains_key(&*rule.name));
         for rule in kept.into_iter().chain(renamed) {
@@ -57,6 +66,19 @@ impl<'a> Rules<'a> {
         self.covered[self.by_name[&*rule.name]].get_or_init(|| self.files.under(&rule.paths))
     }
 
+    fn covering(&self, file: usize) -> &[usize] {
+        let by_file = self.by_file.get_or_init(|| {
+            let mut by_file = HashMap::<usize, Vec<usize>>::default();
+            for (at, rule) in self.rules.iter().enumerate() {
+                for file in self.files.under(&rule.paths) {
+                    by_file.entry(file).or_default().push(at);
+                }
+            }
+            by_file
+        });
+        by_file.get(&file).map_or(&[], Vec::as_slice)
+    }
+
     /// The rule with its name; else, of the unclaimed ones with its files, the one that is most like it.
     fn successor_of(&self, old: &Rule) -> Option<&'a Rule> {
         if let Some(&at) = self.by_name.get(&*old.name) {
@@ -69,7 +91,12 @@ impl<'a> Rules<'a> {
         let differences = |new: &&Rule| {
             demands(old).into_iter().flat_map(|demand| demand.loosened(old, new)).count()
         };
-        let unclaimed = self.rules.iter().filter(|new| !self.predecessors.contains_key(&*new.name));
+        let mut alike = BTreeSet::from_iter(self.by_paths.get(&old.paths).into_iter().flatten());
+        alike.extend(files.first().into_iter().flat_map(|&file| self.covering(file)));
+        let unclaimed = alike
+            .into_iter()
+            .map(|&at| &self.rules[at])
+            .filter(|new| !self.predecessors.contains_key(&*new.name));
         unclaimed
             .filter(has_its_files)
             .min_by_key(|new| (differences(new), self.covered_by(new).len()))
@@ -151,17 +178,19 @@ impl<'a> Rules<'a> {
                 before.paths == new.paths && demand.loosened(old, before).is_empty()
             })
         };
-        let mut held = FileSet::new();
-        for new in
-            self.rules.iter().filter(|new| demand.loosened(old, new).is_empty() && !did_before(new))
-        {
-            let covered = self.covered_by(new);
-            if (may_cover_others || covered.is_subset(files))
-                && (may_be_split || covered.is_superset(files))
-            {
-                held.extend(covered.intersection(files));
+        let stands_in = |new: &Rule| {
+            if !demand.loosened(old, new).is_empty() || did_before(new) {
+                return false;
             }
-        }
-        !files.is_empty() && held.len() == files.len()
+            let covered = self.covered_by(new);
+            (may_cover_others || covered.is_subset(files))
+                && (may_be_split || covered.is_superset(files))
+        };
+        let mut known = HashMap::<usize, bool>::default();
+        let is_held = |&file: &usize| {
+            let mut covering = self.covering(file).iter();
+            covering.any(|&at| *known.entry(at).or_insert_with(|| stands_in(&self.rules[at])))
+        };
+        !files.is_empty() && files.iter().all(is_held)
     }
 }
