@@ -27,8 +27,24 @@ pub enum Code {
 }
 
 impl Code {
-    pub fn name(self) -> String {
-        serde_json::json!(self).as_str().expect("a code is a string").to_owned()
+    pub fn name(self) -> &'static str {
+        match self {
+            Code::BelowThreshold => "below-threshold",
+            Code::TooManyUncovered => "too-many-uncovered",
+            Code::NoData => "no-data",
+            Code::RuleMatchesNothing => "rule-matches-nothing",
+            Code::FunctionNotRun => "function-not-run",
+            Code::FunctionNotFound => "function-not-found",
+            Code::FunctionUnknown => "function-unknown",
+            Code::CoverageDropped => "coverage-dropped",
+            Code::CoverageLost => "coverage-lost",
+            Code::FileNotMeasured => "file-not-measured",
+            Code::BaselineMissing => "baseline-missing",
+            Code::PolicyWeakened => "policy-weakened",
+            Code::WaiverExpired => "waiver-expired",
+            Code::WaiverUnused => "waiver-unused",
+            Code::Unknown => "unknown",
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! GitLab's Code Quality report.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::issues::issues;
+use super::json::{Streamed, document};
 use super::published::Verdict;
 use crate::gate::Severity;
 use crate::policy::DEFAULT_PATHS;
@@ -16,14 +17,14 @@ pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
                 line: u32| {
         json!({"check_name": check, "description": description, "severity": severity, "fingerprint": fingerprint, "location": {"path": path, "lines": {"begin": line}}})
     };
-    let of_issue = |issue: &super::issues::Issue<'_>| {
+    let of_issue = |issue: super::issues::Issue<'_>| {
         let severity = match issue.finding.severity {
             Severity::Error => "major",
             Severity::Warning => "minor",
             Severity::Waived => "info",
         };
         item(
-            &issue.finding.code.name(),
+            issue.finding.code.name(),
             &issue.message,
             severity,
             &issue.fingerprint,
@@ -42,7 +43,5 @@ pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
             1,
         )
     });
-    super::json::document(
-        &issues(verdict, policy).iter().map(of_issue).chain(undecided).collect::<Vec<Value>>(),
-    )
+    document(&Streamed(|| issues(verdict, policy).map(of_issue).chain(undecided.clone())))
 }

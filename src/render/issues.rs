@@ -13,13 +13,16 @@ pub struct Issue<'a> {
 }
 
 /// A finding that is about no one file is placed in the policy.
-pub fn issues<'a>(verdict: &'a Verdict, policy: Option<&str>) -> Vec<Issue<'a>> {
+pub fn issues<'a>(
+    verdict: &'a Verdict,
+    policy: Option<&'a str>,
+) -> impl Iterator<Item = Issue<'a>> {
     let mut seen = foldhash::HashMap::<String, u32>::default();
-    let issue = |finding: &'a Finding| {
+    let issue = move |finding: &'a Finding| {
         let code = finding.code.name();
         let scope = format!("{:?}", finding.scope);
         let parts = [
-            Some(&*code),
+            Some(code),
             Some(&*scope),
             finding.rule.as_deref(),
             finding.path.as_deref(),
@@ -50,5 +53,5 @@ pub fn issues<'a>(verdict: &'a Verdict, policy: Option<&str>) -> Vec<Issue<'a>> 
             ),
         }
     };
-    verdict.findings.iter().map(issue).collect()
+    verdict.findings.iter().map(issue)
 }

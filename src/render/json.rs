@@ -1,6 +1,6 @@
 //! The JSON that programs read. Fields may be added, never renamed or removed.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::functions::Listed;
 use super::published::SCHEMA;
@@ -8,9 +8,21 @@ use crate::coverage::{Coverage, Figures};
 use crate::diagnostic::Warning;
 
 pub fn document(value: &impl Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).expect("maps have string keys");
+    let mut text = serde_json::to_string_pretty(value).expect("maps have string keys");
     // Only strings can hold this, and in a GitHub log it would be a workflow command.
-    text.replace("##[", "#\\u0023[") + "\n"
+    if text.contains("##[") {
+        text = text.replace("##[", "#\\u0023[");
+    }
+    text + "\n"
+}
+
+/// A list whose items are made as they are written, since a `Value` is many times its text's size.
+pub struct Streamed<F>(pub F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
 }
 
 pub fn summary(coverage: &Coverage, warnings: &[Warning]) -> String {

@@ -29,7 +29,7 @@ fn element(name: &str, lines: &[&str]) -> String {
 }
 
 pub fn verdict(verdict: &Verdict) -> String {
-    let mut issues = issues(verdict, None);
+    let mut issues: Vec<_> = issues(verdict, None).collect();
     // JUnit has no field for a place.
     for issue in &mut issues {
         if issue.finding.line.is_some() || !issue.finding.spans.is_empty() {

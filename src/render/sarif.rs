@@ -2,15 +2,32 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::issues::{Issue, issues};
+use super::json::{Streamed, document};
 use super::markdown::url_path;
 use super::published::Verdict;
 use crate::gate::Severity;
 
+#[derive(Serialize)]
+struct Log<R> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    runs: [Run<R>; 1],
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+struct Run<R> {
+    invocations: Value,
+    results: R,
+    tool: Value,
+}
+
 pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
-    let codes: BTreeSet<String> =
+    let codes: BTreeSet<&str> =
         verdict.findings.iter().map(|finding| finding.code.name()).collect();
     let rules: Vec<Value> = codes.iter().map(|code| json!({"id": code, "shortDescription": {"text": format!("Coverage: {}", code.replace('-', " "))}})).collect();
     let notifications: Vec<Value> = verdict
@@ -18,15 +35,13 @@ pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
         .iter()
         .map(|error| json!({"level": "error", "message": {"text": text(error)}}))
         .collect();
-    super::json::document(&json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {"name": "covkeeper", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "invocations": [{"executionSuccessful": verdict.error.is_none(), "toolExecutionNotifications": notifications}],
-            "results": issues(verdict, policy).iter().map(result).collect::<Vec<_>>(),
-        }],
-    }))
+    let run = Run {
+        invocations: json!([{"executionSuccessful": verdict.error.is_none(), "toolExecutionNotifications": notifications}]),
+        results: Streamed(|| issues(verdict, policy).map(|issue| result(&issue))),
+        tool: json!({"driver": {"name": "covkeeper", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
+    };
+    let schema = "https://json.schemastore.org/sarif-2.1.0.json";
+    document(&Log { schema, runs: [run], version: "2.1.0" })
 }
 
 /// In a message, `[a](b)` would be a link.

@@ -143,7 +143,8 @@ pub fn subject(problem: &Problem) -> Option<String> {
             return weakening::waiver_subject(waiver).or(Some(waiver.reason.clone()));
         }
         Problem::WaiverUnused { waiver, needs_code, .. } => {
-            return weakening::waiver_subject(waiver).or(needs_code.map(|code| code.name()));
+            return weakening::waiver_subject(waiver)
+                .or(needs_code.map(|code| code.name().to_owned()));
         }
         _ => return None,
     };
