@@ -1,6 +1,7 @@
 //! `exclude`: the view of the model that rules and totals are counted on.
 
 use super::evidence::Piece;
+use super::paths::MOST_SUGGESTED;
 use super::suggest::nearest_glob;
 use crate::coverage::{Coverage, Model, Query, select};
 use crate::diagnostic::{Warning, WarningCode};
@@ -29,10 +30,12 @@ pub fn apply_exclusions<'a>(
             None => idle.clear(),
         }
     }
-    let mut warnings: Vec<_> = idle
-        .into_iter()
-        .map(|glob| idle_exclusion(glob.as_str(), "file", nearest_glob(glob, &measured)))
-        .collect();
+    let mut warnings = Vec::new();
+    for glob in idle {
+        let meant =
+            if warnings.len() < MOST_SUGGESTED { nearest_glob(glob, &measured) } else { None };
+        warnings.push(idle_exclusion(glob.as_str(), "file", meant));
+    }
 
     let mut excluded = measured.listed_by(&exclusions.paths).into_iter().peekable();
     let mut indexes = 0..;

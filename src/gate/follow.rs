@@ -12,6 +12,9 @@ use crate::change::{Change, FileChange};
 use crate::coverage::{Coverage, Figure, Function, MeasuredFile, Metric};
 use crate::symbol::bare_name;
 
+/// Up to this many functions on a line are compared one by one.
+const MOST_UNCROWDED: usize = 8;
+
 /// By current path. Without a change, the sources are taken to be the same. `exists` says which of
 /// the files that the reports no longer have, and that no diff speaks of, are still there.
 pub fn follow(
@@ -176,11 +179,14 @@ impl<'a> Follower<'a> {
         let own_file = self.path().and_then(|path| self.now.file(path));
         let by_symbol =
             std::cell::LazyCell::new(|| own_file.map(functions_by_symbol).unwrap_or_default());
+        let mut crowded = CrowdedLines::default();
         for (index, function) in old.functions.iter().enumerate() {
             let has_place = function.line > 0 && !self.is_blind;
             let place = if has_place { self.place(function.line) } else { None };
-            let at_place = place
-                .and_then(|(path, line)| same_function(old, function, self.now.file(path)?, line));
+            let at_place = place.and_then(|(path, line)| {
+                let name = function.symbols(&old.data).next()?.name;
+                same_function(name, self.now.file(path)?, line, &mut crowded)
+            });
             let by_name = || {
                 own_file.zip(
                     function
@@ -260,13 +266,27 @@ fn has_successor(file: &MeasuredFile, line: u32) -> bool {
         || file.excluded.iter().any(|other| other.line == line)
 }
 
+/// Minified code has all its functions on one line, so such a line's are looked up by bare name.
+type CrowdedLines<'f> = HashMap<(&'f str, u32), HashMap<String, &'f Function>>;
+
 fn same_function<'f>(
-    old: &MeasuredFile,
-    function: &Function,
+    name: &str,
     file: &'f MeasuredFile,
     line: u32,
+    crowded: &mut CrowdedLines<'f>,
 ) -> Option<(&'f MeasuredFile, &'f Function)> {
-    let name = function.symbols(&old.data).next()?.name;
+    if on_line(file, line).nth(MOST_UNCROWDED).is_some() {
+        let by_name = crowded.entry((&file.path, line)).or_insert_with(|| {
+            let mut by_name = HashMap::default();
+            for function in on_line(file, line) {
+                for symbol in function.symbols(&file.data) {
+                    by_name.entry(bare_name(symbol.name)).or_insert(function);
+                }
+            }
+            by_name
+        });
+        return Some((file, by_name.get(&bare_name(name))?));
+    }
     let is_same = |other: &&Function| {
         other
             .symbols(&file.data)

@@ -14,7 +14,7 @@ use super::scoped::ScopedRule;
 use super::unmeasured::{self, Unmeasured};
 use super::verdict::{ComparedBaseline, DirectoryResult, RuleResult, Skipped, Verdict};
 use super::waiver::Waivers;
-use super::{missing, next, paths, require, threshold, weakened};
+use super::{missing, next, paths, require, size, threshold, weakened};
 use crate::change::Change;
 use crate::diagnostic::Result;
 use crate::policy::{GlobIndex, Policy};
@@ -24,8 +24,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     let warnings = missing::costs(policy, evidence)?;
     let coverage = &evidence.coverage;
     let measured = GlobIndex::new(coverage.paths());
-    let scope = |rule| ScopedRule { rule, coverage, indexes: measured.covered_by(&rule.paths) };
-    let rules: Vec<_> = policy.rules.iter().map(scope).collect();
+    let rules = size::scoped_rules(policy, coverage, &measured)?;
     let directory = |(path, figures): (&str, _)| DirectoryResult {
         path: path.to_owned(),
         figures,
@@ -42,9 +41,9 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     };
     let mut judge =
         Judge { policy, evidence, rules: &rules, waivers: Waivers::new(policy, evidence), verdict };
-    judge.reports(&measured);
-    judge.change();
-    judge.regressions();
+    judge.reports(&measured)?;
+    judge.change()?;
+    judge.regressions()?;
     Ok(judge.finish())
 }
 
@@ -58,7 +57,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// The checks that need neither a change nor a baseline.
-    fn reports(&mut self, measured: &GlobIndex<'_>) {
+    fn reports(&mut self, measured: &GlobIndex<'_>) -> Result<()> {
         let tracked = self.evidence.tracked().iter().map(String::as_str);
         let unmeasured = Unmeasured::among(tracked, self.policy, &self.evidence.coverage);
         let (mut suggestions_left, mut advice_left) = (paths::MOST_SUGGESTED, next::MOST_ADVISED);
@@ -73,19 +72,26 @@ impl Judge<'_> {
             verdict.findings.extend(missed);
             verdict.findings.extend(unmet);
             verdict.findings.extend(unmeasured::check(scoped, &unreported));
-            verdict.warnings.extend(paths::idle_negations(scoped.rule, measured, &unmeasured));
+            verdict.warnings.extend(paths::idle_negations(
+                scoped.rule,
+                measured,
+                &unmeasured,
+                &mut suggestions_left,
+            ));
             (result.required, result.unmeasured) = (met, unreported.len());
             if scoped.rule.stands_alone() {
                 mark_checked(scoped, &mut result);
             }
             verdict.rules.push(result);
+            size::check_findings(&verdict.findings, scoped.rule)?;
         }
         verdict.unmeasured = unmeasured.count();
+        Ok(())
     }
 
-    fn change(&mut self) {
+    fn change(&mut self) -> Result<()> {
         match &self.evidence.change {
-            Piece::Present(since) => self.patch(&since.change),
+            Piece::Present(since) => self.patch(&since.change)?,
             Piece::NotApplicable(reason)
                 if self.policy.rules.iter().any(|rule| rule.patch.is_some()) =>
             {
@@ -93,9 +99,10 @@ impl Judge<'_> {
             }
             _ => {}
         }
+        Ok(())
     }
 
-    fn patch(&mut self, change: &Change) {
+    fn patch(&mut self, change: &Change) -> Result<()> {
         let patch = Patch::new(self.policy, self.evidence, change);
         let verdict = &mut self.verdict;
         verdict.patch = Some(patch.totals(&verdict.totals));
@@ -114,13 +121,15 @@ impl Judge<'_> {
             }
             result.patch = Some(figures);
             mark_checked(scoped, result);
+            size::check_findings(&verdict.findings, scoped.rule)?;
         }
+        Ok(())
     }
 
-    fn regressions(&mut self) {
+    fn regressions(&mut self) -> Result<()> {
         let mut comparing = self.rules.iter().filter(|scoped| scoped.rule.needs_baseline());
         match &self.evidence.baseline {
-            Piece::Present(BaselineSearch::Found(baseline)) => self.compare(baseline),
+            Piece::Present(BaselineSearch::Found(baseline)) => self.compare(baseline)?,
             Piece::Present(BaselineSearch::Missing(why)) => {
                 for scoped in comparing {
                     let problem = Problem::BaselineMissing(why.clone());
@@ -134,9 +143,10 @@ impl Judge<'_> {
             }
             _ => {}
         }
+        Ok(())
     }
 
-    fn compare(&mut self, baseline: &Baseline) {
+    fn compare(&mut self, baseline: &Baseline) -> Result<()> {
         let comparison = Comparison::new(self.policy, self.evidence, baseline);
         let verdict = &mut self.verdict;
         verdict.baseline = Some(ComparedBaseline {
@@ -158,8 +168,10 @@ impl Judge<'_> {
             if scoped.rule.needs_baseline() {
                 mark_checked(scoped, result);
             }
+            size::check_findings(&verdict.findings, scoped.rule)?;
         }
         verdict.warnings.extend(comparison.incomplete(&lacking));
+        Ok(())
     }
 
     fn finish(self) -> Verdict {

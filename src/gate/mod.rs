@@ -17,6 +17,7 @@ mod regression;
 mod require;
 mod scoped;
 mod shield;
+mod size;
 mod span;
 mod suggest;
 mod survivor;

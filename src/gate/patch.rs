@@ -69,8 +69,9 @@ impl<'a> Patch<'a> {
         measured: &Figures,
         waivers: &Waivers<'_>,
     ) -> (Figures, Vec<Finding>) {
+        let touched = |index| self.files.binary_search_by_key(index, |own| own.index).ok();
         let files: Vec<_> =
-            self.files.iter().filter(|touched| scoped.covers(touched.index)).collect();
+            scoped.indexes.iter().filter_map(touched).map(|at| &self.files[at]).collect();
         let mut findings = Vec::new();
         for limits in &patch.limits {
             findings.extend(lacking_data(scoped, &files, limits.metric));

@@ -58,10 +58,15 @@ pub fn idle_negations(
     rule: &Rule,
     measured: &GlobIndex<'_>,
     unmeasured: &Unmeasured<'_>,
+    suggestions_left: &mut usize,
 ) -> Vec<Warning> {
     let is_idle = |glob: &&Glob| measured.matching(glob).is_empty() && !unmeasured.has_match(glob);
     let warning = |glob: &Glob| {
-        let meant = nearest_glob(glob, measured).map(|meant| format!("!{meant}"));
+        let mut meant = None;
+        if *suggestions_left > 0 {
+            *suggestions_left -= 1;
+            meant = nearest_glob(glob, measured).map(|meant| format!("!{meant}"));
+        }
         idle_exclusion(&format!("!{}", glob.as_str()), "file", meant)
     };
     rule.paths.negative.iter().filter(is_idle).map(warning).collect()

@@ -17,13 +17,23 @@ pub struct ItemPlace {
 
 /// The parts of one coverage that waivers name.
 pub struct Shields {
-    /// By file: each waiver's index, and how much of the file it takes.
-    by_file: HashMap<usize, Vec<(usize, Extent)>>,
+    by_file: HashMap<usize, FileShields>,
 }
 
-enum Extent {
-    File,
-    Function { index: usize, body: Option<Body> },
+#[derive(Default)]
+struct FileShields {
+    /// The indexes of the waivers that take all of it.
+    whole: Vec<usize>,
+    /// In the order of the functions, which is that of their lines.
+    functions: Vec<FunctionShield>,
+}
+
+struct FunctionShield {
+    waiver: usize,
+    function: usize,
+    body: Option<Body>,
+    /// The last line of this and all the earlier bodies, which ends a search backwards.
+    reach: u32,
 }
 
 impl Shields {
@@ -34,7 +44,7 @@ impl Shields {
             .iter()
             .map(|waiver| waiver.path.as_ref().map(|glob| index.matching(glob)))
             .collect();
-        let mut by_file = HashMap::<usize, Vec<_>>::default();
+        let mut by_file = HashMap::<usize, FileShields>::default();
         let (mut askers, mut queries) = (Vec::new(), Vec::new());
         for (at, (waiver, files)) in waivers.iter().zip(&files).enumerate() {
             if let Some(pattern) = &waiver.function {
@@ -42,7 +52,7 @@ impl Shields {
                 queries.push(Query { pattern, files: files.as_deref().unwrap_or(&all) });
             } else if let Some(files) = files {
                 for &file in files.iter() {
-                    by_file.entry(file).or_default().push((at, Extent::File));
+                    by_file.entry(file).or_default().whole.push(at);
                 }
             }
         }
@@ -56,19 +66,42 @@ impl Shields {
                 }
                 let body =
                     bodies.entry(selected.file).or_insert_with(|| file.bodies())[selected.function];
-                let extent =
-                    Extent::Function { index: selected.function, body: body.map(Body::certain) };
-                by_file.entry(selected.file).or_default().push((waiver, extent));
+                by_file.entry(selected.file).or_default().functions.push(FunctionShield {
+                    waiver,
+                    function: selected.function,
+                    body: body.map(Body::certain),
+                    reach: 0,
+                });
+            }
+        }
+        for FileShields { functions, .. } in by_file.values_mut() {
+            functions.sort_by_key(|shield| shield.function);
+            let mut reach = 0;
+            for shield in functions {
+                reach = reach.max(shield.body.map_or(0, |body| body.last));
+                shield.reach = reach;
             }
         }
         Shields { by_file }
     }
 
-    /// The first waiver that names the item, of those for which `applies` holds.
+    /// The first waiver that names the item, of those for which `applies` holds; one for the whole
+    /// file comes before one for a function.
     pub fn over(&self, item: ItemPlace, applies: impl Fn(usize) -> bool) -> Option<usize> {
-        let shields = self.by_file.get(&item.file)?;
-        let found = shields.iter().find(|(waiver, extent)| extent.holds(item) && applies(*waiver));
-        found.map(|(waiver, _)| *waiver)
+        let FileShields { whole, functions } = self.by_file.get(&item.file)?;
+        if let Some(&waiver) = whole.iter().find(|&&waiver| applies(waiver)) {
+            return Some(waiver);
+        }
+        let started = functions
+            .partition_point(|shield| shield.body.is_none_or(|body| body.first <= item.line));
+        let around =
+            functions[..started].iter().rev().take_while(|shield| shield.reach >= item.line);
+        let first_own = functions.partition_point(|shield| Some(shield.function) < item.function);
+        let own = functions[first_own..]
+            .iter()
+            .take_while(|shield| Some(shield.function) == item.function);
+        let holding = around.chain(own).filter(|shield| shield.holds(item));
+        holding.map(|shield| shield.waiver).filter(|&waiver| applies(waiver)).min()
     }
 
     /// Each waiver that names code which doesn't run today, with that code's file.
@@ -76,18 +109,16 @@ impl Shields {
         let mut found = Vec::new();
         for (&at, shields) in &self.by_file {
             let file = &coverage.files[at];
-            for (waiver, extent) in shields {
+            if file.figures.iter().any(|(_, figure)| figure.uncovered() > 0) {
+                found.extend(shields.whole.iter().map(|&waiver| (waiver, at)));
+            }
+            for shield in &shields.functions {
                 let is_uncovered = |metric| {
-                    let figure = match extent {
-                        Extent::File => file.figures.get(metric),
-                        Extent::Function { index, body } => {
-                            super::threshold::function_figure(file, *index, *body, metric)
-                        }
-                    };
-                    figure.is_some_and(|figure| figure.uncovered() > 0)
+                    super::threshold::function_figure(file, shield.function, shield.body, metric)
+                        .is_some_and(|figure| figure.uncovered() > 0)
                 };
                 if Metric::ALL.into_iter().any(is_uncovered) {
-                    found.push((*waiver, at));
+                    found.push((shield.waiver, at));
                 }
             }
         }
@@ -95,9 +126,9 @@ impl Shields {
     }
 }
 
-impl Extent {
+impl FunctionShield {
     fn holds(&self, item: ItemPlace) -> bool {
-        let Extent::Function { index, body } = self else { return true };
+        let FunctionShield { function: index, body, .. } = self;
         match item.function {
             // A lambda goes with the function around it, but a neighbour on its first line doesn't.
             Some(function) => {

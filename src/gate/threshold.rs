@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::finding::{Finding, FunctionPlace, Place};
 use super::problem::{Lack, Problem, Shortfall};
 use super::scoped::{ScopedRule, Unit};
+use super::size::MOST_FINDINGS;
 use crate::coverage::{Body, Figure, Figures, MeasuredFile, Metric};
 use crate::policy::{Limits, Per};
 
@@ -43,6 +44,10 @@ pub fn check(scoped: &ScopedRule<'_>, total: &Figures) -> Vec<Finding> {
             Per::Function => {
                 for &index in &scoped.indexes {
                     findings.extend(each_function(scoped, limits, index));
+                    // The caller refuses so many.
+                    if findings.len() > MOST_FINDINGS {
+                        return findings;
+                    }
                 }
             }
         }

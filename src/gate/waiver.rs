@@ -8,12 +8,13 @@ use foldhash::{HashMap, HashSet};
 use super::code::Code;
 use super::evidence::Evidence;
 use super::finding::{Finding, FunctionId, Place, Waived};
+use super::paths::MOST_SUGGESTED;
 use super::problem::Problem;
 use super::scoped::ScopedRule;
 use super::shield::{ItemPlace, Shields, waived_by};
 use crate::coverage::{Query, Selected, select};
-use crate::policy::{GlobIndex, Limits, Policy, Waiver};
-use crate::symbol::{Candidate, Pattern};
+use crate::policy::{GlobIndex, Limits, Policy, Rule, Waiver};
+use crate::symbol::{Candidate, Pattern, PatternSet};
 use crate::wording::nearest;
 
 /// These mean that nothing was checked, so a waiver written for a low figure must not hide them.
@@ -87,17 +88,26 @@ impl<'a> Waivers<'a> {
             return Vec::new();
         }
         let mut needs_code = vec![None; self.current.len()];
-        for (at, named) in self.named_findings(findings).into_iter().enumerate() {
-            let waiver = self.current[at];
+        let mut first_waivers = vec![None; findings.len()];
+        let index = FindingIndex::new(findings);
+        for (at, named) in self.named_findings(&index).enumerate() {
             for index in named {
-                let finding = &mut findings[index];
-                if waiver.code.is_none() && ONLY_BY_CODE.contains(&finding.code()) {
-                    needs_code[at] = Some(finding.code());
+                let code = findings[index].code();
+                if self.current[at].code.is_none() && ONLY_BY_CODE.contains(&code) {
+                    needs_code[at] = Some(code);
                 } else {
-                    finding.waive(self.credit(&[at].into()));
+                    self.is_used[at].set(true);
+                    first_waivers[index].get_or_insert(self.current[at]);
                 }
             }
         }
+        for (finding, waiver) in findings.iter_mut().zip(first_waivers) {
+            if let Some(waiver) = waiver {
+                finding.waive(waived_by(&[waiver]));
+            }
+        }
+        let rule_names: HashSet<&str> = rules.iter().map(|scoped| &*scoped.rule.name).collect();
+        let mut suggestions = 0..MOST_SUGGESTED;
         let awaiting = self.awaiting_a_change(rules);
         let compares = rules.iter().any(|scoped| scoped.rule.needs_baseline());
         let (mut notices, mut current) = (Vec::new(), 0..);
@@ -107,7 +117,18 @@ impl<'a> Waivers<'a> {
             } else if let Some(at) = current.next() {
                 let may_be_for_skipped = !all_checked && (waiver.function.is_none() || compares);
                 if !self.is_used[at].get() && !may_be_for_skipped && !awaiting.contains(&at) {
-                    notices.push(self.unused(waiver, needs_code[at]));
+                    let mut meant_rule = None;
+                    if let Some(name) = &waiver.rule
+                        && !rule_names.contains(name.as_str())
+                        && suggestions.next().is_some()
+                    {
+                        meant_rule = nearest(name, rule_names.iter().copied()).map(str::to_owned);
+                    }
+                    notices.push(Finding::warning(Problem::WaiverUnused {
+                        waiver: Box::new(waiver.clone()),
+                        needs_code: needs_code[at],
+                        meant_rule,
+                    }));
                 }
             }
         }
@@ -115,44 +136,64 @@ impl<'a> Waivers<'a> {
     }
 
     /// For each current waiver, the indexes of the findings that fit all its fields.
-    fn named_findings(&self, findings: &[Finding]) -> Vec<Vec<usize>> {
-        let index = FindingIndex::new(findings);
+    fn named_findings(&self, index: &FindingIndex<'_>) -> impl Iterator<Item = Vec<usize>> {
         let places = GlobIndex::new(index.by_place.keys().map(String::as_str).collect());
+        let mut place_of = vec![None; index.findings.len()];
+        for (place, findings) in index.by_place.values().enumerate() {
+            findings.iter().for_each(|&at| place_of[at] = Some(place));
+        }
         let files: BTreeSet<usize> = index.by_function.keys().map(|id| id.0).collect();
         let files = Vec::from_iter(files);
-        let patterns = self.current.iter().filter_map(|waiver| waiver.function.as_ref());
-        let queries: Vec<_> = patterns.map(|pattern| Query { pattern, files: &files }).collect();
-        let mut selections = select(&self.evidence.coverage.files, &queries).into_iter();
-        let of_waiver = |waiver: &&Waiver| {
-            let at_path = waiver.path.as_ref().map(|glob| {
-                let matching = places.matching(glob);
-                let found = matching.iter().flat_map(|&at| &index.by_place[places.paths()[at]]);
-                found.copied().collect::<BTreeSet<usize>>()
-            });
-            let mut named: Vec<usize> = match (&waiver.function, at_path) {
-                (Some(pattern), at_path) => {
-                    let mut named = index.about(pattern, &selections.next().unwrap_or_default());
-                    named.retain(|at| at_path.as_ref().is_none_or(|at_path| at_path.contains(at)));
-                    named
-                }
-                (None, Some(at_path)) => at_path.into_iter().collect(),
-                (None, None) => match &waiver.rule {
-                    Some(rule) => index.by_rule.get(rule.as_str()).cloned().unwrap_or_default(),
-                    None => (0..findings.len()).collect(),
-                },
+        let patterns: Vec<_> =
+            self.current.iter().filter_map(|waiver| waiver.function.as_ref()).collect();
+        let queries: Vec<_> =
+            patterns.iter().map(|pattern| Query { pattern, files: &files }).collect();
+        let selections = select(&self.evidence.coverage.files, &queries).into_iter();
+        let mut selections = selections.zip(index.unmatched_by(&patterns));
+        self.current.iter().map(move |waiver| {
+            let at_path = waiver.path.as_ref().map(|glob| places.matching(glob));
+            let of_rule = waiver.rule.as_ref();
+            let of_rule =
+                of_rule.map(|rule| index.by_rule.get(&**rule).map_or(&[][..], Vec::as_slice));
+            // From the field that names the fewest.
+            let mut named = if waiver.function.is_some() {
+                let (selection, unmatched) = selections.next().unwrap_or_default();
+                [index.about(&selection), unmatched].concat()
+            } else if let Some(at_path) = &at_path
+                && of_rule.is_none_or(|of_rule| at_path.len() < of_rule.len())
+            {
+                at_path
+                    .iter()
+                    .flat_map(|&at| &index.by_place[places.paths()[at]])
+                    .copied()
+                    .collect()
+            } else if let Some(of_rule) = of_rule {
+                of_rule.to_vec()
+            } else {
+                (0..index.findings.len()).collect()
             };
-            named.retain(|&at| fits_kind(waiver, &findings[at]));
+            if let Some(at_path) = at_path {
+                named.retain(|&at| {
+                    place_of[at].is_some_and(|own| at_path.binary_search(&own).is_ok())
+                });
+            }
+            named.retain(|&at| fits_kind(waiver, &index.findings[at]));
             named
-        };
-        self.current.iter().map(of_waiver).collect()
+        })
     }
 
     /// Those that name untested code under a `patch` limit, which the next edit to it will need.
     fn awaiting_a_change(&self, rules: &[ScopedRule<'_>]) -> HashSet<usize> {
-        let patches: Vec<_> =
-            rules.iter().filter_map(|scoped| Some((scoped, scoped.rule.patch.as_ref()?))).collect();
-        if patches.is_empty() {
+        if rules.iter().all(|scoped| scoped.rule.patch.is_none()) {
             return HashSet::default();
+        }
+        let uncovered = self.on_today().over_uncovered(&self.evidence.coverage);
+        let mut patch_rules: HashMap<usize, Vec<&Rule>> =
+            uncovered.iter().map(|&(_, file)| (file, Vec::new())).collect();
+        for scoped in rules.iter().filter(|scoped| scoped.rule.patch.is_some()) {
+            for &file in &scoped.indexes {
+                patch_rules.entry(file).and_modify(|rules| rules.push(scoped.rule));
+            }
         }
         let is_awaited = |&(at, file): &(usize, usize)| {
             let waiver = self.current[at];
@@ -162,29 +203,12 @@ impl<'a> Waivers<'a> {
                 .into_iter()
                 .any(|code| fits_code(waiver, code));
             fits_code
-                && patches.iter().any(|(scoped, patch)| {
-                    waiver.rule.as_ref().is_none_or(|name| *name == scoped.rule.name)
-                        && scoped.covers(file)
-                        && patch.limits.iter().any(fits_limit)
+                && patch_rules[&file].iter().any(|rule| {
+                    waiver.rule.as_ref().is_none_or(|name| *name == rule.name)
+                        && rule.patch.iter().flat_map(|patch| &patch.limits).any(fits_limit)
                 })
         };
-        let uncovered = self.on_today().over_uncovered(&self.evidence.coverage);
         uncovered.into_iter().filter(is_awaited).map(|(at, _)| at).collect()
-    }
-
-    fn unused(&self, waiver: &Waiver, needs_code: Option<Code>) -> Finding {
-        let names = || self.policy.rules.iter().map(|rule| &*rule.name);
-        let meant_rule = match &waiver.rule {
-            Some(name) if !names().any(|known| known == name) => {
-                nearest(name, names()).map(str::to_owned)
-            }
-            _ => None,
-        };
-        Finding::warning(Problem::WaiverUnused {
-            waiver: Box::new(waiver.clone()),
-            needs_code,
-            meant_rule,
-        })
     }
 }
 
@@ -232,7 +256,7 @@ impl<'a> FindingIndex<'a> {
         index
     }
 
-    fn about(&self, pattern: &Pattern, selection: &[Selected]) -> Vec<usize> {
+    fn about(&self, selection: &[Selected]) -> Vec<usize> {
         let mut found = Vec::new();
         for selected in selection {
             for &at in
@@ -249,9 +273,27 @@ impl<'a> FindingIndex<'a> {
                 }
             }
         }
+        found
+    }
+
+    /// For each pattern, the findings about a missing function that it names.
+    fn unmatched_by(&self, patterns: &[&Pattern]) -> Vec<Vec<usize>> {
+        let mut found = vec![Vec::new(); patterns.len()];
+        if self.unmatched.is_empty() {
+            return found;
+        }
+        let mut by_text = HashMap::<&str, Vec<usize>>::default();
+        for (index, pattern) in patterns.iter().enumerate() {
+            by_text.entry(pattern.as_str()).or_default().push(index);
+        }
+        let set = PatternSet::new(patterns);
         for &(at, name) in &self.unmatched {
-            if pattern.as_str() == name || pattern.fit(&Candidate::new(name)).is_some() {
-                found.push(at);
+            let candidate = Candidate::new(name);
+            let mut fitting = set.may_fit(&candidate);
+            fitting.extend(set.unconditional());
+            fitting.retain(|&index| patterns[index].fit(&candidate).is_some());
+            for &index in fitting.iter().chain(by_text.get(name).into_iter().flatten()) {
+                found[index].push(at);
             }
         }
         found
