@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::symbols::{Symbol, Symbols};
 use super::{Figure, FileCoverage, Metric};
-use crate::symbol::{Name, bare_name, common_spelling, is_clone, is_mangled};
+use crate::symbol::{Name, bare_name, common_spelling, have_one_outline, is_clone, is_mangled};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
@@ -130,6 +130,10 @@ pub fn fold(file: &FileCoverage) -> Vec<Function> {
 
 fn by_bare_name(members: &[u32], symbols: &Symbols) -> Vec<Vec<u32>> {
     let raw = |index: u32| symbols.get(index as usize).name;
+    // Nearly always, these are one template's instances or one constructor's variants.
+    if have_one_outline(members.iter().map(|&index| raw(index))) {
+        return vec![members.to_vec()];
+    }
     let mut named: Vec<_> = members.iter().map(|&index| (bare_name(raw(index)), index)).collect();
     named.sort();
     let mut groups: Vec<Vec<u32>> = named

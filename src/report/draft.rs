@@ -26,6 +26,8 @@ pub struct Draft {
     destinations: HashMap<String, Option<Slot>>,
     /// The model, for a snapshot whose paths are final.
     model: Option<Slots>,
+    /// The files of the shards that it is read together with, by written path.
+    pool: Option<Slots>,
     /// The metrics that any of its sections measures.
     measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
@@ -58,6 +60,21 @@ impl Draft {
         Draft { model, ..Draft::default() }
     }
 
+    pub fn in_pool(pool: Slots) -> Self {
+        Draft { pool: Some(pool), ..Draft::default() }
+    }
+
+    /// Leaves its files in the pool, and returns their paths in order.
+    pub fn leave_in_pool(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (path, file) in lock(&self.files).drain() {
+            lock(&file).measured |= self.measures();
+            paths.push(path);
+        }
+        paths.sort_unstable();
+        paths
+    }
+
     pub fn measures(&self) -> MetricSet {
         MetricSet(self.measures.load(Ordering::Relaxed))
     }
@@ -80,7 +97,14 @@ impl Draft {
         let mut files = lock(self.model.as_ref().filter(|_| is_final).unwrap_or(&self.files));
         let file = match files.get(path) {
             Some(file) => file.clone(),
-            None => files.entry(path.to_owned()).or_default().clone(),
+            None => {
+                let file = match &self.pool {
+                    Some(pool) => lock(pool).entry(path.to_owned()).or_default().clone(),
+                    None => Slot::default(),
+                };
+                files.insert(path.to_owned(), file.clone());
+                file
+            }
         };
         drop(files);
         lock(&file).merge(section);

@@ -11,7 +11,7 @@ use crate::coverage::FileCoverage;
 use crate::diagnostic::{Error, Result, Warning};
 use crate::repo::{Origin, Resolver};
 
-const SMALL_REPORT: u64 = 4 << 20;
+pub const SMALL_REPORT: u64 = 4 << 20;
 
 /// How a report gets into the model, which decides what may be read beside it.
 #[derive(Clone, Copy, PartialEq)]
@@ -133,7 +133,7 @@ impl Intake<'_> {
     }
 
     /// Each path's file in the model; `None` for one outside the project.
-    fn place(
+    pub(super) fn place(
         &self,
         source: &Source,
         written: &[&str],
@@ -178,7 +178,7 @@ impl Intake<'_> {
     }
 }
 
-fn read_source(source: &Source, draft: &Draft) -> Result<()> {
+pub(super) fn read_source(source: &Source, draft: &Draft) -> Result<()> {
     let name = source.name();
     match source {
         Source::Stdin => read(Input::new(name.clone(), Box::new(std::io::stdin()))?, draft)?,

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::draft::drain;
 use super::find::Source;
 use super::intake::{Intake, Passage, Purpose};
+use super::pool;
 use super::provenance::{Notes, Provenance, Route};
 use crate::coverage::Model;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
@@ -25,17 +26,17 @@ pub fn load<'a>(
     purpose: Purpose<'a>,
 ) -> Result<Loaded> {
     let intake = Intake { model: Default::default(), resolver, purpose };
-    let mut outcomes = Vec::new();
-    let planned: Vec<_> = sources
-        .iter()
-        .enumerate()
-        .map(|(at, source)| (source, Passage::of(source, at == 0)))
+    let mut outcomes = pool::merge_shards(&intake, sources).unwrap_or_default();
+    let planned: Vec<_> = (0..sources.len())
+        .filter(|at| !outcomes.contains_key(at))
+        .map(|at| (at, Passage::of(&sources[at], at == 0 && outcomes.is_empty())))
         .collect();
     for batch in planned.chunk_by(|(_, a), (_, b)| *a != Passage::Alone && *b != Passage::Alone) {
-        let merge = |&(source, passage): &_| intake.merge(source, passage);
+        let merge = |&(at, passage): &(usize, _)| Ok((at, intake.merge(&sources[at], passage)?));
         let results: Vec<_> = batch.par_iter().map(merge).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
+    let outcomes: Vec<_> = outcomes.into_values().collect();
     let model: Model = drain(&intake.model).collect();
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();

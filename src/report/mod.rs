@@ -7,6 +7,7 @@ mod formats;
 mod input;
 mod intake;
 mod load;
+mod pool;
 mod provenance;
 mod syntax;
 

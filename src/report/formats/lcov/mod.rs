@@ -39,16 +39,20 @@ struct Feed {
 }
 
 impl Feed {
-    /// Fills `block` with whole lines; true if they end between sections.
-    fn fill(&mut self, block: &mut Vec<u8>) -> Result<bool> {
-        block.clear();
-        block.append(&mut self.carried);
+    /// Puts whole lines at the start of `buffer`, which never shrinks and so is zeroed only once.
+    /// Returns their length, and whether they end between sections.
+    fn fill(&mut self, buffer: &mut Vec<u8>) -> Result<(usize, bool)> {
+        let mut filled = self.carried.len();
+        buffer.resize(buffer.len().max(filled), 0);
+        buffer[..filled].copy_from_slice(&self.carried);
+        self.carried.clear();
         loop {
-            let known = block.len();
-            block.resize(known + BLOCK, 0);
-            let length =
-                self.input.fill(&mut block[known..]).map_err(|cause| self.input.failure(&cause))?;
-            block.truncate(known + length);
+            let known = filled;
+            buffer.resize(buffer.len().max(known + BLOCK), 0);
+            let read = self.input.fill(&mut buffer[known..known + BLOCK]);
+            let length = read.map_err(|cause| self.input.failure(&cause))?;
+            filled += length;
+            let block = &buffer[..filled];
             self.finished = length < BLOCK;
             let start = memchr::memrchr(b'\n', &block[..known]).map_or(0, |at| at + 1);
             if memchr::memchr(b'\n', &block[known..]).map_or(block.len(), |at| known + at) - start
@@ -62,7 +66,7 @@ impl Feed {
                     .error(format!("line {line}: the record is longer than 16 MiB")));
             }
             if self.finished {
-                return Ok(true);
+                return Ok((filled, true));
             }
             let Some(last) = memchr::memrchr(b'\n', &block[known..]).map(|at| known + at) else {
                 continue;
@@ -71,8 +75,7 @@ impl Feed {
                 .and_then(|at| Some(at + 1 + memchr::memchr(b'\n', &block[at + 1..])?));
             let end = section_end.unwrap_or(last) + 1;
             self.carried.extend_from_slice(&block[end..]);
-            block.truncate(end);
-            return Ok(section_end.is_some());
+            return Ok((end, section_end.is_some()));
         }
     }
 
@@ -98,22 +101,22 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
 }
 
 fn work<'s>(scope: &rayon::Scope<'s>, feed: &'s Mutex<Feed>, draft: &'s Draft, mut helpers: usize) {
-    let (mut block, mut parser) = (Vec::new(), Parser::new(draft));
+    let (mut buffer, mut parser) = (Vec::new(), Parser::new(draft));
     let mut held = lock(feed);
     while !held.finished {
-        let between_sections = match held.fill(&mut block) {
-            Ok(between_sections) => between_sections,
+        let (block, between_sections) = match held.fill(&mut buffer) {
+            Ok((length, between_sections)) => (&buffer[..length], between_sections),
             Err(error) => return held.fail(u64::MAX, error),
         };
         let (lines_before, is_last) = (held.lines_given, held.finished);
-        held.lines_given += memchr::memchr_iter(b'\n', &block).count() as u64;
+        held.lines_given += memchr::memchr_iter(b'\n', block).count() as u64;
         if helpers > 0 && !is_last {
             scope.spawn(move |scope| work(scope, feed, draft, helpers - 1));
             helpers = 0;
         }
         // The rest of an unfinished section must come to this parser, so the feed stays locked.
         let kept = (!between_sections).then_some(held);
-        let parsed = parser.parse(&block, lines_before);
+        let parsed = parser.parse(block, lines_before);
         let parsed = parsed.and_then(|()| if is_last { parser.finish() } else { Ok(()) });
         held = kept.unwrap_or_else(|| lock(feed));
         if let Err(fault) = parsed {

@@ -8,21 +8,53 @@ use crate::coverage::{Line, Numbering, Point, Symbol};
 pub const WINDOW: usize = 64;
 type Window = [u8; WINDOW];
 
-/// Up to seven digits and the byte after them. Reading all at once avoids a mispredicted branch.
+/// Eight bytes as digits' values, and the top bit of each that is no digit.
 #[inline(always)]
-fn number(window: &Window, at: usize) -> Option<(u32, u8, usize)> {
-    let word = u64::from_le_bytes(*window.get(at..)?.first_chunk()?);
-    let values = word ^ 0x3030_3030_3030_3030;
-    let not_digits = (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080;
-    let length = not_digits.trailing_zeros() / 8;
-    if !(1..8).contains(&length) {
-        return None;
-    }
+fn digit_values(window: &Window, at: usize) -> Option<(u64, u64)> {
+    let values = u64::from_le_bytes(*window.get(at..)?.first_chunk()?) ^ 0x3030_3030_3030_3030;
+    Some((values, (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080))
+}
+
+#[inline(always)]
+fn decimal(values: u64, length: usize) -> u32 {
     let digits = values << (64 - 8 * length);
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    let value = fours.wrapping_mul(10_000 << 32 | 1) >> 32;
-    Some((value as u32, (word >> (8 * length)) as u8, at + length as usize + 1))
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+}
+
+/// Up to seven digits and the byte after them. Reading all at once avoids a mispredicted branch.
+#[inline(always)]
+fn number(window: &Window, at: usize) -> Option<(u32, u8, usize)> {
+    let (values, not_digits) = digit_values(window, at)?;
+    let length = not_digits.trailing_zeros() as usize / 8;
+    if !(1..8).contains(&length) {
+        return None;
+    }
+    Some((decimal(values, length), *window.get(at + length)?, at + length + 1))
+}
+
+/// How many digits the line number of a `DA` or `BRDA` record has.
+///
+/// Neighbours mostly have as many. Told so, the processor starts on a record's next field without
+/// waiting to find where this one ends.
+pub fn line_width(window: &Window) -> Option<usize> {
+    let at = match window {
+        [b'D', b'A', b':', ..] => 3,
+        [b'B', b'R', b'D', b'A', b':', ..] => 5,
+        _ => return None,
+    };
+    Some(number(window, at)?.2 - at - 1)
+}
+
+#[inline(always)]
+fn field_of_width(window: &Window, at: usize, width: usize) -> Option<(u32, usize)> {
+    let (values, not_digits) = digit_values(window, at)?;
+    if !(1..8).contains(&width) || not_digits << (64 - 8 * width) != 0 || window[at + width] != b','
+    {
+        return None;
+    }
+    Some((decimal(values, width), at + width + 1))
 }
 
 #[inline(always)]
@@ -47,16 +79,16 @@ fn last_field(window: &Window, at: usize) -> Option<(u64, usize)> {
 
 /// `DA:line,count`, and its length.
 #[inline(always)]
-pub fn line(window: &Window) -> Option<(Line, usize)> {
-    let (number, at) = field(window, window.starts_with(b"DA:").then_some(3)?)?;
+pub fn line(window: &Window, width: usize) -> Option<(Line, usize)> {
+    let (number, at) = field_of_width(window, window.starts_with(b"DA:").then_some(3)?, width)?;
     let (hits, end) = last_field(window, at)?;
     Some((Line::new(number, hits), end))
 }
 
 /// `BRDA:line,block,branch,taken`, and its length.
 #[inline(always)]
-pub fn branch(window: &Window) -> Option<(Point, usize)> {
-    let (line, at) = field(window, window.starts_with(b"BRDA:").then_some(5)?)?;
+pub fn branch(window: &Window, width: usize) -> Option<(Point, usize)> {
+    let (line, at) = field_of_width(window, window.starts_with(b"BRDA:").then_some(5)?, width)?;
     let (block, at) = field(window, at)?;
     let (index, at) = field(window, at)?;
     let (hits, end) =
@@ -102,7 +134,11 @@ mod tests {
             let record = text.split('\n').next().unwrap();
             let fields = record.strip_suffix('\r').unwrap_or(record).split_once(',').filter(|(a, b)| a.len() < 8 && b.len() < 8);
             let expected = fields.and_then(|(a, b)| Some((Line::new(a.parse().ok()?, b.parse().ok()?), record.len() + 4)));
-            prop_assert_eq!(line(&window), expected);
+            let own_width = line_width(&window);
+            prop_assert_eq!(own_width.and_then(|width| line(&window, width)), expected);
+            for width in (0..9).filter(|&width| Some(width) != own_width) {
+                prop_assert_eq!(line(&window, width), None);
+            }
         }
     }
 }

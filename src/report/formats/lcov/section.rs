@@ -65,6 +65,29 @@ fn checksum(text: &[u8]) -> u32 {
     start.map_or(0, |start| start | 1 << 24)
 }
 
+/// Takes the plain records whose line numbers have `width` digits, and returns the rest.
+#[inline(always)]
+fn plain_run<'b>(
+    width: usize,
+    mut block: &'b [u8],
+    lines: &mut Vec<Line>,
+    branches: &mut Vec<Point>,
+) -> &'b [u8] {
+    while let Some(window) = block.first_chunk() {
+        let length = if let Some((line, length)) = plain::line(window, width) {
+            lines.push(line);
+            length
+        } else if let Some((branch, length)) = plain::branch(window, width) {
+            branches.push(branch);
+            length
+        } else {
+            break;
+        };
+        block = &block[length..];
+    }
+    block
+}
+
 impl<'a> Parser<'a> {
     pub fn new(draft: &'a Draft) -> Self {
         Parser {
@@ -131,17 +154,18 @@ impl<'a> Parser<'a> {
     fn plain_records<'b>(&mut self, mut block: &'b [u8]) -> &'b [u8] {
         let FileCoverage { lines, branches, .. } = &mut self.file;
         let before = lines.len() + branches.len();
-        while let Some(window) = block.first_chunk() {
-            let length = if let Some((line, length)) = plain::line(window) {
-                lines.push(line);
-                length
-            } else if let Some((branch, length)) = plain::branch(window) {
-                branches.push(branch);
-                length
-            } else {
-                break;
+        while let Some(width) = block.first_chunk().and_then(plain::line_width) {
+            let length = block.len();
+            // The usual widths get loops of their own, in which they are constants.
+            block = match width {
+                2 => plain_run(2, block, lines, branches),
+                3 => plain_run(3, block, lines, branches),
+                4 => plain_run(4, block, lines, branches),
+                _ => plain_run(width, block, lines, branches),
             };
-            block = &block[length..];
+            if block.len() == length {
+                break;
+            }
         }
         self.line += (lines.len() + branches.len() - before) as u64;
         block

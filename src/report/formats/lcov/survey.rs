@@ -1,4 +1,4 @@
-//! A quick first pass over a large shard for its paths alone.
+//! A quick first pass over a large shard for its paths alone, where it can't join a pool.
 //!
 //! With those placed beforehand, each section merges straight into the model, so memory follows
 //! the distinct lines and not the size or number of shards.
@@ -29,7 +29,16 @@ pub fn is_possible(path: &Path) -> bool {
 
 /// Sorted and distinct; `None` if one is too long to be found this way.
 pub fn paths(path: &Path) -> Option<Vec<String>> {
-    let length = path.metadata().ok()?.len();
+    paths_in_blocks(path, (0..path.metadata().ok()?.len().div_ceil(STRIDE)).collect())
+}
+
+/// As `paths`, from a few places in the file.
+pub fn sample(path: &Path) -> Option<Vec<String>> {
+    let blocks = path.metadata().ok()?.len() / STRIDE;
+    paths_in_blocks(path, vec![0, blocks / 3, blocks * 2 / 3])
+}
+
+fn paths_in_blocks(path: &Path, blocks: Vec<u64>) -> Option<Vec<String>> {
     let survey = |(file, block): &mut (Option<File>, Vec<u8>), index: u64| {
         let (file, start) = (file.as_mut()?, (index * STRIDE).saturating_sub(MARGIN));
         block.clear();
@@ -50,10 +59,8 @@ pub fn paths(path: &Path) -> Option<Vec<String>> {
         Some(paths)
     };
     let open = || (File::open(path).ok(), Vec::with_capacity((STRIDE + 2 * MARGIN) as usize + 1));
-    let found: Vec<Vec<String>> = (0..length.div_ceil(STRIDE))
-        .into_par_iter()
-        .map_init(open, survey)
-        .collect::<Option<_>>()?;
+    let found: Vec<Vec<String>> =
+        blocks.into_par_iter().map_init(open, survey).collect::<Option<_>>()?;
     let distinct: HashSet<String> = found.into_iter().flatten().collect();
     let mut paths = Vec::from_iter(distinct);
     paths.sort_unstable();
