@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 
 PREFIX = "/home/runner/work/big/big/"
+GIT = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "commit.gpgsign=false"]
 
 
 @dataclass
@@ -62,17 +63,8 @@ def checkout(workload: Path, out: Path) -> None:
     for path in {section.path for section in sections(workload)} | set(others):
         (out / path).parent.mkdir(parents=True, exist_ok=True)
         (out / path).touch()
-    git = [
-        "git",
-        "-c",
-        "user.name=bench",
-        "-c",
-        "user.email=bench@example.invalid",
-        "-c",
-        "commit.gpgsign=false",
-    ]
     for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Sources"]):
-        subprocess.run([*git, *command], cwd=out, check=True)
+        subprocess.run([*GIT, *command], cwd=out, check=True)
 
 
 def reshard(workload: Path, out: Path, count: int) -> None:

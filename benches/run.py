@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generate the workloads, verify covkeeper's totals, and print the table in docs/performance.md.
+"""Generate the workloads, verify covkeeper's totals, and print the tables in docs/performance.md.
 
 Needs hyperfine and a release build. grcov, lcov and diff-cover are timed if they are on PATH.
 """
@@ -13,9 +13,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import convert
+import growth
 
 HERE = Path(__file__).resolve().parent
 FIRST = "100 MB, 4 shards"
@@ -45,12 +47,12 @@ def verified(command: Command, workload: Path) -> Command:
     return command
 
 
-def medians(commands: list[Command], rounds: int, work: Path) -> list[float]:
+def medians(commands: list[Command], rounds: int, work: Path, *options: str) -> list[float]:
     """The commands take turns, so that a slow spell of the machine hits them all alike."""
     times = []
     for _ in range(rounds):
         hyperfine = ["hyperfine", "-N", "--runs=1", "--style=none", "--export-json=times.json"]
-        subprocess.run([*hyperfine, *map(shlex.join, commands)], cwd=work, check=True)
+        subprocess.run([*hyperfine, *options, *map(shlex.join, commands)], cwd=work, check=True)
         times.append(
             [result["median"] for result in json.loads((work / "times.json").read_text())["results"]]
         )
@@ -139,6 +141,44 @@ def peer_cases(small: Path) -> dict[str, Command]:
     return {name: command for name, command in peers.items() if shutil.which(command[0])}
 
 
+def print_speed(binary: str, work: Path, rounds: int, quick: bool) -> None:
+    small = generated(work / "100mb")
+    cases, peers = our_cases(binary, work, small), peer_cases(small)
+    slow = {name: command for name, command in peers.items() if command[0] != "grcov"}
+    cases |= {name: command for name, command in peers.items() if name not in slow}
+    times = dict(zip(cases, medians(list(cases.values()), rounds, work)))
+    # Timed apart, because the first start after a large run pays for that run's cold caches.
+    tiny = [binary, "check", "--root", str(HERE.parent / "examples/shop")]
+    rows = [(name, times[name], measured(command, work)[1]) for name, command in cases.items()]
+    rows.insert(1, ("8 KB (`examples/shop`)", medians([tiny], 10 * rounds, work)[0], measured(tiny, work)[1]))
+    if not quick:
+        # diff-cover insists on a repository.
+        subprocess.run(["git", "init", "-q", "peers"], cwd=work, check=True)
+        rows += [(name, *measured(command, work / "peers")) for name, command in slow.items()]
+
+    print("| Run | Time | Against the first | Peak memory |\n|---|--:|--:|--:|")
+    for name, seconds, peak in rows:
+        time = f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms" if seconds < 10 else f"{seconds:.0f} s"
+        print(f"| {name} | {time} | {seconds / times[FIRST]:.2f} | {peak:,.0f} MB |")
+
+
+def print_growth(binary: str, work: Path, rounds: int) -> None:
+    print("| Ten times the | From | Time | Then | Ratio |\n|---|--:|--:|--:|--:|")
+    for axis in growth.AXES:
+        commands = []
+        for size in (axis.size, 10 * axis.size):
+            directory = work / "growth" / f"{axis.name.replace(' ', '-')}-{size}"
+            prepared(directory, partial(axis.make, size))
+            command = ["env", "-C", str(directory), binary, *axis.arguments.split()]
+            run = subprocess.run(command, capture_output=True, text=True, check=False)
+            if run.returncode != axis.status:
+                sys.exit(f"{shlex.join(command)}: exit code {run.returncode}\n{run.stderr}")
+            commands.append(command)
+        small, large = medians(commands, rounds, work, "--ignore-failure")
+        times = f"{small * 1000:,.0f} ms | {large * 1000:,.0f} ms"
+        print(f"| {axis.name} | {axis.size:,} | {times} | {large / small:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
@@ -149,6 +189,7 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
     )
+    parser.add_argument("--only", choices=["speed", "growth"], help="print one of the two tables")
     args = parser.parse_args()
     binary, work = str(args.binary.resolve()), args.work.resolve()
     for tool, advice in [
@@ -159,26 +200,11 @@ def main() -> None:
         if not shutil.which(tool):
             sys.exit(f"{tool} is missing: {advice}")
 
-    small = generated(work / "100mb")
-    cases, peers = our_cases(binary, work, small), peer_cases(small)
-    slow = {name: command for name, command in peers.items() if command[0] != "grcov"}
-    cases |= {name: command for name, command in peers.items() if name not in slow}
-    times = dict(zip(cases, medians(list(cases.values()), args.rounds, work)))
-    # Timed apart, because the first start after a large run pays for that run's cold caches.
-    tiny = [binary, "check", "--root", str(HERE.parent / "examples/shop")]
-    rows = [(name, times[name], measured(command, work)[1]) for name, command in cases.items()]
-    rows.insert(
-        1, ("8 KB (`examples/shop`)", medians([tiny], 10 * args.rounds, work)[0], measured(tiny, work)[1])
-    )
-    if not args.quick:
-        # diff-cover insists on a repository.
-        subprocess.run(["git", "init", "-q", "peers"], cwd=work, check=True)
-        rows += [(name, *measured(command, work / "peers")) for name, command in slow.items()]
-
-    print("| Run | Time | Against the first | Peak memory |\n|---|--:|--:|--:|")
-    for name, seconds, peak in rows:
-        time = f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms" if seconds < 10 else f"{seconds:.0f} s"
-        print(f"| {name} | {time} | {seconds / times[FIRST]:.2f} | {peak:,.0f} MB |")
+    if args.only != "growth":
+        print_speed(binary, work, args.rounds, args.quick)
+        print()
+    if args.only != "speed":
+        print_growth(binary, work, args.rounds)
 
 
 if __name__ == "__main__":

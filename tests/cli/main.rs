@@ -15,6 +15,7 @@ mod genhtml;
 #[cfg(unix)]
 mod git;
 mod github;
+mod growth;
 mod large;
 mod lcov;
 mod max_drop;
