@@ -100,8 +100,11 @@ fn signature(raw: &str) -> String {
 pub fn fold(file: &FileCoverage) -> Vec<Function> {
     let symbols = &file.symbols;
     let at = |index: u32| symbols.get(index as usize);
+    let may_have_clones = symbols.may_have_clones();
+    let is_placed =
+        |symbol: Symbol<'_>| symbol.line > 0 && !(may_have_clones && is_clone(symbol.name));
     let (placed, unplaced): (Vec<u32>, Vec<u32>) =
-        (0..symbols.len() as u32).partition(|&i| at(i).line > 0 && !is_clone(at(i).name));
+        (0..symbols.len() as u32).partition(|&index| is_placed(at(index)));
     let mut groups = Vec::with_capacity(placed.len());
     for same_line in placed.chunk_by(|&a, &b| at(a).line == at(b).line) {
         match same_line {

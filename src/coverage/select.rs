@@ -41,7 +41,8 @@ pub fn select(files: &[MeasuredFile], queries: &[Query<'_>]) -> Vec<Vec<Selected
     if askers.iter().any(|askers| askers.len() > FEW_QUERIES) {
         patterns.extend(queries.iter().map(|query| query.pattern));
     }
-    let search = Search { queries, patterns: PatternSet::new(&patterns) };
+    let needles = queries.iter().map(|query| query.pattern.needle().map(Finder::new)).collect();
+    let search = Search { queries, needles, patterns: PatternSet::new(&patterns) };
     let indexes = (0..files.len()).into_par_iter().with_min_len(16);
     let found: Vec<_> = indexes
         .flat_map_iter(|index| search.in_file(index, &files[index], &askers[index]))
@@ -70,6 +71,8 @@ fn askers(files: usize, queries: &[Query<'_>]) -> Vec<Vec<usize>> {
 
 struct Search<'a> {
     queries: &'a [Query<'a>],
+    /// For each query.
+    needles: Vec<Option<Finder<'a>>>,
     /// Empty if no file has more than a few askers.
     patterns: PatternSet,
 }
@@ -78,8 +81,8 @@ impl Search<'_> {
     fn in_file(&self, index: usize, file: &MeasuredFile, askers: &[usize]) -> Vec<(usize, Match)> {
         let applies = |query: &usize| self.queries[*query].files.binary_search(&index).is_ok();
         let may_match = |query: &usize| {
-            let needle = self.queries[*query].pattern.needle();
-            needle.is_none_or(|needle| file.data.symbols.may_contain(&Finder::new(needle)))
+            let needle = self.needles[*query].as_ref();
+            needle.is_none_or(|needle| file.data.symbols.may_contain(needle))
         };
         let is_crowded = askers.len() > FEW_QUERIES;
         let always: Vec<usize> = if is_crowded {

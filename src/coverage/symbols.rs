@@ -92,6 +92,11 @@ impl Symbols {
         text.find(self.names.as_bytes()).is_some()
     }
 
+    /// False only if none is a clone, whose name has a dot.
+    pub(super) fn may_have_clones(&self) -> bool {
+        memchr::memchr(b'.', self.names.as_bytes()).is_some()
+    }
+
     pub fn clear(&mut self) {
         self.names.clear();
         self.entries.clear();
@@ -112,6 +117,14 @@ impl Symbols {
     pub(super) fn merge(&mut self, others: &Symbols) {
         if self.is_empty() {
             return self.clone_from(others);
+        }
+        // Shards mostly list the same names, and one long comparison is quicker than many short ones.
+        let place = |entry: &Entry| (entry.start, entry.length, entry.line);
+        if self.entries.iter().map(place).eq(others.entries.iter().map(place))
+            && self.names == others.names
+        {
+            self.entries.iter_mut().zip(&others.entries).for_each(|(own, other)| own.absorb(other));
+            return;
         }
         let (known, mut at) = (self.len(), 0);
         for (index, other) in others.entries.iter().enumerate() {

@@ -168,7 +168,11 @@ fn with_untracked(
     copy: &std::path::Path,
 ) -> Result<Git> {
     let git = git.with_setting("core.excludesFile", "").with_setting("core.ignoreStat", "false");
-    let listing = git.listing(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+    let (listing, marked) = rayon::join(
+        || git.listing(&["ls-files", "-z", "--others", "--exclude-standard"]),
+        || git.bytes(&["ls-files", "-z", "-v"]),
+    );
+    let (listing, marked) = (listing?, marked?);
     // A name that ends in `/` is another repository.
     let names: Vec<&[u8]> = listing
         .split(|&byte| byte == 0)
@@ -176,7 +180,6 @@ fn with_untracked(
         .filter(|name| is_wanted(&crate::text::decode(name)))
         .collect();
     // `assume-unchanged` would hide edits; `ls-files -v` marks it in lower case.
-    let marked = git.bytes(&["ls-files", "-z", "-v"])?;
     let assumed: Vec<u8> = marked
         .split_inclusive(|&byte| byte == 0)
         .filter_map(|entry| entry.strip_prefix(b"h "))

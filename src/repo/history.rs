@@ -88,11 +88,12 @@ impl History {
     }
 
     pub fn merge_base(&self, revision: &str) -> Result<String> {
-        let commit = self.commit(revision)?.ok_or_else(|| {
+        let (commit, parents) = rayon::join(|| self.commit(revision), || self.parents());
+        let commit = commit?.ok_or_else(|| {
             Error::new(format!("the base `{revision}` is not a commit of this clone"))
                 .help("check its spelling, or fetch it first; in a workflow, check out with `fetch-depth: 0`")
         })?;
-        if self.parents()?.first() == Some(&commit) {
+        if parents?.first() == Some(&commit) {
             return Ok(commit);
         }
         self.git.ask(&["merge-base", "HEAD", &commit])?.ok_or_else(|| {

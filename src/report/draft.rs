@@ -64,15 +64,12 @@ impl Draft {
         Draft { pool: Some(pool), ..Draft::default() }
     }
 
-    /// Leaves its files in the pool, and returns their paths in order.
-    pub fn leave_in_pool(&self) -> Vec<String> {
-        let mut paths = Vec::new();
-        for (path, file) in lock(&self.files).drain() {
-            lock(&file).measured |= self.measures();
-            paths.push(path);
-        }
-        paths.sort_unstable();
-        paths
+    /// Gives up its files, which are the pool's, in the order of their paths.
+    pub fn leave_in_pool(&self) -> Vec<(String, Slot)> {
+        let mut files: Vec<_> = lock(&self.files).drain().collect();
+        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        files.iter().for_each(|(_, file)| lock(file).measured |= self.measures());
+        files
     }
 
     pub fn measures(&self) -> MetricSet {

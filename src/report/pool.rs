@@ -11,7 +11,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::draft::{Draft, Slot, Slots, drain, lock};
+use super::draft::{Draft, Slots, lock};
 use super::find::Source;
 use super::formats::lcov::survey;
 use super::intake::{Intake, Outcome, Purpose, SMALL_REPORT, read_source};
@@ -37,11 +37,12 @@ pub fn merge_shards(intake: &Intake<'_>, sources: &[Source]) -> Option<BTreeMap<
         Some((at, draft))
     };
     let place = |(at, draft): (usize, Draft)| {
-        let paths = draft.leave_in_pool();
-        let written: Vec<_> = paths.iter().map(String::as_str).collect();
+        let files = draft.leave_in_pool();
+        let written: Vec<_> = files.iter().map(|(path, _)| path.as_str()).collect();
         let (slots, mut outcome) = intake.place(&sources[at], &written, &[], false).ok()?;
         outcome.warnings.splice(..0, draft.finish(&sources[at].name()).1);
-        Some((at, outcome, paths, slots))
+        let files: Vec<_> = files.into_iter().map(|(_, file)| file).zip(slots).collect();
+        Some((at, outcome, files))
     };
     let first = read(*first)?;
     let alike: Vec<_> = others.iter().filter(|(_, path)| overlaps(path, &pool)).collect();
@@ -50,19 +51,21 @@ pub fn merge_shards(intake: &Intake<'_>, sources: &[Source]) -> Option<BTreeMap<
         || alike.par_iter().map(|(at, _)| place(read(*at)?)).collect::<Vec<_>>(),
     );
 
-    let (mut outcomes, mut destinations) = (BTreeMap::new(), HashMap::<_, Option<Slot>>::default());
+    let (mut outcomes, mut destinations) = (BTreeMap::new(), HashMap::default());
     for placed in others.into_iter().chain([first]) {
-        let (at, outcome, paths, slots) = placed?;
-        for (path, slot) in paths.into_iter().zip(slots) {
+        let (at, outcome, files) = placed?;
+        for (file, slot) in files {
             let address = slot.as_ref().map(Arc::as_ptr);
-            if destinations.entry(path).or_insert(slot).as_ref().map(Arc::as_ptr) != address {
+            let (_, known) = destinations.entry(Arc::as_ptr(&file)).or_insert((file, slot));
+            if known.as_ref().map(Arc::as_ptr) != address {
                 return None;
             }
         }
         outcomes.insert(at, outcome);
     }
-    for (path, file) in drain(&pool) {
-        match destinations[&path].as_deref().map(lock) {
+    for (file, slot) in destinations.into_values() {
+        let file = std::mem::take(&mut *lock(&file));
+        match slot.as_deref().map(lock) {
             Some(mut known) if *known == FileCoverage::default() => *known = file,
             Some(mut known) => known.merge(&file),
             None => {}
