@@ -71,7 +71,7 @@ fn added<'a, T: Eq + Hash>(before: &'a [T], after: &'a [T]) -> impl Iterator<Ite
 /// Something that a waiver names, and that any narrower one must name too.
 #[derive(PartialEq, Eq, Hash)]
 enum Subject<'a> {
-    Function(&'a Pattern),
+    Function(&'a str),
     Glob(&'a Glob),
     File(usize),
     Rule(&'a str),
@@ -85,7 +85,9 @@ impl<'a> OldWaivers<'a> {
     fn new(waivers: &'a [Waiver], files: &Files<'_>) -> Self {
         let mut by_subject = HashMap::<_, Vec<_>>::default();
         for waiver in waivers {
-            let mut subjects = Vec::from_iter(waiver.function.as_ref().map(Subject::Function));
+            let mut subjects = Vec::from_iter(
+                waiver.function.as_ref().map(Pattern::as_str).map(Subject::Function),
+            );
             if waiver.function.as_ref().is_none_or(has_wildcard) {
                 if let Some(glob) = &waiver.path {
                     subjects.push(Subject::Glob(glob));
@@ -110,7 +112,7 @@ impl<'a> OldWaivers<'a> {
     ) -> impl Iterator<Item = &'a Waiver> {
         let first_file = new.path.as_ref().and_then(|glob| files.matching(glob).first().copied());
         let subjects = [
-            new.function.as_ref().map(Subject::Function),
+            new.function.as_ref().map(Pattern::as_str).map(Subject::Function),
             new.path.as_ref().map(Subject::Glob),
             first_file.map(Subject::File),
             rule.map(Subject::Rule),
