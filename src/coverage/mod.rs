@@ -21,7 +21,7 @@ pub use file::{FileCoverage, Model};
 pub use fold::Function;
 pub use items::{Line, Numbering, Point, uncovered_ranges};
 pub use metric::{Metric, MetricSet};
-pub use select::{Query, Selected, select};
+pub use select::{Query, Selected, select, select_at_most};
 pub use symbols::Symbol;
 pub use view::{Coverage, MeasuredFile, directory_of};
 

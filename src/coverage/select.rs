@@ -1,5 +1,7 @@
 //! Finds the functions that patterns select, in one pass over the symbols for all of them.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use foldhash::{HashMap, HashMapExt};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
@@ -33,8 +35,17 @@ struct Match {
 
 /// For each query, what it selects, in file and line order.
 pub fn select(files: &[MeasuredFile], queries: &[Query<'_>]) -> Vec<Vec<Selected>> {
+    select_at_most(usize::MAX, files, queries).unwrap_or_default()
+}
+
+/// `None` if the queries together match more than `most` symbols.
+pub fn select_at_most(
+    most: usize,
+    files: &[MeasuredFile],
+    queries: &[Query<'_>],
+) -> Option<Vec<Vec<Selected>>> {
     if queries.is_empty() {
-        return Vec::new();
+        return Some(Vec::new());
     }
     let askers = askers(files.len(), queries);
     let mut patterns = Vec::new();
@@ -42,14 +53,23 @@ pub fn select(files: &[MeasuredFile], queries: &[Query<'_>]) -> Vec<Vec<Selected
         patterns.extend(queries.iter().map(|query| query.pattern));
     }
     let needles = queries.iter().map(|query| query.pattern.needle().map(Finder::new)).collect();
-    let search = Search { queries, needles, patterns: PatternSet::new(&patterns) };
+    let search = Search {
+        queries,
+        needles,
+        most,
+        matched: AtomicUsize::new(0),
+        patterns: PatternSet::new(&patterns),
+    };
     let indexes = (0..files.len()).into_par_iter().with_min_len(16);
     let found: Vec<_> = indexes
         .flat_map_iter(|index| search.in_file(index, &files[index], &askers[index]))
         .collect();
+    if search.matched.into_inner() > most {
+        return None;
+    }
     let mut matches: Vec<Vec<Match>> = queries.iter().map(|_| Vec::new()).collect();
     found.into_iter().for_each(|(query, found)| matches[query].push(found));
-    matches.into_iter().map(|matches| closest(files, matches)).collect()
+    Some(matches.into_iter().map(|matches| closest(files, matches)).collect())
 }
 
 /// For each file, the queries that search it; of more than a few, only enough to show that.
@@ -75,6 +95,9 @@ struct Search<'a> {
     needles: Vec<Option<Finder<'a>>>,
     /// Empty if no file has more than a few askers.
     patterns: PatternSet,
+    /// How many matches there are so far, and after how many the search gives up.
+    matched: AtomicUsize,
+    most: usize,
 }
 
 impl Search<'_> {
@@ -96,6 +119,9 @@ impl Search<'_> {
         }
         for (function, folded) in file.functions.iter().enumerate() {
             for &symbol in &folded.symbols {
+                if self.matched.load(Ordering::Relaxed) + matches.len() > self.most {
+                    break;
+                }
                 let candidate = Candidate::new(file.data.symbols.get(symbol as usize).name);
                 let hinted =
                     if is_crowded { self.patterns.may_fit(&candidate) } else { Vec::new() };
@@ -107,6 +133,7 @@ impl Search<'_> {
                 }
             }
         }
+        self.matched.fetch_add(matches.len(), Ordering::Relaxed);
         matches
     }
 }

@@ -62,10 +62,11 @@ impl Judge<'_> {
         let unmeasured = Unmeasured::among(tracked, self.policy, &self.evidence.coverage);
         let (mut suggestions_left, mut advice_left) = (paths::MOST_SUGGESTED, next::MOST_ADVISED);
         let verdict = &mut self.verdict;
-        for (scoped, (met, unmet)) in self.rules.iter().zip(require::check(self.rules)) {
+        for (scoped, (met, unmet)) in self.rules.iter().zip(require::check(self.rules)?) {
             let mut result =
                 RuleResult::of(scoped.rule, scoped.files().map(|file| &file.figures).sum());
             let mut missed = threshold::check(scoped, &result.figures);
+            size::check_findings(verdict.findings.len() + missed.len() + unmet.len(), scoped.rule)?;
             next::advise(scoped, &mut missed, &mut advice_left);
             let unreported = unmeasured.under(scoped.rule);
             verdict.findings.extend(paths::check(scoped, measured, &mut suggestions_left));
@@ -83,7 +84,7 @@ impl Judge<'_> {
                 mark_checked(scoped, &mut result);
             }
             verdict.rules.push(result);
-            size::check_findings(&verdict.findings, scoped.rule)?;
+            size::check_findings(verdict.findings.len(), scoped.rule)?;
         }
         verdict.unmeasured = unmeasured.count();
         Ok(())
@@ -121,7 +122,7 @@ impl Judge<'_> {
             }
             result.patch = Some(figures);
             mark_checked(scoped, result);
-            size::check_findings(&verdict.findings, scoped.rule)?;
+            size::check_findings(verdict.findings.len(), scoped.rule)?;
         }
         Ok(())
     }
@@ -168,7 +169,7 @@ impl Judge<'_> {
             if scoped.rule.needs_baseline() {
                 mark_checked(scoped, result);
             }
-            size::check_findings(&verdict.findings, scoped.rule)?;
+            size::check_findings(verdict.findings.len(), scoped.rule)?;
         }
         verdict.warnings.extend(comparison.incomplete(&lacking));
         Ok(())

@@ -6,9 +6,11 @@ use super::code::Scope;
 use super::finding::{Alternatives, Finding, FunctionPlace, Place};
 use super::problem::{Absence, Lack, Problem};
 use super::scoped::ScopedRule;
+use super::size;
 use super::suggest::{nearest_functions, overloads};
 use super::threshold::{function_figure, problems};
 use crate::coverage::{Body, Figure, MeasuredFile, Metric, Query, Selected, select};
+use crate::diagnostic::Result;
 use crate::policy::Requirement;
 use crate::symbol::{Candidate, Name, Pattern, common_spelling};
 
@@ -16,7 +18,7 @@ use crate::symbol::{Candidate, Name, Pattern, common_spelling};
 const MOST_EXPLAINED: usize = 25;
 
 /// For each rule: how many of its requirements are met, and the findings.
-pub fn check(rules: &[ScopedRule<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
+pub fn check(rules: &[ScopedRule<'_>]) -> Result<Vec<(Option<Figure>, Vec<Finding>)>> {
     let queries = rules.iter().flat_map(|scoped| {
         scoped
             .rule
@@ -25,8 +27,9 @@ pub fn check(rules: &[ScopedRule<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
             .map(|required| Query { pattern: &required.pattern, files: &scoped.indexes })
     });
     let files = rules.first().map_or(&[][..], |scoped| &scoped.coverage.files);
-    let mut selections = select(files, &queries.collect::<Vec<_>>()).into_iter();
+    let mut selections = size::required_functions(files, &queries.collect::<Vec<_>>())?.into_iter();
     let mut explanations = 0..MOST_EXPLAINED;
+    let mut all_found = 0;
     let mut check_rule = |scoped: &ScopedRule<'_>| {
         let (mut met, mut findings) = (Figure::default(), Vec::new());
         // A rule that covers no file has been reported, or is optional.
@@ -46,9 +49,11 @@ pub fn check(rules: &[ScopedRule<'_>]) -> Vec<(Option<Figure>, Vec<Finding>)> {
                 selected => check_selected(scoped, required, selected),
             };
             met += Figure::of_one(found.is_empty());
+            all_found += found.len();
+            size::check_findings(all_found, scoped.rule)?;
             findings.extend(found);
         }
-        ((met.total > 0).then_some(met), without_repeats(findings))
+        Ok(((met.total > 0).then_some(met), without_repeats(findings)))
     };
     rules.iter().map(&mut check_rule).collect()
 }

@@ -1,14 +1,15 @@
 //! Rules multiply what the reports hold, so small inputs can ask for a verdict that no memory holds.
 
-use super::finding::Finding;
 use super::scoped::ScopedRule;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, MeasuredFile, Query, Selected, select_at_most};
 use crate::diagnostic::{Error, Result};
 use crate::policy::{GlobIndex, Policy, Rule};
 
 pub const MOST_FINDINGS: usize = 250_000;
 /// A file counts once for each rule or waiver that covers it.
 const MOST_COVERED_FILES: usize = 20_000_000;
+/// A symbol counts once for each pattern that names it.
+const MOST_REQUIRED_SYMBOLS: usize = 1_000_000;
 
 pub fn scoped_rules<'a>(
     policy: &'a Policy,
@@ -38,9 +39,21 @@ pub fn scoped_rules<'a>(
     Ok(rules)
 }
 
-/// `latest` is the rule whose findings were added last.
-pub fn check_findings(findings: &[Finding], latest: &Rule) -> Result<()> {
-    if findings.len() > MOST_FINDINGS {
+pub fn required_functions(
+    files: &[MeasuredFile],
+    queries: &[Query<'_>],
+) -> Result<Vec<Vec<Selected>>> {
+    select_at_most(MOST_REQUIRED_SYMBOLS, files, queries).ok_or_else(|| {
+        Error::new(
+            "the `require` patterns together name more than 1 million symbols, which is the limit",
+        )
+        .help("narrow the patterns, or use `per: function` with `functions: 100`")
+    })
+}
+
+/// `latest` is the rule whose findings were counted last.
+pub fn check_findings(findings: usize, latest: &Rule) -> Result<()> {
+    if findings > MOST_FINDINGS {
         return Err(Error::new(format!(
             "with the rule `{}` there are more than 250,000 findings, which is the limit",
             latest.name

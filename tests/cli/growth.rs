@@ -102,11 +102,12 @@ fn functions_that_share_one_line_are_followed_by_name() {
 
 #[test]
 fn a_verdict_that_no_memory_would_hold_is_refused() {
-    let report = numbered(1..=5000, "SF:@.c\nDA:1,0\nend_of_record");
+    let report = numbered(1..=5000, "SF:@.c\nFN:1,f\nDA:1,0\nend_of_record");
     let project = Project::with(&[("r", &report)]);
     for (rules, limit) in [
         (numbered(1..=51, "- {per: file, lines: 80}"), "more than 250,000 findings"),
         (numbered(1..=4001, "- {lines: 80}"), "more than 20 million files"),
+        (numbered(1..=201, "- {require: f}"), "more than 1 million symbols"),
     ] {
         project.write(".covkeeper.yml", format!("rules:\n{rules}"));
         project.run(&["check", "r"]).exits(2).says(limit);
