@@ -11,10 +11,12 @@ mod forge;
 #[doc(hidden)]
 pub mod fuzzing;
 mod gate;
+mod paths;
 mod policy;
 mod render;
 mod repo;
 mod report;
+mod spelling;
 mod symbol;
 #[cfg(test)]
 mod testing;

@@ -13,8 +13,9 @@ use crate::evidence::{self, Workspace};
 use crate::gate::{self, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
-use crate::repo::normalise;
-use crate::report::Placement;
+use crate::render::placement;
+use crate::report::PlacedPath;
+use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 use crate::wording::{counted, listed, nearest};
 
@@ -36,7 +37,7 @@ struct Explainer<'a> {
     workspace: &'a Workspace,
     coverage: &'a Coverage,
     verdict: &'a Verdict,
-    placements: &'a [Placement],
+    placements: &'a [PlacedPath],
     page: Page,
 }
 
@@ -75,7 +76,7 @@ impl Explainer<'_> {
         let spellings = [
             from_here,
             Some(normalise(subject)),
-            as_written.and_then(|placement| placement.path.clone()),
+            as_written.and_then(|placed| placed.placement.path.clone()),
         ];
         if spellings
             .iter()
@@ -84,12 +85,13 @@ impl Explainer<'_> {
         {
             return true;
         }
-        let Some(Placement { report, .. }) = as_written else { return false };
+        let Some(PlacedPath { report, placement, .. }) = as_written else { return false };
         self.page.title(subject);
         self.page.field(
             "Left out",
             [format!(
-                "`{report}` has it, but it is outside the project; `--remap` can bring it in"
+                "`{report}` has it, but {}; a remap can bring it in",
+                placement::why(placement)
             )],
         );
         true
@@ -98,10 +100,16 @@ impl Explainer<'_> {
     fn file(&mut self, path: &str) -> bool {
         let policy = &self.workspace.policy;
         let placements =
-            self.placements.iter().filter(|placement| placement.path.as_deref() == Some(path));
+            self.placements.iter().filter(|placed| placed.placement.path.as_deref() == Some(path));
         let origins: Vec<String> = placements
             .map(|own| {
-                format!("as `{}` in `{}`; {}", own.written, own.report, how(&own.written, path))
+                format!(
+                    "as `{}` in `{}`; {}: {}",
+                    own.written,
+                    own.report,
+                    placement::what_changed(&own.written, path),
+                    placement::why(&own.placement)
+                )
             })
             .collect();
         if origins.is_empty() && !self.workspace.checkout.has_file(path) {
@@ -200,24 +208,5 @@ impl Explainer<'_> {
                     .to_owned(),
             ),
         )
-    }
-}
-
-/// What resolving did to a path, in words.
-fn how(written: &str, path: &str) -> String {
-    let written = normalise(written);
-    let shared = written
-        .rsplit('/')
-        .zip(path.rsplit('/'))
-        .take_while(|(a, b)| a == b)
-        .map(|(part, _)| part.len() + 1)
-        .sum::<usize>();
-    let before =
-        |text: &'_ str| text[..(text.len() + 1).saturating_sub(shared).min(text.len())].to_owned();
-    match (before(&written), before(path)) {
-        (old, new) if old.is_empty() && new.is_empty() => "kept as written".to_owned(),
-        (old, new) if new.is_empty() => format!("`{old}` was stripped"),
-        (old, new) if old.is_empty() => format!("`{new}` was put in front"),
-        (old, new) => format!("`{old}` became `{new}`"),
     }
 }

@@ -45,7 +45,7 @@ pub fn run(
             format == Format::Snapshot
         });
     let purpose = if is_snapshot { Purpose::Saving } else { Purpose::Judging };
-    let Loaded { model, mut warnings, provenance } =
+    let Loaded { model, mut warnings, provenance, .. } =
         workspace.load(&workspace.sources(&reports.reports)?, purpose)?;
     if !is_snapshot {
         warnings.extend(report::lost_in_lcov(&model));

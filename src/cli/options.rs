@@ -7,7 +7,8 @@ use clap::{Args, ValueEnum};
 use super::progress;
 use crate::diagnostic::Result;
 use crate::evidence::{DEFAULT_BASELINE_ID, Settings, Workspace};
-use crate::repo::{Checkout, Remap, parse_baseline_id};
+use crate::paths::Remap;
+use crate::repo::{Checkout, parse_baseline_id};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]

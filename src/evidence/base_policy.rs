@@ -7,7 +7,7 @@ use super::repository::Repository;
 use super::workspace::read_policy;
 use crate::diagnostic::{Error, Result};
 use crate::policy::{self, DEFAULT_PATHS, Policy};
-use crate::repo::normalise;
+use crate::spelling::normalise;
 
 /// `None` if there was none, or it was the same.
 pub fn find(repository: &Repository<'_>, found: &RawChange) -> Result<Option<Policy>> {

@@ -1,5 +1,6 @@
 //! Finds the baseline to compare with: the reports that the user named, or a stored one.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::change::{self, ChangeSource};
@@ -8,9 +9,11 @@ use super::workspace::Workspace;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::gate::{Baseline, BaselineSearch, ChangeSince, MissingBaseline, Piece, Reason};
+use crate::paths::ListedTree;
 use crate::policy::Rule;
 use crate::repo::{Store, Stored};
 use crate::report::{self, Loaded, Purpose, Source};
+use crate::spelling::is_absolute;
 
 pub const DEFAULT_BASELINE_ID: &str = "default";
 
@@ -70,11 +73,35 @@ impl Search<'_> {
         warnings: &mut Vec<Warning>,
     ) -> Result<Piece<BaselineSearch>> {
         let workspace = self.repository.workspace;
-        let loaded = workspace.load(&report::find(reports)?, Purpose::Comparing)?;
+        let sources = report::find(reports)?;
+        let loaded = match self.files_at_base()? {
+            Some(files) => workspace.load_onto(
+                &ListedTree { files, contents: &workspace.checkout },
+                &sources,
+                Purpose::Comparing,
+            )?,
+            None => workspace.load(&sources, Purpose::Comparing)?,
+        };
         let commit = loaded.provenance.commit.clone();
         let mut baseline = Baseline::of(workspace.view(loaded).0, commit);
         let placed = self.place_snapshot(&mut baseline, warnings);
         Ok(placed.map(|()| self.if_related(baseline, false)).into())
+    }
+
+    /// A report of the base names files as they were; `None` if the change takes none away.
+    fn files_at_base(&self) -> Result<Option<Vec<String>>> {
+        let changed = || self.change.present().into_iter().flat_map(|since| &since.change.files);
+        if changed().all(|file| file.old_path.is_none() || file.old_path == file.path) {
+            return Ok(None);
+        }
+        let mut files: BTreeSet<&str> =
+            self.repository.workspace.checkout.tracked()?.iter().map(String::as_str).collect();
+        files.extend(self.coverage.paths().into_iter().filter(|path| !is_absolute(path)));
+        for path in changed().filter_map(|file| file.path.as_deref()) {
+            files.remove(path);
+        }
+        files.extend(changed().filter_map(|file| file.old_path.as_deref()));
+        Ok(Some(files.into_iter().map(str::to_owned).collect()))
     }
 
     /// A snapshot names its commit, but may be from a clone that this one knows nothing of.

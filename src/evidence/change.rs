@@ -11,7 +11,8 @@ use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result};
 use crate::forge::{Base, CiRun, Event, PullRequest};
 use crate::gate::{Cause, ChangeSince, Piece, Reason, extension};
-use crate::repo::{Tip, is_absolute};
+use crate::repo::Tip;
+use crate::spelling::is_absolute;
 
 const NAME_IT: &str =
     "pass `--base REV` or `--diff FILE`, or `--base none` if there is no change to judge";

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::change::{self, ChangeSource};
 use super::repository::Repository;
 use super::workspace::Workspace;
-use super::{base_policy, baseline, freshness, pull_request};
+use super::{base_policy, baseline, freshness, pull_request, unplaced};
 use crate::coverage::Coverage;
 use crate::diagnostic::Result;
 use crate::forge::CiRun;
@@ -38,7 +38,10 @@ pub fn gather<'a>(
         let loaded = workspace.load(&sources, Purpose::Judging);
         (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
     });
-    let (coverage, mut warnings) = workspace.view(loaded?);
+    let mut loaded = loaded?;
+    let has_checkout_file = unplaced::has_checkout_file(&workspace.checkout, &loaded.model);
+    let left_out = std::mem::take(&mut loaded.left_out);
+    let (coverage, mut warnings) = workspace.view(loaded);
 
     let repository = Repository::new(workspace, ci);
     let found = change::find(&repository, &coverage, request.change);
@@ -47,7 +50,10 @@ pub fn gather<'a>(
         None => Piece::NotApplicable(Reason::NoChangeNamed),
     };
     let change = found.map(change::RawChange::inside_root);
+    let mut unplaced_namesakes = Vec::new();
     if let Some(since) = change.present() {
+        unplaced_namesakes =
+            unplaced::namesakes(&workspace.checkout, &coverage, &left_out, &since.change);
         if let ChangeSource::Diff(path) = request.change {
             warnings.extend(freshness::of_diff(workspace, &coverage, path, &since.change));
         }
@@ -68,6 +74,8 @@ pub fn gather<'a>(
     };
     Ok(Evidence {
         warnings,
+        has_checkout_file,
+        unplaced_namesakes,
         root: workspace.root_below_top(),
         commit: commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded)),
         change,

@@ -10,6 +10,7 @@ mod progress;
 mod pull_request;
 mod repository;
 mod store;
+mod unplaced;
 mod workspace;
 
 pub use baseline::DEFAULT_BASELINE_ID;

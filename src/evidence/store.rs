@@ -53,7 +53,7 @@ pub fn save_baseline(
     let commit = commit.ok_or_else(|| {
         Error::new("there is no commit to save a baseline for").help("commit first")
     })?;
-    let Loaded { model, mut warnings, provenance } =
+    let Loaded { model, mut warnings, provenance, .. } =
         workspace.load(&workspace.sources(request.reports)?, Purpose::Judging)?;
     warnings.extend(uncommitted_edits(workspace, &model)?);
 

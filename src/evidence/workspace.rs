@@ -7,9 +7,10 @@ use super::progress::{Stage, Watcher, watched};
 use crate::coverage::{Coverage, deduct_listed_files};
 use crate::diagnostic::{Error, Result, Warning};
 use crate::gate;
-use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Limits, Policy};
-use crate::repo::{Checkout, Remap, Resolver};
-use crate::report::{self, Loaded, Placement, Purpose, Source};
+use crate::paths::{Directions, Placer, Remap, Tree};
+use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Limits, Policy, ReportEntry};
+use crate::repo::Checkout;
+use crate::report::{self, Loaded, PlacedPath, Placing, Purpose, Source};
 
 /// What the command line says of the policy.
 #[derive(Clone, Default)]
@@ -100,19 +101,70 @@ impl Workspace {
             ));
         }
         let root = from_here(self.checkout.root());
-        report::find(&self.policy.reports.iter().map(|entry| root.join(entry)).collect::<Vec<_>>())
+        report::find(
+            &self.policy.reports.iter().map(|entry| root.join(&entry.path)).collect::<Vec<_>>(),
+        )
     }
 
     pub fn load(&self, sources: &[Source], purpose: Purpose<'_>) -> Result<Loaded> {
-        let resolver = Resolver::new(&self.checkout, &self.policy.remap);
-        watched(self.watcher, Stage::Reading(sources), || report::load(sources, &resolver, purpose))
+        self.load_onto(&self.checkout, sources, purpose)
     }
 
-    pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<Placement>)> {
+    /// Places the reports' paths on `tree`.
+    pub(super) fn load_onto(
+        &self,
+        tree: &dyn Tree,
+        sources: &[Source],
+        purpose: Purpose<'_>,
+    ) -> Result<Loaded> {
+        let none = Directions::default();
+        let directions =
+            self.directions(sources)?.into_iter().map(|own| own.unwrap_or(&none)).collect();
+        let placing = Placing {
+            checkout: &self.checkout,
+            placer: Placer::new(tree, &self.policy.remap),
+            directions,
+        };
+        watched(self.watcher, Stage::Reading(sources), || report::load(sources, &placing, purpose))
+    }
+
+    /// An entry's settings hold for its reports, also where the command line names them.
+    fn directions(&self, sources: &[Source]) -> Result<Vec<Option<&Directions>>> {
+        let identity = |source: &Source| match source {
+            Source::File(path) | Source::Site(path) => path.canonicalize().ok(),
+            Source::Stdin | Source::Bytes(..) => None,
+        };
+        let mut by_report = foldhash::HashMap::<PathBuf, &ReportEntry>::default();
+        let root = from_here(self.checkout.root());
+        for entry in
+            self.policy.reports.iter().filter(|entry| entry.directions != Directions::default())
+        {
+            // If the run needs this entry, `sources` has said what is wrong with it.
+            let Ok(found) = report::find(&[root.join(&entry.path)]) else { continue };
+            for report in found.iter().filter_map(identity) {
+                if let Some(other) = by_report.insert(report.clone(), entry)
+                    && other.directions != entry.directions
+                {
+                    let (report, first, second) = (from_here(&report), &other.path, &entry.path);
+                    return Err(Error::new(format!("{}: the entries `{first}` and `{second}` of `reports` place it differently", report.display()))
+                        .help("let only one entry with a `root` or a `remap` match it"));
+                }
+            }
+        }
+        if by_report.is_empty() {
+            return Ok(vec![None; sources.len()]);
+        }
+        Ok(sources
+            .iter()
+            .map(|source| Some(&by_report.get(&identity(source)?)?.directions))
+            .collect())
+    }
+
+    pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<PlacedPath>)> {
         let (sender, receiver) = std::sync::mpsc::channel();
         let observe = |placement| drop(sender.send(placement));
         let loaded = self.load(sources, Purpose::Explaining(&observe))?;
-        let mut placements: Vec<Placement> = receiver.try_iter().collect();
+        let mut placements: Vec<PlacedPath> = receiver.try_iter().collect();
         placements.sort();
         Ok((loaded, placements))
     }

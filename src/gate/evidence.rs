@@ -13,6 +13,9 @@ pub struct Evidence<'a> {
     pub coverage: Coverage,
     /// From reading the reports and the change.
     pub warnings: Vec<Warning>,
+    /// Whether any of the reports' files, excluded or not, is on disk.
+    pub has_checkout_file: bool,
+    pub unplaced_namesakes: Vec<UnplacedNamesake>,
     pub today: Date,
     /// Where the root is in the repository, if not at its top.
     pub root: Option<String>,
@@ -50,6 +53,14 @@ pub enum Cause {
     Failed(Error),
     /// Nothing failed, but the run was given nothing to find it by.
     Untold(Error),
+}
+
+/// A file with new code is in no report, but may be there under another path.
+pub struct UnplacedNamesake {
+    pub changed: String,
+    pub unplaced: String,
+    /// Known if the path was left out.
+    pub report: Option<String>,
 }
 
 pub struct ChangeSince {
@@ -110,6 +121,8 @@ impl<'a> Evidence<'a> {
         Evidence {
             coverage,
             warnings: Vec::new(),
+            has_checkout_file: true,
+            unplaced_namesakes: Vec::new(),
             today,
             root: None,
             commit: Piece::NotApplicable(Reason::NotNeeded),

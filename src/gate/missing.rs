@@ -1,6 +1,7 @@
 //! What a missing piece of evidence costs: the verdict if the policy needs it, else a warning.
 
 use super::evidence::{Cause, Evidence, Piece, PullRequestCode, Reason};
+use super::misplaced;
 use crate::change::Unshown;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
@@ -11,6 +12,8 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     let Evidence {
         coverage,
         warnings: _,
+        has_checkout_file: _,
+        unplaced_namesakes: _,
         today: _,
         root: _,
         commit,
@@ -71,6 +74,9 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
                 change.unshown.iter().filter(|unshown| evidence.is_tracked(&unshown.path));
             refuse_unshown(policy, &baseline.coverage, remaining)?;
         }
+    }
+    if let Some(change) = evidence.change() {
+        misplaced::refuse(policy, evidence, change)?;
     }
     Ok(costs.warnings)
 }

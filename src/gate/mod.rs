@@ -8,6 +8,7 @@ mod explain;
 mod finding;
 mod follow;
 mod judge;
+mod misplaced;
 mod missing;
 mod next;
 mod patch;
@@ -31,7 +32,7 @@ mod weakening;
 pub use code::{Code, Scope, Severity, Status};
 pub use evidence::{
     Baseline, BaselineSearch, Cause, ChangeSince, Evidence, MissingBaseline, Piece,
-    PullRequestCode, Reason,
+    PullRequestCode, Reason, UnplacedNamesake,
 };
 pub use exclude::apply_exclusions;
 pub use explain::{Bearing, bearing, exclusion_of};

@@ -49,7 +49,7 @@ fn why_idle(idle: &Glob, measured: &GlobIndex<'_>, suggestions_left: &mut usize)
 fn foreign_prefix(glob: &Glob, measured: &GlobIndex<'_>) -> Option<String> {
     let start =
         glob.as_str().split(['*', '?', '[', '{']).next().filter(|start| !start.is_empty())?;
-    let absolute = measured.paths().iter().filter(|path| crate::repo::is_absolute(path));
+    let absolute = measured.paths().iter().filter(|path| crate::spelling::is_absolute(path));
     let needle = format!("/{start}");
     absolute.filter_map(|path| Some(path[..=path.find(&needle)?].to_owned())).next()
 }

@@ -11,6 +11,7 @@ use super::shield::ItemPlace;
 use super::span::{Span, spans};
 use crate::change::{Change, FileChange};
 use crate::coverage::{Figure, Figures, MeasuredFile, Metric, MetricSet};
+use crate::spelling::is_under;
 
 #[derive(Default)]
 pub struct Survivor {
@@ -108,14 +109,9 @@ impl<'a> NewCode<'a> {
 
     /// Whether the change would say so if the file were deleted.
     pub fn tells_of(&self, path: &str) -> bool {
-        let is_under = |directory: &str| {
-            directory.is_empty()
-                || path
-                    .strip_prefix(directory)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        self.change
-            .is_some_and(|change| !change.unshown.iter().any(|unshown| is_under(&unshown.path)))
+        self.change.is_some_and(|change| {
+            !change.unshown.iter().any(|unshown| is_under(path, &unshown.path))
+        })
     }
 
     /// Where a file was before the change; `None` if the change adds it.

@@ -14,6 +14,8 @@ pub enum Weakening {
     Excluded(String),
     ExceptionBranchesExcluded,
     ReportDropped(String),
+    /// Its own `root` or `remap` is another.
+    ReportMoved(String),
     RemapAdded(String),
     RemapRemoved(String),
     /// A key under `baseline`.

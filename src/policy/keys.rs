@@ -230,12 +230,29 @@ pub const WAIVER: &[Key] = &[
     key("until", "2027-03-01", Shape::Date, "The last day on which the waiver holds, in UTC."),
 ];
 
+pub const REPORT: &[Key] = &[
+    key("path", "artifacts/web/lcov.info", Shape::Text, "A file, a glob or a directory. Required."),
+    key(
+        "root",
+        "packages/web",
+        Shape::Text,
+        "The directory that these reports' relative paths start in.",
+    ),
+    key(
+        "remap",
+        "{\"/usr/src/app/\": \"services/api/\"}",
+        Shape::Pairs,
+        "Prefixes to replace in these reports' paths.",
+    ),
+];
+const REPORT_ENTRY: Shape = Shape::Either(&[Shape::Text, Shape::Fields(REPORT)]);
+
 pub const POLICY: &[Key] = &[
     key("version", "1", Shape::Version, "The policy language's version."),
     key(
         "reports",
         "[\"build/coverage/*.info\"]",
-        TEXTS,
+        Shape::Either(&[REPORT_ENTRY, Shape::List(&REPORT_ENTRY)]),
         "Reports to read when the command names none. Each entry must match.",
     ),
     key(

@@ -11,7 +11,7 @@ mod yaml;
 use jiff::civil::Date;
 
 use crate::coverage::{Metric, Percent};
-use crate::repo::Remap;
+use crate::paths::{Directions, Remap};
 use crate::symbol::Pattern;
 
 pub use edit::{Edit, with_limits};
@@ -25,13 +25,20 @@ pub const DEFAULT_PATHS: [&str; 3] = [".covkeeper.yml", ".covkeeper.yaml", ".git
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    pub reports: Vec<String>,
+    pub reports: Vec<ReportEntry>,
     pub remap: Vec<Remap>,
     pub exclude: Exclusions,
     /// The top-level `patch` is the last of them.
     pub rules: Vec<Rule>,
     pub baseline: BaselineLevels,
     pub waivers: Vec<Waiver>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReportEntry {
+    /// A file, a glob or a directory.
+    pub path: String,
+    pub directions: Directions,
 }
 
 #[derive(Clone, Copy, Debug)]

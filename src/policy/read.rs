@@ -9,12 +9,13 @@ use super::keys::{self, Key};
 use super::node::{Fields, Mistake, Node};
 use super::yaml;
 use super::{
-    BaselineLevels, Exclusions, Glob, Globs, Level, Limits, PatchLimits, Per, Policy, Requirement,
-    Rule, Waiver,
+    BaselineLevels, Exclusions, Glob, Globs, Level, Limits, PatchLimits, Per, Policy, ReportEntry,
+    Requirement, Rule, Waiver,
 };
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Excerpt, Problem, Result};
-use crate::repo::Remap;
+use crate::paths::{Directions, Remap};
+use crate::spelling::{is_absolute, normalise};
 use crate::symbol::Pattern;
 
 /// Placing a mistake parses the text again.
@@ -68,7 +69,7 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
         rules.push(Rule { name, patch: Some(patch), ..Rule::default() });
     }
     Some(Policy {
-        reports: fields.read("reports", |node| node.each_of_some(Node::text)).unwrap_or_default(),
+        reports: fields.read("reports", |node| node.each_of_some(report_entry)).unwrap_or_default(),
         remap: fields.read("remap", remaps).unwrap_or_default(),
         exclude: fields.read("exclude", exclusions).unwrap_or_default(),
         rules,
@@ -77,6 +78,32 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
             .read("waivers", |node| Some(node.list()?.iter().filter_map(waiver).collect()))
             .unwrap_or_default(),
     })
+}
+
+fn report_entry(node: &Node<'_, '_>) -> Option<ReportEntry> {
+    if !node.is_mapping() {
+        return Some(ReportEntry { path: node.text()?, directions: Directions::default() });
+    }
+    let mistakes_before = node.mistake_count();
+    let fields = node.fields(keys::REPORT)?;
+    if fields.get("path").is_none() && node.mistake_count() == mistakes_before {
+        return node.fail_with("this entry names no report", "add `path: artifacts/web/lcov.info`");
+    }
+    let directions = Directions {
+        root: fields.read("root", |node| node.parsed("a directory", report_root)),
+        remaps: fields.read("remap", remaps).unwrap_or_default(),
+    };
+    Some(ReportEntry { path: fields.read("path", Node::text)?, directions })
+}
+
+fn report_root(text: &str) -> Result<String, String> {
+    let root = normalise(&format!("{}/", text.trim()));
+    if is_absolute(&root) || root.starts_with("../") {
+        return Err(format!(
+            "`{text}` is not a directory under the project's root; for a prefix that a report has, use `remap`"
+        ));
+    }
+    Ok(root.trim_end_matches('/').to_owned())
 }
 
 fn baseline(node: &Node<'_, '_>) -> Option<BaselineLevels> {

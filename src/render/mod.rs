@@ -13,6 +13,7 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 mod outline;
+pub mod placement;
 pub mod published;
 pub mod sarif;
 pub mod summary;

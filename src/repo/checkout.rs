@@ -2,15 +2,15 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use walkdir::WalkDir;
 
 use super::git::Git;
 use super::history::History;
 use super::remote::Credentials;
-use super::spelling::normalise;
 use crate::diagnostic::{Error, Result};
+use crate::spelling::{is_absolute, normalise};
 
 /// Outside git, a root may be someone's whole home directory.
 const MOST_FILES_WALKED: usize = 1_000_000;
@@ -24,8 +24,6 @@ pub struct Checkout {
     git: Option<Git>,
     tracked: Arc<OnceLock<Result<Vec<String>>>>,
     untracked: OnceLock<Result<Vec<String>>>,
-    /// Which of the root's own entries exist, so that a foreign report costs no `stat` for each path.
-    entries: Mutex<foldhash::HashMap<String, bool>>,
 }
 
 impl Checkout {
@@ -48,7 +46,6 @@ impl Checkout {
             git,
             tracked: Arc::default(),
             untracked: OnceLock::new(),
-            entries: Mutex::default(),
         })
     }
 
@@ -102,11 +99,6 @@ impl Checkout {
         listing.as_deref().map_err(Error::clone)
     }
 
-    /// `tracked`, if that is at hand without running git or waiting for it.
-    pub(super) fn tracked_if_listed(&self) -> Option<&[String]> {
-        self.tracked.get()?.as_deref().ok()
-    }
-
     /// For a command that will need `tracked`. Running git is half the time that a small report takes.
     pub fn start_listing(&self) {
         let (tracked, root, git) = (self.tracked.clone(), self.root.clone(), self.git.clone());
@@ -123,13 +115,7 @@ impl Checkout {
     }
 
     pub fn has_file(&self, path: &str) -> bool {
-        let top = path.split('/').next().unwrap_or(path);
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        let exists = entries.get(top).copied().unwrap_or_else(|| {
-            *entries.entry(top.to_owned()).or_insert(self.root.join(top).exists())
-        });
-        drop(entries);
-        exists && self.root.join(path).is_file()
+        !is_absolute(path) && self.root.join(path).is_file()
     }
 
     /// `path` relative to the root and with `/`, if it exists and lies under the root.

@@ -5,8 +5,8 @@
 
 use super::git::Git;
 use super::history::History;
-use super::spelling::{is_absolute, join};
 use crate::diagnostic::{Error, Result};
+use crate::spelling::{is_absolute, join};
 use crate::text::decode;
 
 /// As many as Linux follows.

@@ -9,7 +9,9 @@ use super::input::Input;
 use super::provenance::Route;
 use crate::coverage::FileCoverage;
 use crate::diagnostic::{Error, Result, Warning};
-use crate::repo::{Origin, Resolver};
+use crate::paths::{Directions, Origin, Placement, Placer, Reason, Standing, WrittenPath};
+use crate::repo::Checkout;
+use crate::spelling::{file_name, join, normalise};
 
 const SMALL_REPORT: u64 = 4 << 20;
 
@@ -40,11 +42,24 @@ impl Passage {
 
 /// Where one path of one report ended up.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Placement {
+pub struct PlacedPath {
     pub report: String,
     pub written: String,
-    /// `None` if it is outside the project.
-    pub path: Option<String>,
+    pub placement: Placement,
+}
+
+/// A path that a report has, and that is in no figure.
+pub struct LeftOut {
+    pub report: String,
+    pub path: String,
+}
+
+/// All that decides where the reports' paths go.
+pub struct Placing<'a> {
+    pub checkout: &'a Checkout,
+    pub placer: Placer<'a>,
+    /// For each source, in order.
+    pub directions: Vec<&'a Directions>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,15 +71,15 @@ pub enum Purpose<'a> {
     /// The provenance gets its notes.
     Saving,
     /// Tells of each placement, from any thread.
-    Explaining(&'a (dyn Fn(Placement) + Sync)),
+    Explaining(&'a (dyn Fn(PlacedPath) + Sync)),
 }
 
 pub struct Outcome {
-    pub matched: bool,
-    pub doubtful: Option<String>,
+    pub standing: Standing,
     pub commit: Option<String>,
-    /// A path from the report, if none of them is in the checkout.
-    pub unmatched: Option<String>,
+    /// Its paths were final already.
+    pub was_placed: bool,
+    pub left_out: Vec<LeftOut>,
     pub warnings: Vec<Warning>,
     /// Only when saving.
     pub routes: Vec<Route>,
@@ -73,20 +88,25 @@ pub struct Outcome {
 /// What all the reports of one load share.
 pub struct Intake<'a> {
     pub model: Slots,
-    pub resolver: &'a Resolver<'a>,
+    pub placing: &'a Placing<'a>,
     pub purpose: Purpose<'a>,
 }
 
 impl Intake<'_> {
-    pub fn merge(&self, source: &Source, passage: Passage) -> Result<Outcome> {
+    pub fn merge(
+        &self,
+        source: &Source,
+        directions: &Directions,
+        passage: Passage,
+    ) -> Result<Outcome> {
         let name = source.name();
-        let (draft, placed_beforehand) = self.prepare(source, passage)?;
+        let (draft, placed_beforehand) = self.prepare(source, directions, passage)?;
         read_source(source, &draft)?;
         let (provenance, roots) = (draft.provenance(), draft.roots());
         let (commit, placed) = (provenance.commit.clone(), provenance.placed);
         let notes = provenance.into_notes(&name);
         if !matches!(self.purpose, Purpose::Comparing) {
-            notes.check_remaps(&name, self.resolver)?;
+            notes.check_remaps(&name, &self.placing.placer, directions)?;
         }
         let (files, warnings) = draft.finish(&name);
         let (slots, mut outcome) = match placed_beforehand {
@@ -97,8 +117,11 @@ impl Intake<'_> {
                 )));
             }
             None => {
-                let paths: Vec<_> = files.iter().map(|(path, _)| path.as_str()).collect();
-                self.place(source, &paths, &roots, placed)?
+                let paths: Vec<_> = files
+                    .iter()
+                    .map(|(text, file)| WrittenPath { text, last_line: last_line(file) })
+                    .collect();
+                self.place(source, directions, &paths, &roots, placed)?
             }
         };
         slots.into_par_iter().zip(files).with_min_len(256).for_each(|(slot, (_, file))| match slot
@@ -109,6 +132,10 @@ impl Intake<'_> {
             Some(mut known) => known.merge(&file),
             None => {}
         });
+        let earlier = notes.routes.iter().filter_map(Route::left_out);
+        outcome
+            .left_out
+            .extend(earlier.map(|path| LeftOut { report: name.clone(), path: normalise(path) }));
         if matches!(self.purpose, Purpose::Saving) {
             outcome.routes.extend(notes.routes);
         }
@@ -120,12 +147,18 @@ impl Intake<'_> {
     }
 
     /// The draft to read into, and the outcome if the report's paths are placed already.
-    fn prepare(&self, source: &Source, passage: Passage) -> Result<(Draft, Option<Outcome>)> {
+    fn prepare(
+        &self,
+        source: &Source,
+        directions: &Directions,
+        passage: Passage,
+    ) -> Result<(Draft, Option<Outcome>)> {
         if let (Source::File(path), Passage::Surveyed) = (source, passage)
             && let Some(paths) = lcov::survey::paths(path)
         {
-            let written: Vec<_> = paths.iter().map(String::as_str).collect();
-            let (slots, outcome) = self.place(source, &written, &[], false)?;
+            let written: Vec<_> =
+                paths.iter().map(|text| WrittenPath { text, last_line: 0 }).collect();
+            let (slots, outcome) = self.place(source, directions, &written, &[], false)?;
             return Ok((Draft::direct_to(paths.into_iter().zip(slots).collect()), Some(outcome)));
         }
         let is_observed = matches!(self.purpose, Purpose::Explaining(_));
@@ -136,46 +169,73 @@ impl Intake<'_> {
     fn place(
         &self,
         source: &Source,
-        written: &[&str],
+        directions: &Directions,
+        written: &[WrittenPath<'_>],
         roots: &[String],
-        placed: bool,
+        was_placed: bool,
     ) -> Result<(Vec<Option<Slot>>, Outcome)> {
-        let name = source.name();
-        let directory = match source {
-            Source::File(path) => Some(path.with_file_name(".")),
-            Source::Site(path) => Some(path.clone()),
-            Source::Stdin | Source::Bytes(..) => None,
+        let (name, placer) = (source.name(), &self.placing.placer);
+        let (placements, standing) = if was_placed {
+            let paths: Vec<&str> = written.iter().map(|path| path.text).collect();
+            (placer.own_names(&paths)?, Standing { is_matched: true, ..Standing::default() })
+        } else {
+            let (path, is_only_report) =
+                (self.path_under_root(source), self.placing.directions.len() == 1);
+            let placed = placer.place(
+                &Origin { name: &name, path: path.as_deref(), roots, directions, is_only_report },
+                written,
+            )?;
+            (placed.placements, placed.standing)
         };
-        let origin = Origin { name: &name, directory: directory.as_deref(), roots, placed };
-        let resolution = self.resolver.resolve(&origin, written)?;
-        let mut routes = Vec::new();
-        for (written, path) in written.iter().zip(&resolution.paths) {
+        let warnings = standing.warning.iter().cloned().collect();
+        let mut outcome = Outcome {
+            standing,
+            commit: None,
+            was_placed,
+            left_out: Vec::new(),
+            warnings,
+            routes: Vec::new(),
+        };
+        for (WrittenPath { text, .. }, placement) in written.iter().zip(&placements) {
             match self.purpose {
-                Purpose::Saving if !placed => {
-                    routes.push(Route::new(self.resolver, written, path.as_ref()))
-                }
-                Purpose::Explaining(observe) => observe(Placement {
+                Purpose::Saving if !was_placed => outcome.routes.push(Route::new(
+                    text,
+                    placer.remapped(directions, text).or(placement.path.clone()),
+                )),
+                Purpose::Explaining(observe) => observe(PlacedPath {
                     report: name.clone(),
-                    written: written.replace('\0', ": "),
-                    path: path.clone(),
+                    written: text.replace('\0', ": "),
+                    placement: placement.clone(),
                 }),
                 _ => {}
             }
+            if placement.path.is_none()
+                && (placement.reason == Reason::Outside || text.contains("-packages"))
+            {
+                outcome.left_out.push(LeftOut { report: name.clone(), path: normalise(text) });
+            }
         }
-        let unmatched =
-            resolution.paths.iter().flatten().next().filter(|_| !resolution.matched).cloned();
-        let outcome = Outcome {
-            matched: resolution.matched,
-            commit: None,
-            doubtful: resolution.doubtful,
-            unmatched,
-            warnings: resolution.warning.into_iter().collect(),
-            routes,
-        };
         let mut model = lock(&self.model);
-        let slot = |path: Option<String>| Some(model.entry(path?).or_default().clone());
-        Ok((resolution.paths.into_iter().map(slot).collect(), outcome))
+        let slot = |placement: Placement| Some(model.entry(placement.path?).or_default().clone());
+        Ok((placements.into_iter().map(slot).collect(), outcome))
     }
+
+    /// By its directory, since the file itself may be a link into a build's cache.
+    fn path_under_root(&self, source: &Source) -> Option<String> {
+        let checkout = self.placing.checkout;
+        match source {
+            Source::File(path) => {
+                let name = normalise(&path.to_string_lossy());
+                Some(join(&checkout.relative(&path.with_file_name("."))?, file_name(&name)))
+            }
+            Source::Site(path) => Some(format!("{}/", checkout.relative(path)?)),
+            Source::Stdin | Source::Bytes(..) => None,
+        }
+    }
+}
+
+fn last_line(file: &FileCoverage) -> u32 {
+    file.lines.last().map_or(0, |line| line.number)
 }
 
 fn read_source(source: &Source, draft: &Draft) -> Result<()> {

@@ -6,66 +6,47 @@ use rayon::prelude::*;
 
 use super::draft::drain;
 use super::find::Source;
-use super::intake::{Intake, Passage, Purpose};
+use super::intake::{Intake, LeftOut, Outcome, Passage, Placing, Purpose};
 use super::provenance::{Notes, Provenance, Route};
 use crate::coverage::Model;
-use crate::diagnostic::{Error, Result, Warning, WarningCode};
-use crate::repo::Resolver;
+use crate::diagnostic::{Error, Result, Warning};
+use crate::paths::{Placer, check_together};
+use crate::spelling::is_absolute;
 use crate::wording::listed;
 
 pub struct Loaded {
     pub model: Model,
     pub warnings: Vec<Warning>,
     pub provenance: Provenance,
+    pub left_out: Vec<LeftOut>,
 }
 
 pub fn load<'a>(
     sources: &[Source],
-    resolver: &'a Resolver<'a>,
+    placing: &'a Placing<'a>,
     purpose: Purpose<'a>,
 ) -> Result<Loaded> {
-    let intake = Intake { model: Default::default(), resolver, purpose };
+    let intake = Intake { model: Default::default(), placing, purpose };
     let mut outcomes = Vec::new();
-    let planned: Vec<_> = sources
-        .iter()
-        .enumerate()
-        .map(|(at, source)| (source, Passage::of(source, at == 0)))
-        .collect();
+    let planned: Vec<_> =
+        sources.iter().enumerate().map(|(at, source)| (at, Passage::of(source, at == 0))).collect();
     for batch in planned.chunk_by(|(_, a), (_, b)| *a != Passage::Alone && *b != Passage::Alone) {
-        let merge = |&(source, passage): &_| intake.merge(source, passage);
+        let merge = |&(at, passage): &(usize, _)| {
+            intake.merge(&sources[at], placing.directions[at], passage)
+        };
         let results: Vec<_> = batch.par_iter().map(merge).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
-    let model: Model = drain(&intake.model).collect();
+    let mut model: Model = drain(&intake.model).collect();
+    if outcomes.iter().any(|outcome| outcome.was_placed) {
+        rename_aliases(&mut model, &placing.placer)?;
+    }
+    leave_out_foreign_listings(&mut model, &mut outcomes);
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
-    if outcomes.iter().any(|outcome| outcome.matched) {
-        let unmatched = sources
-            .iter()
-            .zip(&outcomes)
-            .filter_map(|(source, outcome)| Some((source.name(), outcome.unmatched.as_ref()?)));
-        warnings.extend(unmatched.map(|(name, path)| {
-            let message = format!(
-                "{name}: none of its files, such as `{path}`, is in the checkout, so its paths stay \
-                 as written: add a `--remap` if they are the project's"
-            );
-            Warning::new(WarningCode::ReportUnmatched, message).at(name)
-        }));
-    }
-    if let Some((source, prefix)) = sources
-        .iter()
-        .zip(&outcomes)
-        .find_map(|(source, outcome)| Some((source, outcome.doubtful.as_ref()?)))
-        && outcomes.iter().any(|outcome| outcome.matched && outcome.doubtful.is_none())
-    {
-        let message = format!(
-            "{}: `{prefix}` is ambiguous: its one file may be the project's or a dependency's",
-            source.name()
-        );
-        return Err(Error::new(message).help(format!(
-            "leave the report out, or if it is the project's add `--remap '{prefix}='`"
-        )));
-    }
+    warnings.extend(check_together(
+        &outcomes.iter().map(|outcome| &outcome.standing).collect::<Vec<_>>(),
+    )?);
     if model.is_empty() {
         let names: Vec<_> = sources.iter().map(Source::name).collect();
         return Err(Error::new(format!(
@@ -78,11 +59,42 @@ pub fn load<'a>(
         .commit
         .clone()
         .filter(|first| outcomes.iter().all(|outcome| outcome.commit.as_ref() == Some(first)));
-    let placed = outcomes.iter().any(|outcome| outcome.matched);
+    let placed = outcomes.iter().any(|outcome| outcome.standing.is_matched);
+    let left_out =
+        outcomes.iter_mut().flat_map(|outcome| std::mem::take(&mut outcome.left_out)).collect();
     let routes: BTreeSet<Route> = outcomes.into_iter().flat_map(|outcome| outcome.routes).collect();
     let notes = match purpose {
         Purpose::Saving => Notes { warnings: warnings.clone(), routes: Vec::from_iter(routes) },
         _ => Notes::default(),
     };
-    Ok(Loaded { model, warnings, provenance: Provenance { commit, placed, notes } })
+    Ok(Loaded { model, warnings, left_out, provenance: Provenance { commit, placed, notes } })
+}
+
+/// A snapshot's files go straight into the model, under the names that they were saved with.
+fn rename_aliases(model: &mut Model, placer: &Placer<'_>) -> Result<()> {
+    let saved: Vec<String> = model.keys().cloned().collect();
+    let placements = placer.own_names(&saved.iter().map(String::as_str).collect::<Vec<_>>())?;
+    for (saved, placement) in
+        saved.iter().zip(placements).filter(|(_, placement)| placement.alias.is_some())
+    {
+        if let (Some(file), Some(path)) = (model.remove(saved), placement.path) {
+            model.entry(path).or_default().merge(&file);
+        }
+    }
+    Ok(())
+}
+
+/// gcov writes a listing for each file, so a library's header comes as a report of its own.
+fn leave_out_foreign_listings(model: &mut Model, outcomes: &mut [Outcome]) {
+    if !outcomes.iter().any(|outcome| outcome.standing.is_matched) {
+        return;
+    }
+    for Outcome { standing, left_out, .. } in outcomes {
+        if standing.report.ends_with(".gcov")
+            && let Some(path) = standing.unmatched_path.take_if(|path| is_absolute(path))
+        {
+            model.remove(&path);
+            left_out.push(LeftOut { report: standing.report.clone(), path });
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Finds, decodes, detects and parses reports, and merges them into one model.
 
 mod count;
+mod disk;
 mod draft;
 mod find;
 mod formats;
@@ -18,6 +19,6 @@ pub use formats::snapshot::{detect as is_snapshot, write as write_snapshot};
 pub use input::{bytes_read, read_all};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use intake::read_bytes;
-pub use intake::{Placement, Purpose};
+pub use intake::{LeftOut, PlacedPath, Placing, Purpose};
 pub use load::{Loaded, load};
 pub use provenance::Provenance;

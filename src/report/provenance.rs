@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Error, Result, Warning};
-use crate::repo::Resolver;
+use crate::paths::{Directions, Placer};
+use crate::spelling::{is_absolute, is_under, normalise};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
@@ -27,8 +28,13 @@ pub struct Notes {
 pub struct Route(String, Option<String>);
 
 impl Route {
-    pub fn new(resolver: &Resolver<'_>, written: &str, placed: Option<&String>) -> Self {
-        Route(written.to_owned(), resolver.remapped(written).or_else(|| placed.cloned()))
+    pub fn new(written: &str, outcome: Option<String>) -> Self {
+        Route(written.to_owned(), outcome)
+    }
+
+    /// The path as written, if it was left out.
+    pub fn left_out(&self) -> Option<&str> {
+        if self.1.is_none() { Some(&self.0) } else { None }
     }
 }
 
@@ -46,10 +52,23 @@ impl Provenance {
 
 impl Notes {
     /// A remap can no longer move a snapshot's files, and to ignore it could change the verdict.
-    pub fn check_remaps(&self, name: &str, resolver: &Resolver<'_>) -> Result<()> {
+    pub fn check_remaps(
+        &self,
+        name: &str,
+        placer: &Placer<'_>,
+        directions: &Directions,
+    ) -> Result<()> {
         let missed = self.routes.iter().find_map(|Route(written, outcome)| {
-            let wanted =
-                resolver.remapped(written).filter(|path| Some(path) != outcome.as_ref())?;
+            let wanted = match (placer.remapped(directions, written), &directions.root, outcome) {
+                (Some(path), ..) if Some(&path) != outcome.as_ref() => path,
+                (None, Some(root), Some(path))
+                    if !is_under(path, root) && !is_absolute(&normalise(written)) =>
+                {
+                    let wanted = crate::spelling::join(root, written);
+                    (wanted != *path).then_some(wanted)?
+                }
+                _ => return None,
+            };
             Some((written.replace('\0', ": "), outcome, wanted))
         });
         let Some((written, outcome, wanted)) = missed else { return Ok(()) };
@@ -59,7 +78,7 @@ impl Notes {
         };
         Err(Error::new(format!("{name}: the snapshot {fate}, which this run remaps to `{wanted}`"))
             .help(
-                "give `covkeeper merge` the same remap, or put it in the policy, which both read",
+                "give `covkeeper merge` the same remap or root, or put it in the policy, which both read",
             ))
     }
 }

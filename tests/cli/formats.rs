@@ -99,7 +99,7 @@ fn cobertura_source_roots_place_a_file_or_show_that_they_cannot() {
         .run(&["summary", "c.xml"])
         .exits(2)
         .says("`x/a.py` and `y/a.py`")
-        .says("--remap 'a.py=x/a.py'");
+        .says("gives that one name to `x/a.py` and `y/a.py`");
     project.run(&["summary", "c.xml", "--remap", "a.py=x/a.py"]).exits(0);
 }
 

@@ -16,6 +16,8 @@ mod genhtml;
 mod git;
 mod github;
 mod large;
+#[cfg(unix)]
+mod layouts;
 mod lcov;
 mod max_drop;
 mod merge;

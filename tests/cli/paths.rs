@@ -122,3 +122,96 @@ fn gcovs_working_directory_is_applied_once() {
     let summary = Project::with(&[("r", report)]).summary(&["r", "--remap", "/p/="]);
     assert_eq!(each(&summary["files"], "path"), ["a/util.c"]);
 }
+
+#[test]
+fn an_entrys_root_and_remap_hold_for_its_reports_alone() {
+    let project = Project::with(&[
+        ("out/1.info", &ratio("src/a.js", 1, 4)),
+        ("out/2.info", &ratio("/app/src/a.js", 2, 4)),
+        ("out/3.info", &ratio("/app/src/a.js", 3, 4)),
+    ]);
+    project.touch(&["x/src/a.js", "y/src/a.js", "z/src/a.js"]);
+    let entries = "[{path: out/1.info, root: ./x/}, {path: out/2.info, remap: {/app/: y/}}, {path: 'out/3*', root: z}]";
+    project.write(".covkeeper.yml", format!("reports: {entries}"));
+    for named in [&[][..], &["out"]] {
+        let summary = project.summary(named);
+        assert_eq!(
+            ["x", "y", "z"].map(|name| file(&summary, &format!("{name}/src/a.js"))),
+            ["lines 1/4", "lines 2/4", "lines 3/4"]
+        );
+    }
+    project.run(&["explain", "x/src/a.js"]).exits(0).prints("`root` of its entry");
+    for (entries, error) in [
+        ("{path: out/1.info, root: w}", "is under its root `w`"),
+        ("{path: out/1.info, root: /app}", "not a directory under the project's root"),
+        ("{root: x}", "names no report"),
+        ("{path: out/1.info, root: x}, {path: out, root: y}", "place it differently"),
+    ] {
+        project.write(".covkeeper.yml", format!("reports: [{entries}]"));
+        project.run(&["summary"]).exits(2).says(error);
+    }
+}
+
+#[test]
+fn a_changed_file_that_may_be_in_the_report_stops_the_gate_and_the_advice_places_it() {
+    let project = Project::with(&[
+        ("src/a.c", "a();\n"),
+        ("src/net/b.c", "b();\n"),
+        (".gitignore", "*.info\nstage\n"),
+    ]);
+    project.commit();
+    project.write("src/net/b.c", "b();\nuntested();\n");
+    project.write("stage/net/b.c", "b();\n");
+    let check = |other: &str, remap: &str| {
+        project.write("c.info", ratio("src/a.c", 1, 1) + &ratio(other, 1, 2));
+        project.write(
+            ".covkeeper.yml",
+            format!("reports: {{path: c.info, {remap}}}\npatch: {{lines: 80}}"),
+        );
+        project.run(&["check", "--base", "HEAD"])
+    };
+    for copy in ["/opt/stage/net/b.c", "stage/net/b.c"] {
+        let advice = check(copy, "").exits(2).says("which may be it").stderr;
+        check(copy, advice.split('`').find(|part| part.starts_with("remap: ")).unwrap())
+            .exits(1)
+            .prints("(0/1)");
+    }
+    for stranger in ["/usr/include/net/b.c", "/opt/other/b.c"] {
+        check(stranger, "").exits(0).prints("is in no report");
+    }
+    project.write("c.info", ratio("/other/x.c", 1, 1));
+    project.run(&["check", "--base", "HEAD"]).exits(2).says("no report has a file of the checkout");
+}
+
+#[test]
+fn a_report_of_the_base_is_placed_on_the_files_as_they_were() {
+    let project = Project::with(&[
+        ("src/a.c", "a();\nb();\n"),
+        ("src/b.c", "c();\nd();\n"),
+        (".gitignore", "*.info\n"),
+    ]);
+    project.commit();
+    project.git(&["mv", "src", "lib"]);
+    project.write("old.info", ratio("src/a.c", 2, 2) + &ratio("src/b.c", 2, 2));
+    project.write("c.info", ratio("lib/a.c", 1, 2) + &ratio("lib/b.c", 2, 2));
+    let verdict = project.judge(
+        "rules: [{lines: {max_drop: 0}}]",
+        &["c.info", "--base", "HEAD", "--baseline", "old.info"],
+    );
+    assert_eq!(findings(&verdict), ["coverage-dropped"]);
+}
+
+#[test]
+fn a_librarys_gcov_listing_is_left_out_like_its_section_of_a_tracefile() {
+    let listing = |path| format!("        -:    0:Source:{path}\n        1:    1:f();\n");
+    let project = Project::with(&[
+        ("a.c", "f();\n"),
+        ("out/a.c.gcov", &listing("/ci/a.c")),
+        ("out/x.h.gcov", &listing("/sdk/x.h")),
+    ]);
+    let summary = project.summary(&["out"]);
+    assert_eq!(
+        (each(&summary["files"], "path"), each(&summary["warnings"], "code").len()),
+        (vec!["a.c".to_owned()], 0)
+    );
+}

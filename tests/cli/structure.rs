@@ -10,7 +10,7 @@ const LAYERS: [&str; 14] = [
     "change", "source", "coverage", "symbol",
 ];
 /// Any module may use these, and they use no layer.
-const SHARED: [&str; 4] = ["diagnostic", "text", "wording", "testing"];
+const SHARED: [&str; 5] = ["diagnostic", "spelling", "text", "wording", "testing"];
 const EXEMPT: [&str; 3] = ["lib", "main", "fuzzing"];
 
 fn row(module: &str) -> usize {

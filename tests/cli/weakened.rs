@@ -8,8 +8,10 @@ use crate::patch::source;
 use crate::support::*;
 
 /// A key, a policy, and a policy that is looser in that key alone. `*` stands for any metric.
-const LOOSER: [(&str, &str, &str); 39] = [
-    ("reports", "reports: [a.info, b.info]", "reports: a.info"),
+const LOOSER: [(&str, &str, &str); 41] = [
+    ("reports.path", "reports: [a.info, b.info]", "reports: a.info"),
+    ("reports.root", "reports: a.info", "reports: {path: a.info, root: lib}"),
+    ("reports.remap", "reports: a.info", "reports: {path: a.info, remap: {/b/: src/}}"),
     ("remap", "", "remap: {/b/: src/}"),
     ("exclude.paths", "", "exclude: [src/b.c]"),
     ("exclude.paths", "exclude: [lib, '!lib/c.c']", "exclude: [lib]"),
@@ -192,7 +194,11 @@ fn loosening_any_key_is_reported_and_tightening_it_is_not() {
         let [strict, loose] = [strict, loose].map(|policy| policy.replace('*', metric));
         assert_eq!(edit(&project, &strict, &loose).len(), 1, "{key}");
         // Either way, a remap may move files out of a rule.
-        assert_eq!(edit(&project, &loose, &strict).len(), usize::from(key == "remap"), "{key}");
+        assert_eq!(
+            edit(&project, &loose, &strict).len(),
+            usize::from(key.ends_with("remap") || key == "reports.root"),
+            "{key}"
+        );
     }
 }
 

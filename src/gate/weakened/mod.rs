@@ -11,8 +11,8 @@ use self::files::Files;
 use self::rules::Rules;
 use super::evidence::Evidence;
 use super::weakening::Weakening;
-use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, Waiver};
-use crate::repo::normalise;
+use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, ReportEntry, Waiver};
+use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
@@ -26,8 +26,15 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     found.extend(exclusions(exclude, &new.exclude, &files));
-    for report in reports.iter().filter(|report| !is_expected(report, &new.reports)) {
-        found.push(Weakening::ReportDropped(report.clone()));
+    for ReportEntry { path, directions } in reports {
+        // A glob is no stand-in: it also matches once this report is missing.
+        let mut successors =
+            new.reports.iter().filter(|entry| is_same_path(&entry.path, path)).peekable();
+        if successors.peek().is_none() {
+            found.push(Weakening::ReportDropped(path.clone()));
+        } else if !successors.any(|entry| entry.directions == *directions) {
+            found.push(Weakening::ReportMoved(path.clone()));
+        }
     }
     // Either way, a remap can move files out of a rule or out of the project.
     found.extend(added(remap, &new.remap).map(|remap| Weakening::RemapAdded(remap.to_string())));
@@ -59,11 +66,8 @@ fn added<'a, T: PartialEq>(before: &'a [T], after: &'a [T]) -> impl Iterator<Ite
     after.iter().filter(|item| !before.contains(item))
 }
 
-/// A glob is no stand-in: it also matches once this report is missing.
-fn is_expected(report: &str, entries: &[String]) -> bool {
-    entries.iter().any(|entry| {
-        entry == report || normalise(&format!("{entry}/")) == normalise(&format!("{report}/"))
-    })
+fn is_same_path(a: &str, b: &str) -> bool {
+    a == b || normalise(&format!("{a}/")) == normalise(&format!("{b}/"))
 }
 
 /// Whether `new` is `old`, or one name that a wildcard of `old` matched.

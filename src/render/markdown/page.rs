@@ -2,7 +2,7 @@
 
 use super::escape::{cell, code, url_path};
 use crate::render::published::Verdict;
-use crate::repo::is_absolute;
+use crate::spelling::is_absolute;
 use crate::wording::counted;
 
 pub struct Page<'a> {

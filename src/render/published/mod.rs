@@ -180,7 +180,7 @@ impl Verdict {
     /// A path of the verdict as the repository's host knows it.
     pub fn repository_path(&self, path: &str) -> String {
         match &self.root {
-            Some(root) if !crate::repo::is_absolute(path) => format!("{root}/{path}"),
+            Some(root) if !crate::spelling::is_absolute(path) => format!("{root}/{path}"),
             _ => path.to_owned(),
         }
     }

@@ -10,6 +10,9 @@ pub fn sentence(weakening: &Weakening) -> String {
         Weakening::Excluded(text) => format!("`{text}` is now excluded"),
         Weakening::ExceptionBranchesExcluded => "exception branches are now excluded".to_owned(),
         Weakening::ReportDropped(report) => format!("the report `{report}` is no longer expected"),
+        Weakening::ReportMoved(report) => format!(
+            "the report `{report}` gets another `root` or `remap`, which can move files out of a rule"
+        ),
         Weakening::RemapAdded(remap) => {
             format!("the remap `{remap}` is added, which can move files out of a rule")
         }
@@ -85,6 +88,7 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
         Weakening::Rule { name: text, .. }
         | Weakening::Excluded(text)
         | Weakening::ReportDropped(text)
+        | Weakening::ReportMoved(text)
         | Weakening::RemapAdded(text)
         | Weakening::RemapRemoved(text) => Some(text.clone()),
         Weakening::ExceptionBranchesExcluded => None,

@@ -5,11 +5,11 @@ use serde::Deserialize;
 use super::{Format, contains};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
 use crate::diagnostic::Result;
-use crate::repo::is_absolute;
 use crate::report::count::Count;
 use crate::report::draft::Draft;
 use crate::report::input::Input;
 use crate::report::syntax::json::{self, Json};
+use crate::spelling::is_absolute;
 
 pub const FORMAT: Format = Format {
     name: "gcov and gcovr JSON",

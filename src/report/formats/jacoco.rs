@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::fractions::Fractions;
 use super::{Format, contains, jvm};
 use crate::coverage::{Figure, FileCoverage, Line, Metric};
-use crate::repo::in_module;
+use crate::paths::in_module;
 use crate::report::draft::Draft;
 use crate::report::syntax::xml::{self, Element, Handler, Step};
 

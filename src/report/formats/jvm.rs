@@ -1,7 +1,7 @@
 //! JVM methods, named as in the source.
 
 pub fn is_source(path: &str) -> bool {
-    crate::repo::is_jvm_source(path)
+    crate::paths::is_jvm_source(path)
 }
 
 /// `com/acme/Account$Audit`, `ok` and `(J[Lcom/acme/Id;)Z` as `com.acme.Account.Audit.ok(long, com.acme.Id[])`.

@@ -1,0 +1,213 @@
+//! Places the paths that nobody has spoken for, by the prefixes that the report as a whole elects.
+
+use super::advice;
+use super::convention::{in_python_package, is_dependency};
+use super::elect::Election;
+use super::placing::Placing;
+use super::report::{Reason, WrittenPath};
+use super::together::AtRootByDefault;
+use super::vote::{Mapping, Strangers};
+use crate::diagnostic::{Error, Result};
+use crate::spelling::{file_name, join};
+
+/// How many machines' or containers' prefixes one report may hold.
+const MOST_PREFIXES: usize = 16;
+
+impl Placing<'_, '_> {
+    pub fn infer_relative(&mut self) -> Result<()> {
+        let mut open = self.open(false);
+        if let Some(root) = &self.origin.directions.root {
+            self.check_root(root, &open)?;
+            for at in open.extract_if(.., |at| !self.spellings[*at].1).collect::<Vec<_>>() {
+                self.settle(at, join(root, self.path(at)), Reason::EntryRoot);
+            }
+        }
+        let paths = self.paths(&open);
+        let election = self.elect(&paths);
+        self.refuse_tie(&election, &paths)?;
+        if let Some(mapping) = election.unsupported.as_ref().filter(|_| !self.standing.is_matched) {
+            self.refuse_namesakes(mapping, &paths)?;
+        }
+        let by_default = self.at_root_by_default(&election, &paths);
+        self.standing.by_default = by_default;
+        self.was_tied |= election.was_tied;
+        let Some(mapping) = election.best.first() else {
+            // A genhtml index names only directories.
+            self.standing.is_matched |= open.iter().any(|&at| {
+                self.path(at).strip_suffix('/').is_some_and(|path| self.index.has_directory(path))
+            });
+            return Ok(());
+        };
+        for at in open {
+            let (path, is_remapped) = &self.spellings[at];
+            let mapped = mapping.apply(path);
+            // Recursive builds write each file relative to its own build directory.
+            let mut candidates =
+                mapped.as_deref().into_iter().chain([path.trim_start_matches("../")]);
+            let file = candidates
+                .find(|file| self.index.exists(file))
+                .or(mapped.as_deref())
+                .unwrap_or(path)
+                .to_owned();
+            let reason =
+                if *is_remapped && file == *path { Reason::Remap } else { inferred(&election) };
+            self.settle(at, file, reason);
+        }
+        Ok(())
+    }
+
+    /// A job may have no sources at all; but if the files are elsewhere, the root is a mistake.
+    fn check_root(&self, root: &str, open: &[usize]) -> Result<()> {
+        if self.placements.iter().flatten().any(|placement| placement.path.is_some()) {
+            return Ok(());
+        }
+        for path in open.iter().map(|&at| self.path(at)) {
+            let namesakes = self.index.files_ending(file_name(path));
+            if !namesakes.is_empty() && self.index.in_any_case(&join(root, path)).is_none() {
+                return Err(advice::wrong_root(self.origin, root, path, namesakes));
+            }
+        }
+        Ok(())
+    }
+
+    /// Relative paths stay as written, so a foreign report's namesakes would count as the project's.
+    fn refuse_namesakes(&self, mapping: &Mapping, paths: &[WrittenPath<'_>]) -> Result<()> {
+        let (namesakes, strangers): (Vec<&str>, Vec<&str>) =
+            paths.iter().map(|path| path.text).partition(|path| self.index.exists(path));
+        match (namesakes.first(), strangers.first()) {
+            (Some(namesake), Some(stranger))
+                if Strangers::of(self.index, mapping, paths).all > 2 =>
+            {
+                Err(advice::unsupported(self.origin, namesake, stranger, mapping))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn infer_absolute(&mut self) -> Result<()> {
+        let open = self.open(true);
+        let paths = self.paths(&open);
+        if self.is_built_here(&paths) {
+            self.apply(&self.here(), Reason::UnderRoot);
+        } else {
+            let election = self.elect(&paths);
+            self.refuse_tie(&election, &paths)?;
+            let by_default = self.at_root_by_default(&election, &paths);
+            let is_lone_dependency = election.votes == 1
+                && election.best.iter().any(|mapping| is_dependency(&mapping.strip));
+            let is_alone = paths.len() == 1;
+            self.was_tied |= election.was_tied;
+            match election.best.first() {
+                // Beside paths that are plainly the project's, a namesake under `/opt` is a dependency's.
+                Some(_) if is_lone_dependency && self.standing.is_matched => {}
+                Some(mapping) => {
+                    if is_lone_dependency && is_alone {
+                        self.standing.doubt = Some(self.doubt_about(mapping));
+                    }
+                    self.standing.by_default = by_default.or(self.standing.by_default.take());
+                    self.apply(mapping, inferred(&election));
+                }
+                None => self.apply(&self.here(), Reason::UnderRoot),
+            }
+        }
+        if self.standing.is_matched {
+            self.infer_further_prefixes();
+        }
+        Ok(())
+    }
+
+    /// One tracefile may join the runs of several machines and containers.
+    fn infer_further_prefixes(&mut self) {
+        for _ in 0..MOST_PREFIXES {
+            let mut open = self.open(true);
+            open.retain(|&at| in_python_package(self.path(at)).is_none());
+            let paths = self.paths(&open);
+            let election = self.elect(&paths);
+            let Some(mapping) = election.best.first() else { return };
+            let taken = self.taken();
+            let under: Vec<&str> = paths
+                .iter()
+                .map(|path| path.text)
+                .filter(|path| mapping.apply(path).is_some())
+                .collect();
+            let repeats_a_file = under
+                .iter()
+                .filter_map(|path| mapping.apply(path))
+                .any(|file| taken.contains(&*file));
+            if election.best.len() == 1 && election.votes > 1 && !repeats_a_file {
+                self.apply(mapping, inferred(&election));
+                continue;
+            }
+            if election.votes > 1 || !is_dependency(&mapping.strip) {
+                let advice = format!(
+                    "if they are the project's, {}",
+                    advice::add(self.origin, &election.best)
+                );
+                self.standing.warning = self.left_out_warning(&under, &advice);
+            }
+            return;
+        }
+    }
+
+    /// To the open absolute paths beneath its prefix.
+    fn apply(&mut self, mapping: &Mapping, reason: Reason) {
+        for at in self.open(true) {
+            if let Some(file) = mapping.apply(self.path(at)) {
+                self.settle(at, file, reason);
+            }
+        }
+    }
+
+    fn refuse_tie(&self, election: &Election, paths: &[WrittenPath<'_>]) -> Result<()> {
+        if election.best.len() > 1 { Err(self.ambiguity(&election.best, paths)) } else { Ok(()) }
+    }
+
+    fn ambiguity(&self, mappings: &[Mapping], paths: &[WrittenPath<'_>]) -> Error {
+        let example = |mapping: &Mapping| {
+            let mut pairs =
+                paths.iter().filter_map(|path| Some((path.text, mapping.apply(path.text)?)));
+            pairs.find(|(_, file)| self.index.exists(file)).unwrap_or_default()
+        };
+        let (mut written, files): (Vec<_>, Vec<_>) = mappings.iter().map(example).unzip();
+        if mappings.iter().all(|mapping| mapping.strip == mappings[0].strip) {
+            return advice::ambiguous(self.origin, written[0], &files, mappings);
+        }
+        written.dedup();
+        advice::ambiguous_root(self.origin, &written, mappings)
+    }
+
+    fn at_root_by_default(
+        &self,
+        election: &Election,
+        paths: &[WrittenPath<'_>],
+    ) -> Option<AtRootByDefault> {
+        let mapping = election.best.first()?;
+        // A report that lies in the root itself is at home there.
+        if election.runners_up.is_empty() || self.origin.home() == Some("") {
+            return None;
+        }
+        Some(AtRootByDefault {
+            files: paths
+                .iter()
+                .filter_map(|path| Some((mapping.apply(path.text)?, path.last_line)))
+                .collect(),
+            other_places: election.runners_up.len(),
+            ambiguity: self.ambiguity(&[&election.best[..], &election.runners_up].concat(), paths),
+        })
+    }
+
+    fn doubt_about(&self, mapping: &Mapping) -> Error {
+        let message = format!(
+            "{}: `{}` is ambiguous: its one file may be the project's or a dependency's",
+            self.origin.name, mapping.strip
+        );
+        Error::new(message).help(format!(
+            "leave the report out; or, if it is the project's, {}",
+            advice::add(self.origin, std::slice::from_ref(mapping))
+        ))
+    }
+}
+
+fn inferred(election: &Election) -> Reason {
+    Reason::Inferred { fitting: election.votes, hint: election.hint }
+}

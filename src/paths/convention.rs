@@ -1,0 +1,97 @@
+//! What a path's own name says about it, by the habits of toolchains and build systems.
+
+use crate::spelling::is_absolute;
+
+/// Where toolchains and package managers keep code that is never the project's.
+const SYSTEM_PREFIXES: [&str; 11] = [
+    "/usr/include/",
+    "/usr/lib/",
+    "/usr/lib64/",
+    "/usr/local/include/",
+    "/usr/local/lib/",
+    "/opt/homebrew/",
+    "/opt/rh/",
+    "/Library/",
+    "/Applications/",
+    "/nix/store/",
+    "/rustc/",
+];
+const SYSTEM_PARTS: [&str; 4] =
+    ["/.cargo/registry/", "/.rustup/", ":/Program Files", "/include/c++/"];
+
+pub fn is_system_path(path: &str) -> bool {
+    is_absolute(path)
+        && (SYSTEM_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
+            || SYSTEM_PARTS.iter().any(|part| path.contains(part)))
+}
+
+/// Where dependencies are usually installed, although containers build projects there too.
+pub fn is_dependency(path: &str) -> bool {
+    path.starts_with("/opt/") || path.starts_with("/usr/") && !path.starts_with("/usr/src/")
+}
+
+/// Bazel compiles in a sandbox that mirrors the workspace, under a path that changes every run.
+pub fn outside_sandbox(path: &str) -> &str {
+    let in_execroot = || Some(path.rsplit_once("/execroot/")?.1.split_once('/')?.1);
+    path.strip_prefix("/proc/self/cwd/").or_else(in_execroot).unwrap_or(path)
+}
+
+/// GitHub's runners check out to `…/work/NAME/NAME/`.
+pub fn is_runner_workspace(prefix: &str) -> bool {
+    let mut parts = prefix.trim_end_matches('/').rsplit('/');
+    let (name, outer, work) = (parts.next(), parts.next(), parts.next());
+    name == outer && matches!(work, Some("work" | "_work" | "__w" | "a"))
+}
+
+/// Whether it is in a directory that a build fills, or that holds other projects' code. A checkout
+/// may well lack such a file, so it says nothing about whose report it is in.
+pub fn is_built_or_vendored(path: &str) -> bool {
+    const NAMES: [&str; 18] = [
+        "out",
+        "obj",
+        "dist",
+        "target",
+        "gen",
+        "generated",
+        "deps",
+        "vendor",
+        "vendored",
+        "external",
+        "extern",
+        "third_party",
+        "third-party",
+        "thirdparty",
+        "3rdparty",
+        "node_modules",
+        "site-packages",
+        "subprojects",
+    ];
+    let is_such = |name: &str| {
+        NAMES.contains(&name)
+            || name.starts_with(['.', '_']) && name != ".." && name != "__w" && name != "_work"
+            || name == "build"
+            || ["build-", "build_", "cmake-build", "bazel-"]
+                .iter()
+                .any(|start| name.starts_with(start))
+    };
+    path.rsplit('/').skip(1).any(is_such)
+}
+
+/// A directory's name that says nothing about which project or package it is in.
+pub fn is_generic_directory(name: &str) -> bool {
+    ["src", "source", "sources", "lib", "include", "app", "main", "test", "tests"]
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// What follows the directory that Python installs packages into.
+pub fn in_python_package(path: &str) -> Option<&str> {
+    let installed =
+        path.rsplit_once("site-packages/").or_else(|| path.rsplit_once("dist-packages/"));
+    installed.map(|(_, rest)| rest)
+}
+
+/// Bundlers name a file's parts `PATH?vue&type=script`.
+pub fn without_query(path: &str) -> &str {
+    path.split_once('?').map_or(path, |(file, _)| file)
+}
