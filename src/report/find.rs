@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::formats::{self, genhtml};
+use super::formats::{self, Detection, genhtml};
 use super::input::Input;
 use crate::diagnostic::{Error, Result};
 use crate::wording::nearest;
@@ -271,7 +271,7 @@ fn shard_family(name: &str) -> String {
 
 fn is_site(directory: &Path) -> bool {
     let index = directory.join("index.html");
-    index.is_file() && Input::open(&index).is_ok_and(|input| (genhtml::PAGE.detect)(input.head()))
+    index.is_file() && Input::open(&index).is_ok_and(|input| genhtml::is_page(input.head()))
 }
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {
@@ -285,17 +285,25 @@ fn is_named_as_report(path: &Path) -> bool {
 }
 
 fn is_report(path: &Path) -> bool {
+    if is_named_as_report(path) {
+        return true;
+    }
     let may_be_one = has_ending(path, &SHARED_ENDINGS);
-    is_named_as_report(path)
-        || Input::open(path).map_or(may_be_one, |input| {
-            formats::detect(input.head()).is_some()
-                || may_be_one && formats::is_failed_download(input.head())
-        })
+    let Ok(mut input) = Input::open(path) else { return may_be_one };
+    match formats::detect(&mut input) {
+        // What can't be read far enough to tell may be one, and reading it will say why not.
+        Ok(Detection::Known(_)) | Err(_) => true,
+        Ok(Detection::Damaged(_)) => may_be_one,
+        Ok(Detection::NotJson(_) | Detection::Unknown) => {
+            may_be_one && formats::is_failed_download(input.head())
+        }
+    }
 }
 
 /// Whether the file starts like a report in a known format.
 pub fn holds_report(path: &Path) -> bool {
-    Input::open(path).is_ok_and(|input| formats::detect(input.head()).is_some())
+    let detection = Input::open(path).and_then(|mut input| formats::detect(&mut input));
+    matches!(detection, Ok(Detection::Known(_)))
 }
 
 /// The readable reports under a project's root, where much else may be named like one.

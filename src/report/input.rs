@@ -11,7 +11,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::diagnostic::{Error, Result};
 
-/// How much of a report its format is told from.
+/// How much of a plain-text report its format is told from.
 const HEAD: u64 = 16 * 1024;
 pub const LARGEST_REPORT: u64 = 16 << 30;
 pub const LARGEST_RECORD: usize = 16 << 20;
@@ -53,6 +53,8 @@ pub struct Input {
     rest: Stream,
     consumed: u64,
     compressed: bool,
+    /// If so, it is UTF-8 from here on, whatever it declares.
+    pub has_bom: bool,
 }
 
 impl Input {
@@ -62,22 +64,25 @@ impl Input {
     }
 
     pub fn new(name: String, stream: Stream) -> Result<Input> {
-        let mut input =
-            Input { name, head: Cursor::default(), rest: stream, consumed: 0, compressed: false };
+        let mut input = Input {
+            name,
+            head: Cursor::default(),
+            rest: stream,
+            consumed: 0,
+            compressed: false,
+            has_bom: false,
+        };
         input.layer(|stream| stream)?;
         if input.head().starts_with(&[0x1f, 0x8b]) {
             input.compressed = true;
             input.layer(|stream| Box::new(MultiGzDecoder::new(stream)))?;
         }
-        match Encoding::for_bom(input.head()) {
-            // Not transcoded, so that a Latin-1 path after the mark survives.
-            Some((encoding, length)) if encoding == UTF_8 => {
-                drop(input.head.get_mut().drain(..length))
-            }
-            Some(_) => input.layer(|stream| {
-                Box::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(stream))
-            })?,
-            None => {}
+        if Encoding::for_bom(input.head()).is_some() {
+            input.has_bom = true;
+            // UTF-8 passes through, so that a tracefile's Latin-1 path after the mark survives.
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            decoder.utf8_passthru(true).strip_bom(true);
+            input.layer(|stream| Box::new(decoder.build(stream)))?;
         }
         // The head's last byte may be the first half of a CRLF.
         let has_return = input.head().split_last().is_some_and(|(_, rest)| rest.contains(&b'\r'));
@@ -103,7 +108,19 @@ impl Input {
 
     /// The first bytes, whatever has been read since.
     pub fn head(&self) -> &[u8] {
-        self.head.get_ref()
+        let ahead = self.head.get_ref();
+        &ahead[..ahead.len().min(HEAD as usize)]
+    }
+
+    /// Reads up to 16 MiB from the start, and leaves them to be read again: a pipe can't be rewound.
+    /// Bytes that aren't UTF-8 come as U+FFFD, so that they can't hide which format has to refuse them.
+    pub fn look_ahead(&mut self) -> impl Read {
+        let bytes = Lookahead { input: self, position: 0 };
+        DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).build(bytes)
+    }
+
+    pub fn is_lookahead_spent(&self) -> bool {
+        self.head.get_ref().len() > LARGEST_RECORD
     }
 
     /// Reads until `buffer` is full or the report ends, in as few calls as can be.
@@ -147,6 +164,28 @@ impl Input {
     }
 }
 
+struct Lookahead<'a> {
+    input: &'a mut Input,
+    position: usize,
+}
+
+impl Read for Lookahead<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.position == self.input.head.get_ref().len() {
+            if self.input.is_lookahead_spent() {
+                let message = "its first 16 MiB don't show its format: shorten what comes first, \
+                               or look there for a quote or a comment that is never closed";
+                return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+            }
+            self.input.rest.by_ref().take(HEAD).read_to_end(self.input.head.get_mut())?;
+        }
+        let length = (&self.input.head.get_ref()[self.position..]).read(buffer)?;
+        self.position += length;
+        Ok(length)
+    }
+}
+
+pub const SAVE_AS_UTF8: &str = "convert the report to UTF-8, as with `iconv -f latin1 -t utf-8`";
 pub const REGENERATE: &str =
     "make or download the report again, and check that the step that writes it finished";
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, Slot, Slots, lock};
 use super::find::Source;
-use super::formats::{self, genhtml, lcov};
+use super::formats::{genhtml, lcov, read};
 use super::input::Input;
 use super::provenance::Route;
 use crate::coverage::FileCoverage;
@@ -194,13 +194,6 @@ fn read_source(source: &Source, draft: &Draft) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn read(input: Input, draft: &Draft) -> Result<()> {
-    match formats::detect(input.head()) {
-        Some(format) => (format.read)(input, draft),
-        None => Err(formats::explain(&input)),
-    }
 }
 
 /// One report, with its paths as written.

@@ -3,17 +3,14 @@
 use foldhash::HashMap;
 
 use super::fractions::Fractions;
-use super::{Format, contains};
+use super::{Format, Signature};
 use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
 use crate::report::draft::Draft;
 use crate::report::syntax::xml::{self, Element, Handler, Step};
 
 pub const FORMAT: Format = Format {
     name: "Clover",
-    detect: |head| {
-        xml::root(head, "coverage")
-            .is_some_and(|tag| contains(tag, "clover") || contains(head, "<project"))
-    },
+    signature: Signature::Xml { root: "coverage", children: &["project", "testproject"] },
     read: |input, draft| {
         xml::read(
             input,

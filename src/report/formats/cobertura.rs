@@ -1,7 +1,7 @@
 //! Cobertura XML, as `coverage-04.dtd` defines it: gcovr, coverage.py, coverlet, Istanbul and more.
 
 use super::fractions::Fractions;
-use super::{Format, jvm};
+use super::{Format, Signature, jvm};
 use crate::coverage::{FileCoverage, Line};
 use crate::report::count::digits;
 use crate::report::draft::Draft;
@@ -11,7 +11,7 @@ use crate::text::split_once;
 pub const FORMAT: Format = Format {
     name: "Cobertura",
     // Clover and SonarQube share the root's name, so they come first in the registry.
-    detect: |head| xml::root(head, "coverage").is_some(),
+    signature: Signature::Xml { root: "coverage", children: &[] },
     read: |input, draft| {
         xml::read(input, &mut Cobertura { draft, source: Source::default(), method: None })
     },

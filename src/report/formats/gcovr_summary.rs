@@ -1,47 +1,46 @@
 //! `gcovr --json-summary`: totals for each file.
 
-use foldhash::HashMap;
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::{Format, contains, stated};
+use super::{Format, Signature, stated};
 use crate::coverage::{FileCoverage, Metric};
 use crate::report::draft::Draft;
-use crate::report::syntax::json::{self, Json};
+use crate::report::syntax::json::{self, Whole};
 
 pub const FORMAT: Format = Format {
     name: "gcovr summaries",
-    detect: |head| {
-        json::is_object(head)
-            && (contains(head, "\"gcovr/summary_format_version\"")
-                || contains(head, "\"line_total\""))
-    },
-    read: |input, draft| {
-        Json::read(input, |json, key| {
-            if key == "files" { json.each(|_, entry| add(entry, draft)) } else { json.skip() }
-        })
-    },
+    signature: Signature::Json(&[
+        &["gcovr/summary_format_version"],
+        &["files", "[]", "line_total"],
+    ]),
+    read: |input, draft| json::each(input, &["files", "[]"], |_, source| add(source, draft)),
 };
 
-fn add(entry: HashMap<String, Value>, draft: &Draft) -> Result<(), String> {
+#[derive(Deserialize)]
+struct File {
+    filename: String,
+    line_covered: Option<Whole<u64>>,
+    line_total: Option<Whole<u64>>,
+    function_covered: Option<Whole<u64>>,
+    function_total: Option<Whole<u64>>,
+    branch_covered: Option<Whole<u64>>,
+    branch_total: Option<Whole<u64>>,
+    condition_covered: Option<Whole<u64>>,
+    condition_total: Option<Whole<u64>>,
+}
+
+fn add(source: File, draft: &Draft) -> Result<(), String> {
     let mut file = FileCoverage::default();
-    for (prefix, metric) in [
-        ("line", Metric::Lines),
-        ("function", Metric::Symbols),
-        ("branch", Metric::Branches),
-        ("condition", Metric::Mcdc),
+    for (metric, covered, total) in [
+        (Metric::Lines, source.line_covered, source.line_total),
+        (Metric::Symbols, source.function_covered, source.function_total),
+        (Metric::Branches, source.branch_covered, source.branch_total),
+        (Metric::Mcdc, source.condition_covered, source.condition_total),
     ] {
-        let count = |suffix| {
-            entry
-                .get(&format!("{prefix}_{suffix}"))
-                .map(|value| value.as_u64().ok_or(format!("`{prefix}_{suffix}` is not a count")))
-        };
-        if let (Some(covered), Some(total)) = (count("covered"), count("total")) {
-            file.stated.set(metric, stated(covered?, total?)?);
+        if let (Some(Whole(covered)), Some(Whole(total))) = (covered, total) {
+            file.stated.set(metric, stated(covered, total)?);
         }
     }
-    draft.add(
-        entry.get("filename").and_then(Value::as_str).ok_or("a file has no `filename`")?,
-        &mut file,
-    );
+    draft.add(&source.filename, &mut file);
     Ok(())
 }

@@ -1,24 +1,23 @@
 //! Go cover profiles, as `golang.org/x/tools/cover` reads them, but also when concatenated.
 
 use std::collections::BTreeMap;
-use std::io::BufRead;
 
-use super::Format;
+use super::{Format, Signature};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
 use crate::diagnostic::Result;
 use crate::report::count::Count;
 use crate::report::draft::Draft;
 use crate::report::input::Input;
-use crate::report::syntax::Utf8Reader;
+use crate::report::syntax::LineReader;
 use crate::wording::abridged;
 
 pub const FORMAT: Format = Format {
     name: "Go cover profiles",
-    detect: |head| {
+    signature: Signature::Head(|head| {
         [&b"mode: set"[..], b"mode: count", b"mode: atomic"]
             .iter()
             .any(|mode| head.trim_ascii_start().starts_with(mode))
-    },
+    }),
     read,
 };
 
@@ -28,24 +27,17 @@ type Extent = [u32; 4];
 type Blocks = BTreeMap<Extent, (u16, u64)>;
 
 fn read(input: Input, draft: &Draft) -> Result<()> {
-    let (mut reader, mut text) = (Utf8Reader::new(input), String::new());
+    let (mut reader, mut text) = (LineReader::new(input), String::new());
     let mut files = BTreeMap::<String, Blocks>::new();
     for number in 1.. {
-        text.clear();
-        reader.end_token();
-        if reader.read_line(&mut text).map_err(|cause| reader.input.failure(&cause))? == 0 {
+        if !reader.read_line(&mut text)? {
             break;
         }
         let row = text.trim().trim_start_matches('\u{feff}');
         if row.is_empty() || row.starts_with("mode: ") {
             continue;
         }
-        let refuse = |cause: &str| {
-            reader
-                .input
-                .error(format!("line {number}: `{}` {cause}", abridged(row, 80)))
-                .help(crate::report::input::REGENERATE)
-        };
+        let refuse = |cause: &str| reader.error(&format!("`{}` {cause}", abridged(row, 80)));
         let (path, extent, statements, count) = block(row).ok_or_else(|| {
             refuse(
                 "is cut off or malformed: expected `file:line.column,line.column statements count`",
@@ -62,7 +54,7 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
         *hits = hits.saturating_add(draft.hits(count, number));
     }
     files.iter().try_for_each(|(path, blocks)| {
-        add(path, blocks, draft).map_err(|cause| reader.input.error(format!("`{path}`: {cause}")))
+        add(path, blocks, draft).map_err(|cause| reader.input().error(format!("`{path}`: {cause}")))
     })
 }
 

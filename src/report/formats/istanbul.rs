@@ -2,35 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::{Format, contains, stable_hash, stated};
+use super::{Format, Signature, stable_hash, stated};
 use crate::coverage::{FileCoverage, Line, Metric, Numbering, Point};
 use crate::diagnostic::Result;
-use crate::report::count::Count;
+use crate::report::count::{Count, line_number};
 use crate::report::draft::Draft;
-use crate::report::input::Input;
-use crate::report::syntax::json::{self, Json};
+use crate::report::syntax::json::{self, List, Map, Whole};
 
-pub const FORMAT: Format = Format { name: "Istanbul", detect, read };
+pub const FORMAT: Format = Format {
+    name: "Istanbul",
+    signature: Signature::Json(&[
+        &["*", "statementMap"],
+        &["*", "fnMap"],
+        &["*", "branchMap"],
+        &["*", "data", "statementMap"],
+        &["*", "lines", "pct"],
+    ]),
+    read: |input, draft| json::each(input, &["*"], |key, entry| add(key, entry, draft)),
+};
 
-fn is_jest(head: &[u8]) -> bool {
-    contains(head, "\"numFailedTestSuites\"")
-        || contains(head, "\"numTotalTestSuites\"")
-        || contains(head, "\"coverageMap\"")
-}
-
-fn detect(head: &[u8]) -> bool {
-    let is_summary = contains(head, "\"pct\"") && contains(head, "\"covered\"");
-    json::is_object(head)
-        && (is_jest(head)
-            || is_summary
-            || ["\"statementMap\"", "\"fnMap\"", "\"branchMap\""]
-                .iter()
-                .any(|key| contains(head, key)))
-}
+pub const JEST: Format = Format {
+    name: "Istanbul",
+    signature: Signature::Json(&[
+        &["numFailedTestSuites"],
+        &["numTotalTestSuites"],
+        &["coverageMap"],
+    ]),
+    read: |input, draft| {
+        json::each(input, &["coverageMap", "*"], |key, entry| add(key, entry, draft))
+    },
+};
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
@@ -38,18 +41,18 @@ struct Entry {
     path: Option<String>,
     /// Some writers wrap the rest in this.
     data: Option<Box<Entry>>,
-    statement_map: HashMap<String, Range>,
-    fn_map: HashMap<String, Place>,
-    branch_map: HashMap<String, Place>,
-    s: HashMap<String, Count>,
-    f: HashMap<String, Count>,
-    b: HashMap<String, Vec<Count>>,
+    statement_map: Map<Range>,
+    fn_map: Map<Place>,
+    branch_map: Map<Place>,
+    s: Map<Count>,
+    f: Map<Count>,
+    b: Map<List<Count>>,
     /// solidity-coverage's own lines.
-    l: Option<HashMap<u32, Count>>,
-    lines: Option<Value>,
-    statements: Option<Value>,
-    functions: Option<Value>,
-    branches: Option<Value>,
+    l: Option<Map<Count>>,
+    lines: Option<Total>,
+    statements: Option<Total>,
+    functions: Option<Total>,
+    branches: Option<Total>,
 }
 
 #[derive(Deserialize, Default, Clone, Copy)]
@@ -62,28 +65,26 @@ struct Range {
 #[derive(Deserialize, Default, Clone, Copy)]
 #[serde(default)]
 struct Position {
-    line: Option<u32>,
+    line: Option<Whole<u32>>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Place {
     name: String,
-    line: Option<u32>,
+    line: Option<Whole<u32>>,
     decl: Range,
     loc: Range,
 }
 
-fn read(input: Input, draft: &Draft) -> Result<()> {
-    let is_wrapped = is_jest(input.head());
-    let add = |key: &str, entry| add(key, entry, draft);
-    if is_wrapped {
-        return Json::read(
-            input,
-            |json, key| if key == "coverageMap" { json.each(add) } else { json.skip() },
-        );
-    }
-    Json::read_entries(input, add)
+#[derive(Deserialize)]
+struct Total {
+    covered: Whole<u64>,
+    total: Whole<u64>,
+}
+
+fn first_known<const N: usize>(lines: [Option<Whole<u32>>; N]) -> u32 {
+    lines.into_iter().flatten().next().map_or(0, |line| line.0)
 }
 
 fn add(key: &str, mut entry: Entry, draft: &Draft) -> Result<(), String> {
@@ -102,44 +103,49 @@ fn add(key: &str, mut entry: Entry, draft: &Draft) -> Result<(), String> {
     for (metric, total) in
         totals.into_iter().filter_map(|(metric, total)| Some((metric, total.as_ref()?)))
     {
-        let count = |key: &str| {
-            total[key].as_u64().ok_or(format!("the {metric} summary has no `{key}` count"))
-        };
-        file.stated.set(metric, stated(count("covered")?, count("total")?)?);
+        file.stated.set(metric, stated(total.covered.0, total.total.0)?);
     }
-    if entry.path.is_none() && entry.s.is_empty() && entry.lines.is_none() {
+    if entry.path.is_none() && entry.s.0.is_empty() && entry.lines.is_none() {
         return Err(format!("`{key}` is not an Istanbul entry"));
     }
     let id = |id: &str| id.parse().unwrap_or_else(|_| stable_hash(id.as_bytes()) as u32);
     let unplaced = |id: &str| format!("the counter `{id}` of `{key}` has no place in its map");
 
+    let statements = entry.statement_map.by_key();
+    let (functions, branches) = (entry.fn_map.by_key(), entry.branch_map.by_key());
     let mut lines = BTreeMap::<u32, u64>::new();
-    for (key, count) in &entry.s {
+    for (key, count) in entry.s.by_key() {
         let (line, hits) = (
-            entry.statement_map.get(key).ok_or_else(|| unplaced(key))?.start.line.unwrap_or(0),
+            first_known([statements.get(key).ok_or_else(|| unplaced(key))?.start.line]),
             draft.hits(*count, 0),
         );
         file.statements.push(Point::new(Numbering::Istanbul, line, (id(key), 0), hits));
         lines.entry(line).and_modify(|most| *most = hits.max(*most)).or_insert(hits);
     }
     if let Some(own) = &entry.l {
-        lines = own.iter().map(|(line, count)| (*line, draft.hits(*count, 0))).collect();
+        lines.clear();
+        for (line, count) in &own.0 {
+            let number = line_number(line.as_bytes());
+            let number =
+                number.ok_or_else(|| format!("`{line}` of `{key}` is not a line number"))?;
+            lines.insert(number, draft.hits(*count, 0));
+        }
     }
     file.lines = lines.into_iter().map(|(number, hits)| Line::new(number, hits)).collect();
-    for (key, count) in &entry.f {
-        let place = entry.fn_map.get(key).ok_or_else(|| unplaced(key))?;
-        let line = place.decl.start.line.or(place.loc.start.line).or(place.line).unwrap_or(0);
+    for (key, count) in entry.f.by_key() {
+        let place = functions.get(key).ok_or_else(|| unplaced(key))?;
+        let line = first_known([place.decl.start.line, place.loc.start.line, place.line]);
         file.symbols.push(
             &place.name,
             line,
-            place.loc.end.line.unwrap_or(0),
+            first_known([place.loc.end.line]),
             draft.hits(*count, 0),
         );
     }
-    for (key, counts) in &entry.b {
-        let place = entry.branch_map.get(key).ok_or_else(|| unplaced(key))?;
-        let line = place.loc.start.line.or(place.line).unwrap_or(0);
-        file.branches.extend((0..).zip(counts).map(|(index, count)| {
+    for (key, counts) in entry.b.by_key() {
+        let place = branches.get(key).ok_or_else(|| unplaced(key))?;
+        let line = first_known([place.loc.start.line, place.line]);
+        file.branches.extend((0..).zip(counts.iter()).map(|(index, count)| {
             Point::new(Numbering::Istanbul, line, (id(key), index), draft.hits(*count, 0))
         }));
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::fractions::Fractions;
-use super::{Format, contains, jvm};
+use super::{Format, Signature, jvm};
 use crate::coverage::{Figure, FileCoverage, Line, Metric};
 use crate::repo::in_module;
 use crate::report::draft::Draft;
@@ -11,12 +11,7 @@ use crate::report::syntax::xml::{self, Element, Handler, Step};
 
 pub const FORMAT: Format = Format {
     name: "JaCoCo",
-    detect: |head| {
-        xml::root(head, "report").is_some()
-            && ["JACOCO", "jacoco", "<package", "<sessioninfo", "<group"]
-                .iter()
-                .any(|mark| contains(head, mark))
-    },
+    signature: Signature::Xml { root: "report", children: &["sessioninfo", "group", "package"] },
     read: |input, draft| xml::read(input, &mut Jacoco { draft, state: State::default() }),
 };
 

@@ -1,119 +1,84 @@
 //! `llvm-cov export`, versions 1 to 3, as LLVM's `CoverageExporterJson.cpp` writes it.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 use serde::Deserialize;
+use serde::de::{self, Deserializer};
 
-use super::{Format, contains, stable_hash, stated};
+use super::{Format, Signature, stable_hash, stated};
 use crate::coverage::{Figures, FileCoverage, Line, Metric, Numbering, Point};
 use crate::diagnostic::Result;
 use crate::report::count::Count;
 use crate::report::draft::Draft;
 use crate::report::input::Input;
-use crate::report::syntax::json::{self, First, FromEntry, Json, Row, later_rows, plain_rows};
+use crate::report::syntax::json::{self, First, Handler, List, Place, Row, Whole};
 
-pub const FORMAT: Format = Format { name: "llvm-cov JSON", detect, read };
+pub const FORMAT: Format = Format {
+    name: "llvm-cov JSON",
+    // Its `type` comes last, after all the data.
+    signature: Signature::Json(&[
+        &["data", "[]", "files", "[]", "branches"],
+        &["data", "[]", "files", "[]", "expansions"],
+        &["data", "[]", "files", "[]", "segments"],
+        &["data", "[]", "files", "[]", "summary"],
+        &["data", "[]", "functions", "[]", "filenames"],
+        &["data", "[]", "totals", "instantiations"],
+    ]),
+    read,
+};
 
-fn detect(head: &[u8]) -> bool {
-    let has_files = || {
-        contains(head, "\"data\"")
-            && ["\"branches\"", "\"expansions\"", "\"segments\"", "\"filename"]
-                .iter()
-                .any(|key| contains(head, key))
-    };
-    json::is_object(head)
-        && (contains(head, "llvm.coverage.json")
-            || has_files() && (contains(head, "\"files\"") || contains(head, "\"regions\"")))
-}
+const FILE: Place = &["data", "[]", "files", "[]"];
+const FUNCTION: Place = &["data", "[]", "functions", "[]"];
 
 #[derive(Deserialize)]
 struct File {
     filename: String,
     /// Line, column, count, has count, is region entry, is gap. Absent from a summary.
-    segments: Option<Vec<Row<6>>>,
+    segments: Option<List<Row<6>>>,
     /// Start and end, then the true and false counts.
-    branches: Option<Vec<Row<7>>>,
+    branches: Option<List<Row<7>>>,
     #[serde(default)]
-    expansions: Vec<Expansion>,
+    expansions: List<Expansion>,
     #[serde(default)]
-    summary: HashMap<String, Total>,
+    summary: Summary,
 }
 
-/// A `File` whose two large arrays are lifted out before serde sees the rest.
-struct QuickFile(File);
-
-impl FromEntry for QuickFile {
-    fn from_entry(text: &[u8]) -> serde_json::Result<Self> {
-        fn lift<const N: usize>(text: &[u8], key: &[u8]) -> Option<(Vec<Row<N>>, Range<usize>)> {
-            let start = memchr::memmem::find(text, key)? + key.len();
-            // Expansions have branches of their own.
-            let is_nested =
-                key.starts_with(b"\"branches") && contains(&text[..start], "\"expansions\":[{");
-            let (rows, length) = plain_rows(&text[start..]).filter(|_| !is_nested)?;
-            Some((rows, start + 1..start + length - 1))
-        }
-        let (segments, first) = lift(text, b"\"segments\":").unzip();
-        let (branches, second) = lift(text, b"\"branches\":").unzip();
-        let file: File = serde_json::from_slice(&without(text, [first, second]))?;
-        Ok(QuickFile(File {
-            segments: segments.or(file.segments),
-            branches: branches.or(file.branches),
-            ..file
-        }))
-    }
+#[derive(Deserialize, Default)]
+struct Summary {
+    lines: Option<Total>,
+    functions: Option<Total>,
+    instantiations: Option<Total>,
+    branches: Option<Total>,
+    regions: Option<Total>,
+    mcdc: Option<Total>,
 }
 
 #[derive(Deserialize)]
 struct Expansion {
     source_region: Row<3>,
     #[serde(default)]
-    branches: Vec<Row<7>>,
+    branches: List<Row<7>>,
 }
 
 #[derive(Deserialize)]
 struct Total {
-    count: u64,
-    covered: u64,
+    count: Whole<u64>,
+    covered: Whole<u64>,
 }
 
 #[derive(Deserialize)]
 struct Function {
     name: String,
     count: Count,
-    filenames: Vec<String>,
+    filenames: List<String>,
     /// Start and end, count, and the index of the file. The first is the whole body.
     regions: First<Row<7>>,
 }
 
-/// A `Function` without the rows that only repeat its file's, which are most of its text.
-struct QuickFunction(Function);
-
-impl FromEntry for QuickFunction {
-    fn from_entry(text: &[u8]) -> serde_json::Result<Self> {
-        let unread = |key: &[u8]| {
-            let start = memchr::memmem::find(text, key)? + key.len();
-            later_rows(&text[start..]).map(|rows| start + rows.start..start + rows.end)
-        };
-        let rest = without(text, [unread(b"\"branches\":"), unread(b"\"regions\":")]);
-        // An error's place is right only in the whole text.
-        serde_json::from_slice(&rest).or_else(|_| serde_json::from_slice(text)).map(QuickFunction)
-    }
-}
-
-fn without(text: &[u8], places: [Option<Range<usize>>; 2]) -> Vec<u8> {
-    let mut places = places.map(Option::unwrap_or_default);
-    places.sort_by_key(|place| place.start);
-    let [first, second] = places;
-    [&text[..first.start], &text[first.end..second.start], &text[second.end..]].concat()
-}
-
-struct Placed {
-    path: String,
-    name: String,
-    start: u32,
-    end: u32,
-    hits: u64,
+struct Export<'a> {
+    draft: &'a Draft,
+    /// Each file's function totals.
+    totals: Vec<(String, Figures)>,
+    functions: HashMap<String, FileCoverage>,
 }
 
 fn number(count: Count) -> Result<u32, String> {
@@ -124,25 +89,9 @@ fn number(count: Count) -> Result<u32, String> {
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {
-    let mut totals: Vec<(String, Figures)> = Vec::new();
-    let mut functions = HashMap::<String, FileCoverage>::default();
-    let mut add_function = |placed: Option<Placed>| {
-        if let Some(Placed { path, name, start, end, hits }) = placed {
-            functions.entry(path).or_default().symbols.push(&name, start, end, hits);
-        }
-    };
-    let mut part = |json: &mut Json, key: &str| match key {
-        "files" => {
-            json.entries(|_, QuickFile(file)| read_file(file, draft), |own| totals.push(own))
-        }
-        "functions" => {
-            json.entries(|_, QuickFunction(function)| place(function, draft), &mut add_function)
-        }
-        _ => json.skip(),
-    };
-    Json::read(input, |json, key| {
-        if key == "data" { json.array(|json| json.object(&mut part)) } else { json.skip() }
-    })?;
+    let mut export = Export { draft, totals: Vec::new(), functions: HashMap::default() };
+    json::read(input, &[FILE, FUNCTION], &mut export)?;
+    let Export { totals, mut functions, .. } = export;
     // `functions` also lists those of files that the export was told to ignore.
     for (path, totals) in totals {
         draft.add(
@@ -153,45 +102,59 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
     Ok(())
 }
 
-/// `None` for a function that is in no file.
-fn place(mut function: Function, draft: &Draft) -> Result<Option<Placed>, String> {
-    let Some(Row([start, _, end, _, _, file, _])) = function.regions.0 else { return Ok(None) };
-    let (start, end) = (number(start)?, number(end)?);
-    Ok(function.filenames.get_mut(file.hits as usize).map(|path| Placed {
-        path: std::mem::take(path),
-        name: function.name,
-        start,
-        end,
-        hits: draft.hits(function.count, 0),
-    }))
+impl Handler for Export<'_> {
+    fn take<'de, D: Deserializer<'de>>(
+        &mut self,
+        place: Place,
+        _: &[String],
+        value: D,
+    ) -> Result<(), D::Error> {
+        if place == FUNCTION {
+            return self.add_function(Function::deserialize(value)?).map_err(de::Error::custom);
+        }
+        let totals = read_file(File::deserialize(value)?, self.draft).map_err(de::Error::custom)?;
+        self.totals.push(totals);
+        Ok(())
+    }
+}
+
+impl Export<'_> {
+    fn add_function(&mut self, mut function: Function) -> Result<(), String> {
+        let Some(Row([start, _, end, _, _, file, _])) = function.regions.0 else { return Ok(()) };
+        let (start, end) = (number(start)?, number(end)?);
+        // Some are in no file.
+        if let Some(path) = function.filenames.0.get_mut(file.hits as usize) {
+            let symbols = &mut self.functions.entry(std::mem::take(path)).or_default().symbols;
+            symbols.push(&function.name, start, end, self.draft.hits(function.count, 0));
+        }
+        Ok(())
+    }
 }
 
 /// Returns the file's function totals, which stand in only if the export has no functions.
 fn read_file(source: File, draft: &Draft) -> Result<(String, Figures), String> {
-    let total = |key: &str| {
-        source.summary.get(key).map(|total| stated(total.covered, total.count)).transpose()
+    let summary = &source.summary;
+    let total = |total: &Option<Total>| {
+        total.as_ref().map(|total| stated(total.covered.0, total.count.0)).transpose()
     };
+    let branches = source.branches.as_deref().unwrap_or_default();
     let mut file = FileCoverage::default();
-    file.branches.reserve(2 * source.branches.as_ref().map_or(0, Vec::len));
-    file.stated.set(Metric::Regions, total("regions")?);
-    file.stated.set(Metric::Mcdc, total("mcdc")?);
+    file.branches.reserve(2 * branches.len());
+    file.stated.set(Metric::Regions, total(&summary.regions)?);
+    file.stated.set(Metric::Mcdc, total(&summary.mcdc)?);
     match &source.segments {
         Some(segments) => file.lines = lines(segments, draft)?,
-        None => file.stated.set(Metric::Lines, total("lines")?),
+        None => file.stated.set(Metric::Lines, total(&summary.lines)?),
     }
     if source.branches.is_none() {
-        file.stated.set(Metric::Branches, total("branches")?);
+        file.stated.set(Metric::Branches, total(&summary.branches)?);
     }
     // A macro's branches are counted where it is used.
     let expanded = source.expansions.iter().flat_map(|own| {
         own.branches.iter().map(|branch| ([own.source_region.0[0], own.source_region.0[1]], branch))
     });
-    for ([line, column], branch) in source
-        .branches
-        .iter()
-        .flatten()
-        .map(|branch| ([branch.0[0], branch.0[1]], branch))
-        .chain(expanded)
+    for ([line, column], branch) in
+        branches.iter().map(|branch| ([branch.0[0], branch.0[1]], branch)).chain(expanded)
     {
         let (line, column, [start, from, end, to, yes, no, _]) =
             (number(line)?, number(column)?, branch.0);
@@ -208,8 +171,10 @@ fn read_file(source: File, draft: &Draft) -> Result<(String, Figures), String> {
         }));
     }
     draft.add(&source.filename, &mut file);
-    let functions =
-        [(Metric::Functions, total("functions")?), (Metric::Symbols, total("instantiations")?)];
+    let functions = [
+        (Metric::Functions, total(&summary.functions)?),
+        (Metric::Symbols, total(&summary.instantiations)?),
+    ];
     Ok((
         source.filename,
         functions.into_iter().filter_map(|(metric, figure)| Some((metric, figure?))).collect(),

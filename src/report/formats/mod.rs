@@ -1,8 +1,9 @@
-//! The registry of formats. Each is told from its first bytes, never from its name.
+//! The registry of formats.
 
 mod clover;
 mod cobertura;
 mod coverage_py;
+mod detect;
 mod fractions;
 mod gcov;
 mod gcovr_summary;
@@ -25,15 +26,16 @@ use crate::coverage::Figure;
 use crate::diagnostic::Result;
 use crate::text::stable_hash;
 
+pub use detect::{Detection, Signature, detect};
 pub use unreadable::{explain, is_failed_download};
 
 pub struct Format {
     pub name: &'static str,
-    pub detect: fn(head: &[u8]) -> bool,
+    pub signature: Signature,
     pub read: fn(Input, &Draft) -> Result<()>,
 }
 
-/// The first that detects a file reads it.
+/// The first whose signature fits a file reads it.
 pub const FORMATS: &[Format] = &[
     lcov::FORMAT,
     go::FORMAT,
@@ -47,14 +49,19 @@ pub const FORMATS: &[Format] = &[
     gcov::FORMAT,
     coverage_py::FORMAT,
     istanbul::FORMAT,
+    istanbul::JEST,
     llvm::FORMAT,
     simplecov::FORMAT,
     genhtml::PAGE,
     genhtml::PASTED,
 ];
 
-pub fn detect(head: &[u8]) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| (format.detect)(head))
+pub fn read(mut input: Input, draft: &Draft) -> Result<()> {
+    match detect(&mut input)? {
+        Detection::Known(format) => (format.read)(input, draft),
+        Detection::Damaged(error) | Detection::NotJson(error) => Err(error),
+        Detection::Unknown => Err(explain(&input)),
+    }
 }
 
 pub fn contains(head: &[u8], text: &str) -> bool {

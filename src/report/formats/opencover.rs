@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Format, stable_hash};
+use super::{Format, Signature, stable_hash};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
 use crate::report::draft::Draft;
 use crate::report::syntax::xml::{self, Attribute, Element, Handler, Step};
 
 pub const FORMAT: Format = Format {
     name: "OpenCover",
-    detect: |head| xml::root(head, "CoverageSession").is_some(),
+    signature: Signature::Xml { root: "CoverageSession", children: &[] },
     read: |input, draft| {
         xml::read(input, &mut OpenCover { draft, files: BTreeMap::new(), method: None })
     },

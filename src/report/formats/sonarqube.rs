@@ -1,17 +1,14 @@
 //! SonarQube's generic coverage XML. It has no counts, so hits are 0 or 1.
 
 use super::fractions::Fractions;
-use super::{Format, contains};
+use super::{Format, Signature};
 use crate::coverage::{FileCoverage, Line};
 use crate::report::draft::Draft;
 use crate::report::syntax::xml::{self, Element, Handler, Step};
 
 pub const FORMAT: Format = Format {
     name: "SonarQube generic",
-    detect: |head| {
-        xml::root(head, "coverage").is_some()
-            && (contains(head, "<lineToCover") || contains(head, "<file path="))
-    },
+    signature: Signature::Xml { root: "coverage", children: &["file"] },
     read: |input, draft| xml::read(input, &mut Sonar { draft, source: None }),
 };
 

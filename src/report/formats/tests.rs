@@ -6,9 +6,10 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
-use super::FORMATS;
+use super::{Detection, FORMATS};
 use crate::coverage::{Coverage, Figures, Model};
 use crate::diagnostic::Result;
+use crate::report::input::Input;
 use crate::report::read_bytes;
 use crate::testing::seeded;
 
@@ -209,6 +210,14 @@ fn read(bytes: &[u8]) -> Result<Model> {
     read_bytes(Box::new(Cursor::new(bytes.to_vec())))
 }
 
+fn detected(bytes: &[u8]) -> Option<&'static str> {
+    let mut input = Input::new("input".to_owned(), Box::new(Cursor::new(bytes.to_vec()))).unwrap();
+    match super::detect(&mut input).unwrap() {
+        Detection::Known(format) => Some(format.name),
+        _ => None,
+    }
+}
+
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
@@ -254,8 +263,7 @@ fn assert_totals(ours: Figures, sample: &Sample) {
 fn each_sample_is_detected_and_gives_its_producers_totals_or_says_why_not() {
     for entry in SAMPLES {
         let bytes = sample(entry.fixture);
-        let detected = super::detect(&bytes).map(|format| format.name);
-        assert_eq!(detected, Some(entry.format), "{}", entry.fixture);
+        assert_eq!(detected(&bytes), Some(entry.format), "{}", entry.fixture);
         assert_totals(Coverage::new(read(&bytes).unwrap()).totals(), entry);
     }
 }

@@ -1,9 +1,8 @@
 //! Streaming, bounded readers for the syntaxes that several formats share.
 
 pub mod json;
-mod utf8;
+mod lines;
+mod rationed;
 pub mod xml;
 
-pub use utf8::Utf8Reader;
-
-const DEEPEST_NESTING: usize = 256;
+pub use lines::LineReader;

@@ -9,9 +9,12 @@ mod pasted;
 mod site;
 mod source;
 
-use super::Format;
+use super::{Format, Signature};
 
+pub use page::is_page;
 pub use site::read_site;
 
-pub const PAGE: Format = Format { name: "genhtml", detect: page::is_page, read: page::read_alone };
-pub const PASTED: Format = Format { name: "genhtml", detect: pasted::detect, read: pasted::read };
+pub const PAGE: Format =
+    Format { name: "genhtml", signature: Signature::Head(is_page), read: page::read_alone };
+pub const PASTED: Format =
+    Format { name: "genhtml", signature: Signature::Head(pasted::detect), read: pasted::read };

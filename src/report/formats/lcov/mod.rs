@@ -12,12 +12,12 @@ use std::sync::Mutex;
 use memchr::memmem;
 
 use self::section::{Fault, Parser};
-use super::Format;
+use super::{Format, Signature};
 use crate::diagnostic::{Error, Result};
 use crate::report::draft::{Draft, lock};
 use crate::report::input::{Input, LARGEST_RECORD, REGENERATE};
 
-pub const FORMAT: Format = Format { name: "LCOV", detect, read };
+pub const FORMAT: Format = Format { name: "LCOV", signature: Signature::Head(detect), read };
 
 /// Small enough to stay in the processor's cache between reading and parsing.
 const BLOCK: usize = 256 * 1024;

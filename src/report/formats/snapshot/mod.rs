@@ -14,14 +14,15 @@ use flate2::write::ZlibEncoder;
 use rayon::prelude::*;
 
 use self::columns::{Decoder, Encoder};
-use super::Format;
+use super::{Format, Signature};
 use crate::coverage::{FileCoverage, Model};
 use crate::diagnostic::Result;
 use crate::report::draft::Draft;
 use crate::report::input::{Input, REGENERATE};
 use crate::report::provenance::{Notes, Provenance};
 
-pub const FORMAT: Format = Format { name: "covkeeper snapshots", detect, read };
+pub const FORMAT: Format =
+    Format { name: "covkeeper snapshots", signature: Signature::Head(detect), read };
 
 const MAGIC: &str = "covkeeper snapshot ";
 const VERSION: u32 = 2;

@@ -1,273 +1,132 @@
-//! JSON as a stream of entries.
-//!
-//! The outer objects and arrays are walked here. Each entry, typically one source file, is cut out
-//! whole and given to serde_json, which is several times faster on a slice than on a stream.
+//! JSON as a stream of entries, typically one for each source file, read by serde_json.
 
-mod rows;
-mod scan;
+mod values;
+mod walk;
 
-use std::io::BufRead;
-use std::ops::Range;
+use std::io::{BufReader, Read};
+use std::marker::PhantomData;
 
-use rayon::prelude::*;
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer};
+use serde_json::error::Category;
 
-use self::scan::Scanner;
-use super::DEEPEST_NESTING;
-use super::utf8::Utf8Reader;
+use self::walk::Walk;
+use super::rationed::Ration;
 use crate::diagnostic::{Error, Result};
-use crate::report::input::{Input, REGENERATE};
+use crate::report::input::{Input, REGENERATE, SAVE_AS_UTF8};
 use crate::wording::abridged;
 
-pub use rows::{First, Row, later_rows, plain_rows};
+pub use values::{First, List, Map, Row, Whole};
 
-/// A header's entry in an llvm-cov export repeats every macro expansion, so it can be large.
-const LARGEST_ENTRY: usize = 64 << 20;
-const BATCH: usize = 1 << 20;
+/// The way from the top of a document to some of its values. A step is a key; or `*` for any key,
+/// or `*.rb` for any with that ending; or `[]` for every item of an array.
+pub type Place = &'static [&'static str];
 
-pub fn is_object(head: &[u8]) -> bool {
-    head.trim_ascii_start().starts_with(b"{")
-}
+pub trait Handler {
+    /// Whether a value of the wrong kind on the way to a place is an error, or just no match.
+    const IS_STRICT: bool = true;
 
-pub struct Json {
-    reader: Utf8Reader,
-    depth: usize,
-}
+    fn start_document(&mut self) {}
 
-#[derive(Default)]
-struct Batch {
-    /// The entries' values, end to end.
-    text: Vec<u8>,
-    entries: Vec<Entry>,
-}
-
-struct Entry {
-    key: String,
-    line: u64,
-    place: Range<usize>,
-}
-
-/// What an entry is parsed into; any serde type will do.
-pub trait FromEntry: Sized {
-    fn from_entry(text: &[u8]) -> serde_json::Result<Self>;
-}
-
-impl<T: DeserializeOwned> FromEntry for T {
-    fn from_entry(text: &[u8]) -> serde_json::Result<T> {
-        serde_json::from_slice(text)
-    }
-}
-
-impl Entry {
-    fn parse<T: FromEntry, U>(
-        &self,
-        text: &[u8],
-        report: &str,
-        take: impl FnOnce(T) -> Result<U, String>,
-    ) -> Result<U> {
-        let parsed = T::from_entry(&text[self.place.clone()]).map_err(|cause| {
-            let text = cause.to_string();
-            (
-                cause.line().saturating_sub(1) as u64,
-                abridged(text.split(" at line ").next().unwrap_or(&text), 120),
-            )
-        });
-        let taken = parsed.and_then(|value| take(value).map_err(|cause| (0, cause)));
-        taken.map_err(|(lines, cause)| {
-            Error::new(format!("{report}: line {}: {cause}", self.line + lines)).help(REGENERATE)
-        })
-    }
-}
-
-impl Json {
-    /// Calls `member` for each key of each top-level object; `gcov --stdout` writes several.
-    pub fn read(input: Input, mut member: impl FnMut(&mut Json, &str) -> Result<()>) -> Result<()> {
-        let mut json = Json { reader: Utf8Reader::new(input), depth: 0 };
-        while json.peek()?.is_some() {
-            json.object(&mut member)?;
-        }
-        Ok(())
-    }
-
-    /// For a document that is one object of entries.
-    pub fn read_entries<T: DeserializeOwned>(
-        input: Input,
-        take: impl Fn(&str, T) -> Result<(), String> + Sync,
-    ) -> Result<()> {
-        let mut json = Json { reader: Utf8Reader::new(input), depth: 0 };
-        while json.peek()?.is_some() {
-            json.each(&take)?;
-        }
-        Ok(())
-    }
-
-    fn available(&mut self) -> Result<&[u8]> {
-        if let Err(cause) = self.reader.fill_buf() {
-            return Err(self.reader.input.failure(&cause));
-        }
-        Ok(self.reader.fill_buf().unwrap_or_default())
-    }
-
-    /// The next byte that isn't space.
-    pub fn peek(&mut self) -> Result<Option<u8>> {
-        loop {
-            self.reader.end_token();
-            let available = self.available()?;
-            let (rest, length) = (available.trim_ascii_start(), available.len());
-            let (next, space) = (rest.first().copied(), length - rest.len());
-            self.reader.consume(space);
-            if next.is_some() || length == 0 {
-                return Ok(next);
-            }
-        }
-    }
-
-    fn expect(&mut self, any_of: &[u8]) -> Result<u8> {
-        match self.peek()? {
-            Some(byte) if any_of.contains(&byte) => {
-                self.reader.consume(1);
-                Ok(byte)
-            }
-            Some(byte) => Err(self.reader.error(format!(
-                "expected `{}` in the JSON, not `{}`",
-                char::from(any_of[0]),
-                byte.escape_ascii()
-            ))),
-            None => Err(self.reader.error("the JSON is cut off")),
-        }
-    }
-
-    /// Steps into an object or an array; false if it is empty, and so already left.
-    fn enter(&mut self, [open, close]: [u8; 2]) -> Result<bool> {
-        self.expect(&[open])?;
-        self.depth += 1;
-        if self.peek()? == Some(close) { self.has_next(close) } else { Ok(true) }
-    }
-
-    /// After an item: steps to the next one, or out.
-    fn has_next(&mut self, close: u8) -> Result<bool> {
-        let has_next = self.expect(&[b',', close])? != close;
-        self.depth -= usize::from(!has_next);
-        Ok(has_next)
-    }
-
-    fn key(&mut self) -> Result<String> {
-        let key = self.value()?;
-        self.expect(b":").map(|_| key)
-    }
-
-    /// `member` must read or skip each key's value.
-    pub fn object(&mut self, mut member: impl FnMut(&mut Json, &str) -> Result<()>) -> Result<()> {
-        let mut has_next = self.enter(*b"{}")?;
-        while has_next {
-            let key = self.key()?;
-            member(self, &key)?;
-            has_next = self.has_next(b'}')?;
-        }
-        Ok(())
-    }
-
-    pub fn array(&mut self, mut item: impl FnMut(&mut Json) -> Result<()>) -> Result<()> {
-        let mut has_next = self.enter(*b"[]")?;
-        while has_next {
-            item(self)?;
-            has_next = self.has_next(b']')?;
-        }
-        Ok(())
-    }
-
-    pub fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let mut text = Vec::new();
-        self.entry(String::new(), &mut text)?.parse(&text, &self.reader.input.name, Ok)
-    }
-
-    pub fn skip(&mut self) -> Result<()> {
-        self.scan(|_| true)
-    }
-
-    /// Parses the values of an object or an array on all threads. `take` gets each with its key.
-    pub fn entries<T: FromEntry, U: Send>(
+    /// Reads the value at one of the places. `keys` lead to it, an empty one for an array's item.
+    fn take<'de, D: Deserializer<'de>>(
         &mut self,
-        take: impl Fn(&str, T) -> Result<U, String> + Sync,
-        mut keep: impl FnMut(U) + Send,
-    ) -> Result<()> {
-        let report = self.reader.input.name.clone();
-        let brackets = if self.peek()? == Some(b'[') { *b"[]" } else { *b"{}" };
-        let mut has_next = self.enter(brackets)?;
-        let (mut batch, mut next) = (Batch::default(), Batch::default());
-        while has_next || !batch.entries.is_empty() {
-            let parse =
-                |entry: &Entry| entry.parse(&batch.text, &report, |value| take(&entry.key, value));
-            // One thread cuts the next batch out while the others parse this one.
-            let (cut, parsed) = rayon::join(
-                || self.refill(&mut next, brackets[1], has_next),
-                || {
-                    let results: Vec<_> = batch.entries.par_iter().map(parse).collect();
-                    results.into_iter().try_for_each(|result| result.map(&mut keep))
-                },
-            );
-            has_next = parsed.and(cut)?;
-            std::mem::swap(&mut batch, &mut next);
+        place: Place,
+        keys: &[String],
+        value: D,
+    ) -> Result<(), D::Error>;
+}
+
+/// Hands over the values at `places`, of each document in turn: `gcov --stdout` writes several.
+pub fn read(mut input: Input, places: &[Place], handler: &mut impl Handler) -> Result<()> {
+    let ration = Ration::default();
+    walk_documents(&mut input, places, handler, &ration).map_err(|cause| {
+        if cause.is_io() && ration.is_spent() {
+            let message = "one file's entry is larger than 64 MiB, or another part than 200 MiB";
+            return input.error(message).help("check for a quote that is never closed, or leave generated files out of the report");
         }
-        Ok(())
-    }
+        describe(&input, cause)
+    })
+}
 
-    /// True if entries remain.
-    fn refill(&mut self, batch: &mut Batch, close: u8, mut has_next: bool) -> Result<bool> {
-        let mut size = 0;
-        batch.text.clear();
-        batch.entries.clear();
-        while has_next && size < BATCH {
-            let key = if close == b'}' { self.key()? } else { String::new() };
-            let entry = self.entry(key, &mut batch.text)?;
-            size += entry.place.len() + entry.key.len() + size_of::<Entry>();
-            batch.entries.push(entry);
-            has_next = self.has_next(close)?;
-        }
-        Ok(has_next)
-    }
-
-    /// As `entries`, where nothing comes back.
-    pub fn each<T: DeserializeOwned>(
-        &mut self,
-        take: impl Fn(&str, T) -> Result<(), String> + Sync,
-    ) -> Result<()> {
-        self.entries(take, drop)
-    }
-
-    /// Appends the next value to `text`.
-    fn entry(&mut self, key: String, text: &mut Vec<u8>) -> Result<Entry> {
-        self.peek()?;
-        let (line, start) = (self.reader.line(), text.len());
-        self.scan(|part| {
-            text.extend_from_slice(part);
-            text.len() - start <= LARGEST_ENTRY
-        })?;
-        Ok(Entry { key, line, place: start..text.len() })
-    }
-
-    /// Passes one whole value to `sink`, piece by piece, checking only its brackets and quotes.
-    fn scan(&mut self, mut sink: impl FnMut(&[u8]) -> bool) -> Result<()> {
-        let mut scanner = Scanner::new(DEEPEST_NESTING.saturating_sub(self.depth));
-        self.peek()?;
-        loop {
-            let available = self.available()?;
-            let end = scanner.advance(available);
-            let length = end.unwrap_or(available.len());
-            let (is_cut, fits) = (available.is_empty(), sink(&available[..length]));
-            self.reader.consume(length);
-            if std::mem::take(&mut scanner.saw_token) {
-                self.reader.end_token();
-            }
-            return match end {
-                _ if scanner.is_too_deep() => {
-                    Err(self.reader.error("the JSON is nested more than 256 levels deep"))
-                }
-                _ if !fits => Err(self.reader.error("one file's entry is larger than 64 MiB")),
-                _ if is_cut => Err(self.reader.error("the JSON is cut off")),
-                Some(_) => Ok(()),
-                None => continue,
-            };
+/// For a format with entries of one type at one place. `take` gets each with its key.
+pub fn each<T: DeserializeOwned>(
+    input: Input,
+    place: Place,
+    take: impl FnMut(&str, T) -> Result<(), String>,
+) -> Result<()> {
+    struct Each<T, F>(F, PhantomData<T>);
+    impl<T: DeserializeOwned, F: FnMut(&str, T) -> Result<(), String>> Handler for Each<T, F> {
+        fn take<'de, D: Deserializer<'de>>(
+            &mut self,
+            _: Place,
+            keys: &[String],
+            value: D,
+        ) -> Result<(), D::Error> {
+            let key = keys.last().map_or("", String::as_str);
+            self.0(key, T::deserialize(value)?).map_err(de::Error::custom)
         }
     }
+    read(input, &[place], &mut Each(take, PhantomData))
+}
+
+/// The first of `places` that the text has, reading no further than that.
+pub fn first_place(text: impl Read, places: &[Place]) -> serde_json::Result<Option<Place>> {
+    struct Search(Option<Place>);
+    impl Handler for Search {
+        const IS_STRICT: bool = false;
+
+        fn take<'de, D: Deserializer<'de>>(
+            &mut self,
+            place: Place,
+            _: &[String],
+            _: D,
+        ) -> Result<(), D::Error> {
+            self.0 = Some(place);
+            // An error is serde's only way to stop early.
+            Err(de::Error::custom("found"))
+        }
+    }
+    let mut search = Search(None);
+    match walk_documents(text, places, &mut search, &Ration::default()) {
+        Err(cause) if search.0.is_none() => Err(cause),
+        _ => Ok(search.0),
+    }
+}
+
+fn walk_documents(
+    text: impl Read,
+    places: &[Place],
+    handler: &mut impl Handler,
+    ration: &Ration,
+) -> serde_json::Result<()> {
+    // By value: the standard library has a fast path for single bytes from a `BufReader` itself.
+    let buffered: BufReader<_> = ration.limit(text);
+    let mut parser = serde_json::Deserializer::from_reader(buffered);
+    let mut keys = Vec::new();
+    loop {
+        ration.renew(walk::LARGEST_ENTRY);
+        match parser.end() {
+            // Another document follows.
+            Err(cause) if cause.is_syntax() => {}
+            end => return end,
+        }
+        handler.start_document();
+        Walk { handler, ration, keys: &mut keys, places }.deserialize(&mut parser)?;
+    }
+}
+
+pub fn describe(input: &Input, cause: serde_json::Error) -> Error {
+    let text = cause.to_string();
+    let text = abridged(text.rsplit_once(" at line ").map_or(&text, |(text, _)| text), 120);
+    let (message, help) = match cause.classify() {
+        Category::Io => return input.failure(&cause.into()),
+        Category::Eof => ("the JSON is cut off".to_owned(), REGENERATE),
+        // serde_json has no public code for this.
+        Category::Syntax if text == "invalid unicode code point" => {
+            ("a string is not valid UTF-8".to_owned(), SAVE_AS_UTF8)
+        }
+        Category::Syntax => (format!("the JSON is malformed: {text}"), REGENERATE),
+        Category::Data => (text, REGENERATE),
+    };
+    input.error(format!("line {}: {message} (column {})", cause.line(), cause.column())).help(help)
 }

@@ -1,28 +1,26 @@
-//! Tags on their way from the tokenizer's thread to the handler's.
+//! Tags on their way from the parser's thread to the handler's.
 
-use std::ops::Range;
+use quick_xml::events::attributes::Attributes;
 
-use super::tag::Values;
-use super::{Element, Handler};
+use super::element::{Element, Value};
+use super::{Handler, Step};
+use crate::wording::abridged;
+
+/// In bytes: small enough to stay in the processor's cache.
+const FULL: usize = 256 * 1024;
 
 #[derive(Default)]
 pub struct Batch {
-    pub text: String,
-    pub marks: Vec<Mark>,
-    /// Those of each mark in turn.
-    pub values: Values,
-    /// The report's line at some places in the text, the last of them its end.
-    pub lines: Vec<(usize, u64)>,
+    /// Each tag's name and rest, end to end.
+    text: String,
+    /// With the lengths of the two.
+    tags: Vec<(Tag, usize, usize)>,
 }
 
-pub struct Mark {
-    /// A place in the text.
-    pub name: Range<u32>,
-    /// Where what follows the name ends: its attributes, or if it only closes, the element's text.
-    pub end: u32,
-    /// Where its values end.
-    pub values: u32,
-    pub depth: u16,
+#[derive(Clone, Copy)]
+pub struct Tag {
+    pub line: u64,
+    pub depth: usize,
     pub opens: bool,
     pub closes: bool,
 }
@@ -30,41 +28,52 @@ pub struct Mark {
 impl Batch {
     pub fn clear(&mut self) {
         self.text.clear();
-        self.marks.clear();
-        self.values.clear();
-        self.lines.clear();
+        self.tags.clear();
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.text.len() + size_of_val(&self.tags[..]) >= FULL
+    }
+
+    /// `rest` is the tag's attributes, or if it only closes, the element's text.
+    pub fn push(&mut self, tag: Tag, name: &str, rest: &str) {
+        self.text.push_str(name);
+        self.text.push_str(rest);
+        self.tags.push((tag, name.len(), rest.len()));
     }
 
     /// An error comes with its line.
     pub fn hand_to(&self, handler: &mut impl Handler) -> Result<(), (u64, String)> {
-        let mut values_used = 0;
-        for mark in &self.marks {
-            let name = &self.text[mark.name.start as usize..mark.name.end as usize];
-            let rest = &self.text[mark.name.end as usize..mark.end as usize];
-            let values = &self.values[values_used..mark.values as usize];
-            values_used = mark.values as usize;
-            let place = |cause| (self.line_at(mark.end as usize), cause);
-            if mark.opens {
-                let (depth, flaw) = (mark.depth.into(), None.into());
-                let element = Element { name, depth, attributes: rest, values, flaw };
-                let opened = handler.open(&element);
-                // A flaw is the cause of whatever the handler then missed.
-                element
-                    .flaw
-                    .get()
-                    .map_or(opened, |flaw| Err(element.describe(flaw)))
-                    .map_err(place)?;
+        let (mut unread, mut values) = (self.text.as_str(), Vec::new());
+        for &(tag, name_length, rest_length) in &self.tags {
+            let (name, rest);
+            (name, unread) = unread.split_at(name_length);
+            (rest, unread) = unread.split_at(rest_length);
+            let with_line = |cause| (tag.line, cause);
+            if tag.opens {
+                read_attributes(name, rest, &mut values).map_err(with_line)?;
+                Element::open(name, tag.depth, &values, handler).map_err(with_line)?;
             }
-            if mark.closes {
-                handler.close(name, if mark.opens { "" } else { rest }).map_err(place)?;
+            if tag.closes {
+                handler.close(name, if tag.opens { "" } else { rest }).map_err(with_line)?;
             }
         }
         Ok(())
     }
+}
 
-    fn line_at(&self, place: usize) -> u64 {
-        let known = self.lines.iter().find(|(known, _)| *known >= place);
-        known
-            .map_or(0, |&(known, line)| line - self.text[place..known].matches('\n').count() as u64)
+/// Of every element, wanted or not: one that lost its `>` holds the next tag among its attributes.
+fn read_attributes<'a>(element: &str, text: &'a str, values: &mut Vec<Value<'a>>) -> Step {
+    values.clear();
+    for attribute in Attributes::new(text, 0) {
+        let Ok(attribute) = attribute else {
+            return Err(format!(
+                "the XML is malformed: `<{element}>` has an attribute that is repeated or isn't \
+                 `name=\"value\"`, in `{}`",
+                abridged(text.trim(), 60)
+            ));
+        };
+        values.push(Value::of(&attribute));
     }
+    Ok(())
 }

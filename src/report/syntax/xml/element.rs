@@ -1,11 +1,13 @@
 //! An opening tag, as a format's reader sees it.
 
+use std::borrow::Cow;
 use std::cell::Cell;
-use std::ops::Range;
 
-use quick_xml::escape::{self, EscapeError};
+use quick_xml::escape::EscapeError;
+use quick_xml::events::attributes;
+use quick_xml::{Error, XmlVersion};
 
-use super::Step;
+use super::{Handler, Step};
 use crate::report::count::{Count, line_number};
 use crate::wording::abridged;
 
@@ -13,61 +15,63 @@ pub struct Element<'a> {
     pub name: &'a str,
     /// 1 for the root.
     pub depth: usize,
-    pub(super) attributes: &'a str,
-    pub(super) values: &'a [Range<u32>],
-    /// What `get` found wrong with its attributes.
-    pub(super) flaw: Cell<Option<Flaw>>,
+    values: &'a [Value<'a>],
+    /// An attribute that was asked for and can't be read, and why.
+    unreadable: Cell<Option<(&'static str, &'static str)>>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Flaw {
-    Repeated(&'static str),
-    /// Text that is no `name="value"`, and may hide an attribute.
-    Stray,
+/// An attribute with its references resolved. A bad one matters only if a reader asks for it.
+pub(super) struct Value<'a> {
+    name: &'a str,
+    text: Result<Cow<'a, str>, &'static str>,
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn of(attribute: &attributes::Attribute<'a>) -> Self {
+        let text =
+            attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| match cause {
+                Error::Escape(EscapeError::UnterminatedEntity(_)) => {
+                    "has a `&` that isn't written `&amp;`"
+                }
+                Error::Escape(EscapeError::InvalidCharRef(_)) => {
+                    "has an invalid character reference"
+                }
+                _ => "uses an entity, and entities are never expanded",
+            });
+        Value { name: attribute.key.into_inner(), text }
+    }
 }
 
 impl<'a> Element<'a> {
-    /// Several attributes in one pass, unescaped only by `text`.
-    #[inline(always)]
-    pub fn get<const N: usize>(&self, names: [&'static str; N]) -> [Attribute<'a>; N] {
-        let (mut found, mut at) = ([None; N], 0);
-        for value in self.values.iter().map(|value| value.start as usize..value.end as usize) {
-            let name = self.attributes.as_bytes()[at..value.start - 1].trim_ascii();
-            let name = name.strip_suffix(b"=").unwrap_or_default().trim_ascii_end();
-            match names.iter().position(|wanted| wanted.as_bytes() == name) {
-                Some(index) if found[index].is_some() => {
-                    self.flaw.set(Some(Flaw::Repeated(names[index])))
-                }
-                Some(index) => found[index] = self.attributes.get(value.clone()),
-                None if name.is_empty()
-                    || name.iter().any(|&byte| byte <= b' ' || byte == b'=') =>
-                {
-                    self.flaw.set(Some(Flaw::Stray));
-                }
-                None => {}
-            }
-            at = value.end + 1;
+    pub(super) fn open(
+        name: &'a str,
+        depth: usize,
+        values: &'a [Value<'a>],
+        handler: &mut impl Handler,
+    ) -> Step {
+        let element = Element { name, depth, values, unreadable: Cell::new(None) };
+        let opened = handler.open(&element);
+        match element.unreadable.get() {
+            // This is the cause of whatever the handler then missed.
+            Some((attribute, cause)) => Err(format!("`{attribute}` of `<{name}>` {cause}")),
+            None => opened,
         }
-        if !self.attributes.as_bytes()[at..].trim_ascii_start().is_empty() {
-            self.flaw.set(Some(Flaw::Stray));
-        }
-        std::array::from_fn(|at| Attribute {
-            element: self.name,
-            name: names[at],
-            value: found[at],
-        })
     }
 
-    #[cold]
-    pub(super) fn describe(&self, flaw: Flaw) -> String {
-        let what = match flaw {
-            Flaw::Repeated(attribute) => format!("has `{attribute}` twice"),
-            Flaw::Stray => format!(
-                "has an attribute that isn't `name=\"value\"`, in `{}`",
-                abridged(self.attributes.trim(), 60)
-            ),
-        };
-        format!("the XML is malformed: `<{}>` {what}", self.name)
+    #[inline]
+    pub fn get<const N: usize>(&self, names: [&'static str; N]) -> [Attribute<'a>; N] {
+        names.map(|name| Attribute { element: self.name, name, value: self.value(name) })
+    }
+
+    #[inline]
+    fn value(&self, name: &'static str) -> Option<&'a str> {
+        match &self.values.iter().find(|value| value.name == name)?.text {
+            Ok(text) => Some(text),
+            Err(cause) => {
+                self.unreadable.set(Some((name, cause)));
+                None
+            }
+        }
     }
 }
 
@@ -97,17 +101,7 @@ impl Attribute<'_> {
     }
 
     pub fn text(&self) -> Step<String> {
-        let unescaped = escape::unescape(self.value.ok_or_else(|| self.invalid())?);
-        unescaped.map(|text| text.into_owned()).map_err(|cause| match cause {
-            EscapeError::UnterminatedEntity(_) => {
-                format!(
-                    "the XML is malformed: `{}` has a `&` that isn't written `&amp;`",
-                    self.name
-                )
-            }
-            EscapeError::InvalidCharRef(_) => self.invalid(),
-            _ => format!("`{}` uses an entity, and entities are never expanded", self.name),
-        })
+        self.value.map(str::to_owned).ok_or_else(|| self.invalid())
     }
 
     pub fn text_or_empty(&self) -> Step<String> {
