@@ -2,19 +2,26 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-/// UTF-8 where the bytes are valid, else Latin-1, in which lcov 1.16 writes accented paths.
+/// Bytes that aren't UTF-8 read as Latin-1, in which lcov 1.16 writes accented paths. The rest is
+/// never reinterpreted.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match simdutf8::basic::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+        return Cow::Borrowed(text);
     }
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    Cow::Owned(text)
 }
 
 /// A whole file, which a byte-order mark may declare as UTF-16 or UTF-8.
 pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
     match Encoding::for_bom(bytes) {
+        Some((encoding, length)) if encoding == UTF_8 => decode(&bytes[length..]),
         Some((encoding, _)) => encoding.decode_with_bom_removal(bytes).0,
         None => decode(bytes),
     }

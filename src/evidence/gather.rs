@@ -38,7 +38,9 @@ pub fn gather<'a>(
         let loaded = workspace.load(&sources, Purpose::Judging);
         (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
     });
-    let (coverage, mut warnings) = workspace.view(loaded?);
+    let loaded = loaded?;
+    workspace.confirm_latin1(&loaded)?;
+    let (coverage, mut warnings) = workspace.view(loaded);
 
     let repository = Repository::new(workspace, ci);
     let found = change::find(&repository, &coverage, request.change);

@@ -130,7 +130,14 @@ impl Workspace {
     }
 
     pub fn coverage(&self, named: &[PathBuf]) -> Result<(Coverage, Vec<Warning>)> {
-        Ok(self.view(self.load(&self.sources(named)?, Purpose::Judging)?))
+        let loaded = self.load(&self.sources(named)?, Purpose::Judging)?;
+        self.confirm_latin1(&loaded)?;
+        Ok(self.view(loaded))
+    }
+
+    /// For today's reports only: a baseline may predate what the policy names.
+    pub(super) fn confirm_latin1(&self, loaded: &Loaded) -> Result<()> {
+        gate::confirm_latin1(&self.policy.latin1, &loaded.model, || self.checkout.tracked().into())
     }
 }
 

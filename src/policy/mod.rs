@@ -3,6 +3,7 @@
 mod edit;
 mod glob;
 mod keys;
+mod latin1;
 mod node;
 mod read;
 mod schema;
@@ -16,6 +17,7 @@ use crate::symbol::Pattern;
 
 pub use edit::{Edit, with_limits};
 pub use glob::{Glob, GlobIndex, Globs};
+pub use latin1::Latin1Texts;
 pub use read::parse;
 pub use schema::schema;
 pub use yaml::LARGEST_POLICY;
@@ -32,6 +34,7 @@ pub struct Policy {
     pub rules: Vec<Rule>,
     pub baseline: BaselineLevels,
     pub waivers: Vec<Waiver>,
+    pub latin1: Latin1Texts,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -9,8 +9,8 @@ use super::keys::{self, Key};
 use super::node::{Fields, Mistake, Node};
 use super::yaml;
 use super::{
-    BaselineLevels, Exclusions, Glob, Globs, Level, Limits, PatchLimits, Per, Policy, Requirement,
-    Rule, Waiver,
+    BaselineLevels, Exclusions, Glob, Globs, Latin1Texts, Level, Limits, PatchLimits, Per, Policy,
+    Requirement, Rule, Waiver,
 };
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Excerpt, Problem, Result};
@@ -49,7 +49,8 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Policy> {
     let mut problems: Vec<_> =
         mistakes.into_inner().into_iter().take(MOST_MISTAKES).map(place).collect();
     problems.sort_by_key(|problem| problem.excerpt.as_ref().map(|excerpt| excerpt.span.start));
-    policy.filter(|_| problems.is_empty()).ok_or(Error { problems })
+    let policy = policy.filter(|_| problems.is_empty()).ok_or(Error { problems })?;
+    Ok(Policy { latin1: Latin1Texts::of(&policy, name, bytes), ..policy })
 }
 
 fn policy(node: &Node<'_, '_>) -> Option<Policy> {
@@ -76,6 +77,7 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
         waivers: fields
             .read("waivers", |node| Some(node.list()?.iter().filter_map(waiver).collect()))
             .unwrap_or_default(),
+        latin1: Latin1Texts::default(),
     })
 }
 

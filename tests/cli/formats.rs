@@ -158,10 +158,11 @@ fn oversized_and_overnested_input_is_refused() {
     for (report, expected) in [
         (format!("TN:\nSF:a.c\nFN:1,{long}\nend_of_record\n"), "16 MiB"),
         (format!("<coverage><class filename='{long}'/></coverage>"), "16 MiB"),
-        (format!("{{\"gcc_version\": \"{long}\"}}"), "16 MiB"),
+        (format!("{{\"gcc_version\": 1, \"files\": [{{\"file\": \"{}", long.repeat(4)), "64 MiB"),
+        (format!("{{\"coverage\": {{\"a.rb\": [{}1]}}}}", "1,".repeat(2_000_000)), "2 million"),
         (format!("mode: set\n{long}"), "16 MiB"),
         (format!("<coverage>{}", "<a>".repeat(300)), "256 levels"),
-        (format!("{{\"gcc_version\": {}", "[".repeat(300)), "256 levels"),
+        (format!("{{\"a\": {{\"fnMap\": {{}}, {}", "\"data\": {".repeat(300)), "128 levels"),
         ("mode: set\na.go:1.1,1000000000.2 1 1\n".to_owned(), "implausibly"),
         ("{\"data\":[{\"files\":[{\"filename\":\"a\",\"segments\":[[1,1,1,true,true],[4000000000,1,0,false,false]]}]}]}".to_owned(), "implausibly"),
         ("<coverage><class filename='a'><line number='1' hits='1' condition-coverage='0% (0/4000000000)'/></class></coverage>".to_owned(), "implausibly"),

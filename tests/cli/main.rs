@@ -24,6 +24,7 @@ mod policy;
 mod progress;
 mod released;
 mod require;
+mod spellings;
 mod structure;
 mod support;
 mod weakened;

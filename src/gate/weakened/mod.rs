@@ -14,7 +14,7 @@ use super::weakening::Weakening;
 use crate::policy::{BaselineLevels, Exclusions, Policy, Waiver};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
-    let Policy { reports, remap, exclude, rules, baseline, waivers } = old;
+    let Policy { reports, remap, exclude, rules, baseline, waivers, latin1: _ } = old;
     let files = Files::new(evidence, new);
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();

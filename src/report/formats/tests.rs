@@ -314,7 +314,7 @@ fn ordinary_variations_give_the_clean_files_result() {
         let utf16 = |unit: fn(u16) -> [u8; 2]| {
             format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect::<Vec<u8>>()
         };
-        let variations = [
+        let mut variations = vec![
             format!("\u{feff}{text}").into_bytes(),
             text.replace('\n', "\r\n").into_bytes(),
             format!("\n\n{}\n\n", text.replace('\n', "  \n\n")).into_bytes(),
@@ -322,8 +322,11 @@ fn ordinary_variations_give_the_clean_files_result() {
             text.trim_end().into(),
             utf16(u16::to_le_bytes),
             gzip(&utf16(u16::to_be_bytes)),
-            encoding_rs::WINDOWS_1252.encode(&text).0.into_owned(),
         ];
+        // XML declares its encoding, and JSON has only one.
+        if !name.ends_with(".xml") && !name.ends_with(".json") {
+            variations.push(encoding_rs::WINDOWS_1252.encode(&text).0.into_owned());
+        }
         let clean = read(text.as_bytes()).unwrap();
         for (index, variation) in variations.iter().enumerate() {
             assert!(read(variation).is_ok_and(|model| model == clean), "{name}, variation {index}");

@@ -121,9 +121,12 @@ pub fn describe(input: &Input, cause: serde_json::Error) -> Error {
     let (message, help) = match cause.classify() {
         Category::Io => return input.failure(&cause.into()),
         Category::Eof => ("the JSON is cut off".to_owned(), REGENERATE),
-        // serde_json has no public code for this.
+        // serde_json has no public codes for these two.
         Category::Syntax if text == "invalid unicode code point" => {
             ("a string is not valid UTF-8".to_owned(), SAVE_AS_UTF8)
+        }
+        Category::Syntax if text == "recursion limit exceeded" => {
+            ("the JSON is nested more than 128 levels deep".to_owned(), REGENERATE)
         }
         Category::Syntax => (format!("the JSON is malformed: {text}"), REGENERATE),
         Category::Data => (text, REGENERATE),
