@@ -1,6 +1,7 @@
 //! Go cover profiles, as `golang.org/x/tools/cover` reads them, but also when concatenated.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::{Format, Signature};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
@@ -20,6 +21,11 @@ pub const FORMAT: Format = Format {
     }),
     read,
 };
+
+/// A profile's blocks may span this many lines, and `LINES_FOR_A_BLOCK` more for each of them.
+/// Every line takes memory, which a few rows must not be able to exhaust.
+const SPARE_LINES: u64 = 500_000;
+const LINES_FOR_A_BLOCK: u64 = 8;
 
 /// Start line and column, then end line and column.
 type Extent = [u32; 4];
@@ -53,9 +59,11 @@ fn read(input: Input, draft: &Draft) -> Result<()> {
         }
         *hits = hits.saturating_add(draft.hits(count, number));
     }
-    files.iter().try_for_each(|(path, blocks)| {
-        add(path, blocks, draft).map_err(|cause| reader.input().error(format!("`{path}`: {cause}")))
-    })
+    check_span(&files).map_err(|cause| reader.input().error(cause))?;
+    for (path, blocks) in files {
+        draft.add(&path, &mut convert(&blocks));
+    }
+    Ok(())
 }
 
 /// From the right, because the file's name may hold anything.
@@ -66,23 +74,41 @@ fn block(row: &str) -> Option<(&str, Extent, u16, Count)> {
         (fields.next()?.split(['.', ',']), fields.next()?.parse().ok()?, fields.next()?);
     let mut next = || places.next()?.parse().ok();
     let extent = [next()?, next()?, next()?, next()?];
-    (extent[0] <= extent[2] && fields.next().is_none()).then_some((
-        path,
-        extent,
-        statements,
-        Count::parse(count.as_bytes())?,
-    ))
+    fields.next().is_none().then_some((path, extent, statements, Count::parse(count.as_bytes())?))
 }
 
-fn add(path: &str, blocks: &Blocks, draft: &Draft) -> Result<(), String> {
-    let mut file = FileCoverage::default();
-    for (&[first, column, last, end_column], &(weight, hits)) in blocks {
-        draft.expand(u64::from(last - first) + 1, 24)?;
-        file.lines.extend((first..=last).map(|number| Line::new(number, hits)));
-        let point =
-            Point::new(Numbering::Source, first, (column, (last - first) << 12 ^ end_column), hits);
-        file.statements.extend((weight > 0).then_some(Point { weight, ..point }));
+/// After a `//line` directive, columns are 0 and a block can end anywhere, even before its start.
+/// Only its first line is then known to be its own.
+fn lines(&[first, column, last, end_column]: &Extent) -> RangeInclusive<u32> {
+    if column == 0 || end_column == 0 || last < first { first..=first } else { first..=last }
+}
+
+fn check_span(files: &BTreeMap<String, Blocks>) -> Result<(), String> {
+    let (mut spanned, mut allowed) = (0, SPARE_LINES);
+    for extent in files.values().flat_map(Blocks::keys) {
+        let lines = lines(extent);
+        spanned += u64::from(lines.end() - lines.start()) + 1;
+        allowed += LINES_FOR_A_BLOCK;
     }
-    draft.add(path, &mut file);
+    if spanned > allowed {
+        return Err(format!(
+            "its blocks span implausibly many lines ({spanned}): \
+             the limit is {SPARE_LINES}, and {LINES_FOR_A_BLOCK} more for each block"
+        ));
+    }
     Ok(())
+}
+
+fn convert(blocks: &Blocks) -> FileCoverage {
+    let mut file = FileCoverage::default();
+    for (extent, &(weight, hits)) in blocks {
+        file.lines.extend(lines(extent).map(|number| Line::new(number, hits)));
+        if weight > 0 {
+            let [first, column, last, end_column] = *extent;
+            let end = last.wrapping_sub(first) << 12 ^ end_column;
+            let point = Point::new(Numbering::Source, first, (column, end), hits);
+            file.statements.push(Point { weight, ..point });
+        }
+    }
+    file
 }
