@@ -20,7 +20,9 @@ const HEADINGS: [&str; 4] = ["Hit", "Total", "Coverage", "Missed"];
 
 pub fn detect(head: &[u8]) -> bool {
     let is_markup = contains(head, "<td") || head.trim_ascii_start().starts_with(b"{");
-    !is_markup && contains(head, START) && contains(head, "view:") && contains(head, "(source")
+    // The header's `(source / functions)` may be wrapped, with other cells between its parts.
+    let is_of_a_file = contains(head, "(source") || contains(head, "Function Name");
+    !is_markup && contains(head, START) && contains(head, "view:") && is_of_a_file
 }
 
 pub fn read(mut input: Input, draft: &Draft) -> Result<()> {
@@ -84,20 +86,28 @@ fn path(header: &[&str]) -> Option<String> {
     for line in header {
         let line =
             line.trim().trim_start_matches("Current").trim_start().trim_start_matches("view:");
-        let own = line.split("(source").next()?;
-        let words: Vec<&str> = own.split_whitespace().collect();
+        let words: Vec<&str> = line.split_whitespace().collect();
         let headings =
             words.windows(3).position(|run| run.iter().all(|word| HEADINGS.contains(word)));
+        // The links' opening bracket may have ended the line before.
+        let unsearched = view.trim_end().strip_suffix('(').map_or(view.len(), str::len);
         if !view.ends_with('/') {
             view.push(' ');
         }
         view.push_str(&words[..headings.unwrap_or(words.len())].join(" "));
-        if own.len() < line.len() {
+        if let Some(links) = start_of_links(&view[unsearched..]) {
+            view.truncate(unsearched + links);
             return Some(breadcrumb_path(&view[view.find(START)?..]))
                 .filter(|path| !path.is_empty());
         }
     }
     None
+}
+
+/// Where `(source / functions)` starts.
+fn start_of_links(text: &str) -> Option<usize> {
+    let mut brackets = text.match_indices('(').map(|(at, _)| at);
+    brackets.find(|at| text[at + 1..].trim_start().starts_with("source"))
 }
 
 fn totals(headings: &[&str], words: &[&str]) -> Result<Figures, String> {
