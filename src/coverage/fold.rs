@@ -33,6 +33,11 @@ impl Function {
         kept
     }
 
+    /// Its place among the functions that have its name and line.
+    pub fn rank(&self, file: &FileCoverage) -> u32 {
+        file.symbols.rank(self.symbols[0] as usize)
+    }
+
     /// The readable signature, which as a pattern selects this function.
     pub fn name(&self, file: &FileCoverage) -> String {
         let names: Vec<_> = self.symbols(file).map(|symbol| Name::parse(symbol.name)).collect();
@@ -130,14 +135,15 @@ pub fn fold(file: &FileCoverage) -> Vec<Function> {
 
 fn by_bare_name(members: &[u32], symbols: &Symbols) -> Vec<Vec<u32>> {
     let raw = |index: u32| symbols.get(index as usize).name;
-    let mut named: Vec<_> = members.iter().map(|&index| (bare_name(raw(index)), index)).collect();
+    let identity = |index: u32| (bare_name(raw(index)), symbols.rank(index as usize));
+    let mut named: Vec<_> = members.iter().map(|&index| (identity(index), index)).collect();
     named.sort();
     let mut groups: Vec<Vec<u32>> = named
         .chunk_by(|a, b| a.0 == b.0)
         .map(|group| group.iter().map(|(_, index)| *index).collect())
         .collect();
     // One lambda, which GCC calls `{lambda#1}` and Clang `$_0`.
-    if let ([first, second], [(a, _), .., (b, _)]) = (&mut groups[..], &named[..])
+    if let ([first, second], [((a, _), _), .., ((b, _), _)]) = (&mut groups[..], &named[..])
         && a.contains("$_") != b.contains("$_")
         && let [a, b] = [first[0], second[0]].map(|index| Name::parse(raw(index)))
         && a.bare_without_closure_numbers() == b.bare_without_closure_numbers()

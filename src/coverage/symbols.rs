@@ -18,6 +18,8 @@ struct Entry {
     length: u32,
     line: u32,
     end: u32,
+    /// Its place among different functions that have this name and line.
+    rank: u32,
     hits: u64,
 }
 
@@ -31,6 +33,7 @@ impl Entry {
         self.line.cmp(&other.line).then_with(|| {
             let own = &names.as_bytes()[self.start..][..self.length as usize];
             own.cmp(&other_names.as_bytes()[other.start..][..other.length as usize])
+                .then(self.rank.cmp(&other.rank))
         })
     }
 
@@ -40,7 +43,7 @@ impl Entry {
     }
 }
 
-/// Once consolidated, sorted by line and then by name.
+/// Once consolidated, sorted by line, name and rank.
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
     names: String,
@@ -56,8 +59,31 @@ impl Symbols {
             length,
             line,
             end: if end < line { 0 } else { end },
+            rank: 0,
             hits,
         });
+    }
+
+    /// Takes repeats of a name on a line to be different functions, in the order they were pushed.
+    /// Otherwise they add up. A merge pairs them by that order.
+    pub fn rank_namesakes(&mut self) {
+        let names = &self.names;
+        self.entries.sort_by(|a, b| a.compare(names, b, names));
+        let is_namesake =
+            |a: &Entry, b: &Entry| a.line == b.line && a.line > 0 && a.name(names) == b.name(names);
+        for namesakes in self.entries.chunk_by_mut(is_namesake) {
+            for (rank, entry) in (0..).zip(namesakes) {
+                entry.rank = rank;
+            }
+        }
+    }
+
+    pub fn rank(&self, index: usize) -> u32 {
+        self.entries[index].rank
+    }
+
+    pub fn remove_line(&mut self, line: u32) {
+        self.entries.retain(|entry| entry.line != line);
     }
 
     pub fn add_hits(&mut self, index: usize, hits: u64) {
@@ -114,7 +140,7 @@ impl Symbols {
             return self.clone_from(others);
         }
         let (known, mut at) = (self.len(), 0);
-        for (index, other) in others.entries.iter().enumerate() {
+        for other in &others.entries {
             let mut order = Ordering::Greater;
             while at < known {
                 order = self.entries[at].compare(&self.names, other, &others.names);
@@ -127,7 +153,8 @@ impl Symbols {
                 self.entries[at].absorb(other);
                 at += 1;
             } else {
-                self.push(others.get(index).name, other.line, other.end, other.hits);
+                self.entries.push(Entry { start: self.names.len(), ..*other });
+                self.names.push_str(other.name(&others.names));
             }
         }
         if self.len() > known {

@@ -12,8 +12,8 @@ pub fn any_file() -> impl Strategy<Value = FileCoverage> {
     let points = || prop::collection::vec((0..4_u32, 0..3_u32, any::<[bool; 2]>(), hits()), 0..6);
     let symbols = prop::collection::vec((0..NAMES.len(), 0..3_u32, 0..6_u32, hits()), 0..4);
     let stated = prop::collection::vec((0..Metric::ALL.len(), 0..4_u64, 0..4_u64), 0..2);
-    (lines, points(), points(), symbols, stated).prop_map(
-        |(lines, branches, mcdc, symbols, stated)| {
+    (lines, points(), points(), symbols, stated, any::<bool>()).prop_map(
+        |(lines, branches, mcdc, symbols, stated, has_namesakes)| {
             let point =
                 |(line, index, [exception, by_position], hits): (u32, u32, [bool; 2], u64)| {
                     let numbering = if by_position { Numbering::Position } else { Numbering::Lcov };
@@ -31,6 +31,9 @@ pub fn any_file() -> impl Strategy<Value = FileCoverage> {
             symbols.into_iter().for_each(|(name, line, end, hits)| {
                 file.symbols.push(NAMES[name], line, end, hits)
             });
+            if has_namesakes {
+                file.symbols.rank_namesakes();
+            }
             for (metric, covered, missed) in stated {
                 file.state_if_unlisted(Metric::ALL[metric], Figure::new(covered, covered + missed));
             }

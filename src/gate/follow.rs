@@ -175,10 +175,11 @@ impl<'a> Follower<'a> {
             let at_place = place
                 .and_then(|(path, line)| same_function(old, function, self.now.file(path)?, line));
             let by_name = || {
+                let rank = function.rank(&old.data);
                 own_file.zip(
                     function
                         .symbols(&old.data)
-                        .find_map(|symbol| by_symbol.get(symbol.name).copied()),
+                        .find_map(|symbol| by_symbol.get(&(symbol.name, rank)).copied()),
                 )
             };
             let current = at_place.or_else(by_name);
@@ -227,9 +228,10 @@ impl<'a> Follower<'a> {
     }
 }
 
-fn functions_by_symbol(file: &MeasuredFile) -> HashMap<&str, &Function> {
+fn functions_by_symbol(file: &MeasuredFile) -> HashMap<(&str, u32), &Function> {
     let symbols = file.functions.iter().flat_map(|function| {
-        function.symbols(&file.data).map(move |symbol| (symbol.name, function))
+        let rank = function.rank(&file.data);
+        function.symbols(&file.data).map(move |symbol| ((symbol.name, rank), function))
     });
     symbols.collect()
 }
@@ -257,5 +259,6 @@ fn same_function<'f>(
             .symbols(&file.data)
             .any(|symbol| symbol.name == name || bare_name(symbol.name) == bare_name(name))
     };
-    on_line(file, line).find(is_same).map(|found| (file, found))
+    let has_its_rank = |other: &&Function| other.rank(&file.data) == function.rank(&old.data);
+    on_line(file, line).filter(has_its_rank).find(is_same).map(|found| (file, found))
 }

@@ -1,7 +1,7 @@
 //! Cobertura XML, as `coverage-04.dtd` defines it: gcovr, coverage.py, coverlet, Istanbul and more.
 
 use super::fractions::Fractions;
-use super::{Format, Signature, jvm};
+use super::{Format, Signature, javascript, jvm};
 use crate::coverage::{FileCoverage, Line};
 use crate::report::count::digits;
 use crate::report::draft::Draft;
@@ -50,6 +50,7 @@ impl Cobertura<'_> {
             file.lines.append(method_lines);
         }
         method_lines.clear();
+        javascript::separate_namesakes(path, file);
         if std::mem::take(classes).is_empty() {
             Ok(())
         } else {

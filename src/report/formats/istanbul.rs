@@ -66,6 +66,8 @@ struct Range {
 #[serde(default)]
 struct Position {
     line: Option<Whole<u32>>,
+    /// Source maps can make it negative, or too large for an integer.
+    column: Option<Count>,
 }
 
 #[derive(Deserialize, Default)]
@@ -132,16 +134,19 @@ fn add(key: &str, mut entry: Entry, draft: &Draft) -> Result<(), String> {
         }
     }
     file.lines = lines.into_iter().map(|(number, hits)| Line::new(number, hits)).collect();
+    let mut called = Vec::new();
     for (key, count) in entry.f.by_key() {
         let place = functions.get(key).ok_or_else(|| unplaced(key))?;
-        let line = first_known([place.decl.start.line, place.loc.start.line, place.line]);
-        file.symbols.push(
-            &place.name,
-            line,
-            first_known([place.loc.end.line]),
-            draft.hits(*count, 0),
-        );
+        let column = place.decl.start.column.or(place.loc.start.column).unwrap_or_default();
+        called.push(((column.hits, id(key)), place, draft.hits(*count, 0)));
     }
+    // Namesakes on a line are told apart by their order on it.
+    called.sort_by_key(|(order, ..)| *order);
+    for (_, place, hits) in called {
+        let line = first_known([place.decl.start.line, place.loc.start.line, place.line]);
+        file.symbols.push(&place.name, line, first_known([place.loc.end.line]), hits);
+    }
+    file.symbols.rank_namesakes();
     for (key, counts) in entry.b.by_key() {
         let place = branches.get(key).ok_or_else(|| unplaced(key))?;
         let line = first_known([place.loc.start.line, place.line]);

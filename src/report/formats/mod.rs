@@ -11,6 +11,7 @@ pub mod genhtml;
 mod go;
 mod istanbul;
 mod jacoco;
+mod javascript;
 mod jvm;
 pub mod lcov;
 mod llvm;

@@ -7,13 +7,15 @@ use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
 use crate::diagnostic::WarningCode;
 use crate::report::count::{Count, digits, line_number};
 use crate::report::draft::Draft;
-use crate::report::formats::stable_hash;
+use crate::report::formats::{javascript, stable_hash};
 use crate::text::{decode, split_once};
 use crate::wording::abridged;
 
 /// An endless section is compacted from this many items on, so it needs only its distinct ones.
 const COMPACT_AT: usize = 1 << 20;
 const LARGEST_FUNCTION_LIST: usize = 256 << 20;
+/// Stands for the `undefined` line that Node gives to code for which a source map has no place.
+const UNMAPPED: u32 = u32::MAX;
 
 pub struct Fault {
     pub line: u64,
@@ -32,6 +34,7 @@ pub struct Parser<'a> {
     pending_calls: Vec<(u64, std::ops::Range<usize>)>,
     pending_names: String,
     calls_joined: usize,
+    has_unmapped: bool,
     compact_at: usize,
     /// `FNL` index to start and end line.
     leaders: HashMap<u32, (u32, u32)>,
@@ -77,6 +80,7 @@ impl<'a> Parser<'a> {
             pending_calls: Vec::new(),
             pending_names: String::new(),
             calls_joined: 0,
+            has_unmapped: false,
             compact_at: COMPACT_AT,
             leaders: HashMap::default(),
             labelled: HashMap::default(),
@@ -265,7 +269,8 @@ impl<'a> Parser<'a> {
         let (line, rest) = split(fields)?;
         let (block, rest) = split(rest)?;
         let last = rest.iter().rposition(|&byte| byte == b',')?;
-        let (line, label, taken) = (line_number(line)?, &rest[..last], &rest[last + 1..]);
+        let line = line_number(line).or_else(|| self.unmapped(line))?;
+        let (label, taken) = (&rest[..last], &rest[last + 1..]);
         let flags = block.iter().take_while(|flag| matches!(flag, b'e' | b'f' | b'U')).count();
         let (flags, block) = block.split_at(flags);
         let number = |text: &[u8]| line_number(text).unwrap_or_else(|| stable_hash(text) as u32);
@@ -306,8 +311,22 @@ impl<'a> Parser<'a> {
             .and_then(|_| split(rest))
             .and_then(|(end, name)| Some((digits(end)?.try_into().ok()?, name)));
         let (end, name) = with_end.unwrap_or((0, rest));
-        self.file.symbols.push(&decode(name), function_line(start)?, end, 0);
+        let start = function_line(start).or_else(|| self.unmapped(start))?;
+        self.file.symbols.push(&decode(name), start, end, 0);
         Some(())
+    }
+
+    /// Such records stay until the section ends, so that each `FNDA` still finds its own `FN`.
+    #[cold]
+    fn unmapped(&mut self, line: &[u8]) -> Option<u32> {
+        if line != b"undefined" {
+            return None;
+        }
+        self.has_unmapped = true;
+        self.draft.note(WarningCode::UnknownRecord, self.line, || {
+            format!("line {}: skipped functions and branches whose line is `undefined`", self.line)
+        });
+        Some(UNMAPPED)
     }
 
     fn calls(&mut self, fields: &[u8]) -> Option<()> {
@@ -383,6 +402,11 @@ impl<'a> Parser<'a> {
             }
             self.file.state_if_unlisted(metric, stated);
         }
+        if std::mem::take(&mut self.has_unmapped) {
+            self.file.symbols.remove_line(UNMAPPED);
+            self.file.branches.retain(|branch| branch.line != UNMAPPED);
+        }
+        javascript::separate_namesakes(&self.path, &mut self.file);
         self.opened = None;
         self.draft.add(&self.path, &mut self.file);
         self.file.clear();

@@ -138,6 +138,8 @@ pub fn decode<'a>(from: &mut Decoder<'a>, file: &mut FileCoverage) -> Option<&'a
             .map_or(Some(0), |span| line.checked_add(span.try_into().ok()?))?;
         file.symbols.push(name, line, end, from.hits(predictor.line(line))?);
     }
+    // A model repeats a name on a line only for different functions, so no rank is stored.
+    file.symbols.rank_namesakes();
     // Merging relies on order, which a damaged file need not have.
     file.compact();
     Some(path)
