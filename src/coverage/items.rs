@@ -34,16 +34,19 @@ pub enum Numbering {
     Istanbul = 4,
     /// .NET's IL offsets.
     Offset = 5,
+    /// Coveralls' block and branch, which its producers number otherwise than they do in LCOV.
+    Coveralls = 6,
 }
 
 impl Numbering {
-    pub const ALL: [Numbering; 6] = [
+    pub const ALL: [Numbering; 7] = [
         Numbering::Lcov,
         Numbering::Position,
         Numbering::Fraction,
         Numbering::Source,
         Numbering::Istanbul,
         Numbering::Offset,
+        Numbering::Coveralls,
     ];
 
     pub fn has_identity(self) -> bool {

@@ -14,8 +14,8 @@ use crate::wording::nearest;
 /// How a file's name starts while covkeeper writes it. A run that is killed leaves it behind.
 pub const UNFINISHED: &str = ".covkeeper-unfinished-";
 /// A file named like this is meant as a report, so a search never passes over it.
-const REPORT_ENDINGS: [&str; 7] =
-    [".snapshot", ".info", ".lcov", ".gcov.json", ".func.html", ".gcov.html", ".func.txt"];
+const REPORT_ENDINGS: [&str; 8] =
+    [".snapshot", ".info", ".lcov", ".gcov", ".gcov.json", ".func.html", ".gcov.html", ".func.txt"];
 const REPORT_NAMES: [&str; 14] = [
     "coverage.dat",
     "lcov.dat",
@@ -34,6 +34,9 @@ const REPORT_NAMES: [&str; 14] = [
 ];
 /// Reports share these endings with other files, which are never empty or error pages.
 const SHARED_ENDINGS: [&str; 3] = [".xml", ".json", ".dat"];
+/// Raw data has one of these endings, or else is Go's, whose names start alike.
+const RAW_ENDINGS: [&str; 6] = [".gcda", ".profraw", ".profdata", ".coverage", ".exec", ".json"];
+const RAW_PREFIXES: [&str; 2] = ["covmeta.", "covcounters."];
 /// genhtml's second copies of a page, sorted another way.
 const REPEATED_PAGES: [(&str, &str); 2] =
     [(".func-sort-c.html", ".func.html"), (".func-c.html", ".func.html")];
@@ -133,15 +136,23 @@ fn sources(name: &Path) -> Result<Vec<Source>> {
         } else {
             format!("the directory `{text}` holds no coverage report")
         };
-        let is_raw = |entry: &walkdir::DirEntry| {
-            has_ending(entry.path(), &[".gcda", ".profraw", ".coverage", ".exec"])
-        };
-        let raw =
-            walk(name, 8).flatten().find(is_raw).and_then(|entry| Input::open(entry.path()).ok());
-        let advice = raw.and_then(|input| formats::explain(&input).problems.pop()?.help);
-        return Err(Error::new(message).help(advice.unwrap_or(RUN_FIRST.to_owned())));
+        return Err(match walk(name, 8).flatten().find_map(|entry| raw_data_in(entry.path())) {
+            Some((what, command)) => Error::new(format!("{message}, but has {what}"))
+                .help(format!("make the report with `{command}`")),
+            None => Error::new(message).help(RUN_FIRST),
+        });
     }
     Ok(sources)
+}
+
+fn raw_data_in(path: &Path) -> Option<(&'static str, &'static str)> {
+    let name = path.file_name()?.to_string_lossy();
+    let is_named_so = has_ending(path, &RAW_ENDINGS)
+        || RAW_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    if !is_named_so || !path.is_file() {
+        return None;
+    }
+    formats::raw_data(Input::open(path).ok()?.head())
 }
 
 const RUN_FIRST: &str = "check the path, and that the step that writes the report ran first";

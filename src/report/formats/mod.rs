@@ -3,9 +3,13 @@
 mod clover;
 mod cobertura;
 mod coverage_py;
+mod coveralls;
+mod coverlet;
 mod detect;
+mod dotnet;
 mod fractions;
 mod gcov;
+mod gcov_text;
 mod gcovr_summary;
 pub mod genhtml;
 mod go;
@@ -28,7 +32,7 @@ use crate::diagnostic::Result;
 use crate::text::stable_hash;
 
 pub use detect::{Detection, Signature, detect};
-pub use unreadable::{explain, is_failed_download};
+pub use unreadable::{explain, is_failed_download, raw_data};
 
 pub struct Format {
     pub name: &'static str,
@@ -40,6 +44,7 @@ pub struct Format {
 pub const FORMATS: &[Format] = &[
     lcov::FORMAT,
     go::FORMAT,
+    gcov_text::FORMAT,
     snapshot::FORMAT,
     clover::FORMAT,
     sonarqube::FORMAT,
@@ -53,6 +58,8 @@ pub const FORMATS: &[Format] = &[
     istanbul::JEST,
     llvm::FORMAT,
     simplecov::FORMAT,
+    coverlet::FORMAT,
+    coveralls::FORMAT,
     genhtml::PAGE,
     genhtml::PASTED,
 ];

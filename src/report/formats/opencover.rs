@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Format, Signature, stable_hash};
+use super::{Format, Signature, dotnet};
 use crate::coverage::{FileCoverage, Line, Numbering, Point};
 use crate::report::draft::Draft;
 use crate::report::syntax::xml::{self, Attribute, Element, Handler, Step};
@@ -14,9 +14,6 @@ pub const FORMAT: Format = Format {
         xml::read(input, &mut OpenCover { draft, files: BTreeMap::new(), method: None })
     },
 };
-
-/// The line that .NET compilers give to code with no source.
-const HIDDEN_LINE: u32 = 0x00fe_efee;
 
 struct OpenCover<'a> {
     draft: &'a Draft,
@@ -49,7 +46,7 @@ impl OpenCover<'_> {
             self.draft.hits(hits.count()?, 0),
         );
         let file_id = or(id, method.file)?;
-        if line.number == HIDDEN_LINE || line.number == 0 {
+        if !dotnet::is_source_line(line.number) {
             return Ok(());
         }
         let (_, file) = self
@@ -103,13 +100,8 @@ impl Handler for OpenCover<'_> {
     fn close(&mut self, name: &str, text: &str) -> Step {
         match (name, &mut self.method) {
             ("Name", Some(method)) => {
-                // Without the return type, as Cobertura names it.
-                let qualified = text
-                    .split_once(' ')
-                    .filter(|(before, _)| !before.contains("::"))
-                    .map_or(text, |(_, rest)| rest);
-                (method.name, method.identity) =
-                    (qualified.to_owned(), stable_hash(text.as_bytes()) as u32);
+                method.name = dotnet::method_name(text).to_owned();
+                method.identity = dotnet::method_identity(text);
             }
             ("Method", Some(method)) => {
                 if let (Some(first), Some((_, file))) =

@@ -156,6 +156,26 @@ const SAMPLES: &[Sample] = &[
             ("mcdc 19/24", COUNTED_FROM_RECORDS),
         ],
     },
+    // gcov 14, `gcov -r -b -c --conditions`, with `--stdout` for the report and `-n` for the totals.
+    Sample {
+        fixture: "gcov-14.gcov",
+        format: "gcov text",
+        printed: "lines 44/73, branches 20/44, mcdc 16/26",
+        own: &[
+            ("lines 37/56", "gcov counts a shared line for each function"),
+            ("branches 20/42", "a constructor's variants share their branches"),
+            ("mcdc 16/24", "and their conditions"),
+            ("functions 14/22", COUNTED_FROM_RECORDS),
+            ("symbols 15/29", COUNTED_FROM_RECORDS),
+        ],
+    },
+    // LLVM 22, `llvm-cov gcov -b -c`.
+    Sample {
+        fixture: "llvm-22.gcov",
+        format: "gcov text",
+        printed: "lines 15/21, branches 2/6",
+        own: &[("functions 7/10", COUNTED_FROM_RECORDS), ("symbols 7/10", ONE_SYMBOL_EACH)],
+    },
     // gcovr 8.9, `--json-summary`.
     Sample {
         fixture: "gcovr-summary.json",
@@ -193,12 +213,48 @@ const SAMPLES: &[Sample] = &[
         printed: "",
         own: &[("lines 3/4", COUNTED_FROM_RECORDS), ("branches 1/2", COUNTED_FROM_RECORDS)],
     },
+    // Written for these tests.
+    Sample {
+        fixture: "coverlet.json",
+        format: "coverlet JSON",
+        printed: "",
+        own: &[
+            ("lines 5/8", COUNTED_FROM_RECORDS),
+            ("functions 2/4", COUNTED_FROM_RECORDS),
+            ("symbols 2/4", COUNTED_FROM_RECORDS),
+            ("branches 1/2", COUNTED_FROM_RECORDS),
+        ],
+    },
+    // gcovr 8.9, `--print-summary`. The format has no place for its functions.
+    Sample {
+        fixture: "coveralls-gcovr.json",
+        format: "Coveralls JSON",
+        printed: "lines 19/75, branches 4/37",
+        own: &[
+            ("lines 19/54", "gcovr counts a line again for each instance of a template"),
+            ("branches 4/29", "and its branches too"),
+        ],
+    },
+    // grcov 0.8.12, `-t coveralls+`; the totals are those of its `-t lcov`.
+    Sample {
+        fixture: "coveralls-grcov.json",
+        format: "Coveralls JSON",
+        printed: "lines 14/20, functions 7/10, branches 2/6",
+        own: &[("symbols 7/10", ONE_SYMBOL_EACH)],
+    },
     // Go 1.26, `go tool covdata debugdump`.
     Sample {
         fixture: "go.out",
         format: "Go cover profiles",
         printed: "statements 11/18",
         own: &[("lines 19/29", "Go states no lines; these are all that its blocks span")],
+    },
+    // Go 1.26, `go tool covdata percent`: 61.5%.
+    Sample {
+        fixture: "go-line-directives.out",
+        format: "Go cover profiles",
+        printed: "statements 8/13",
+        own: &[("lines 5/7", "Go states no lines; these are where its blocks start")],
     },
 ];
 
@@ -356,6 +412,8 @@ proptest! {
         let is_invisible = match format {
             "LCOV" => String::from_utf8_lossy(part).trim_end().trim_end_matches("\nTN:").ends_with("end_of_record"),
             "Go cover profiles" => part.ends_with(b"\n") || whole[part.len()] == b'\n',
+            // Source text is never checked, so only a cut within a count or a marker shows.
+            "gcov text" => true,
             "genhtml" => Coverage::new(model).totals().iter().next() == Coverage::new(read(&whole).unwrap()).totals().iter().next(),
             _ => false,
         };

@@ -1,20 +1,24 @@
 //! Says what a file is when it is not a report, and how to get the report instead.
 
-use super::FORMATS;
+use super::{FORMATS, contains};
 use crate::diagnostic::Error;
 use crate::report::input::{Input, REGENERATE};
+use crate::report::syntax::json::{self, Place};
 use crate::text::decode;
 use crate::wording::abridged;
 
 const LCOV: &str = "lcov -c -d BUILD_DIR -o coverage.info";
 const LLVM: &str = "llvm-profdata merge *.profraw -o all.profdata && llvm-cov export PROGRAM -instr-profile all.profdata > coverage.json";
+const GO: &str = "go tool covdata textfmt -i DIR -o coverage.out";
+const C8: &str = "npx c8 report --temp-directory DIR --reporter lcov";
 
 /// What coverage tools write before the report: its first bytes, and how to go on from there.
-const RAW_DATA: [(&[u8], &str, &str); 11] = [
+const RAW_DATA: [(&[u8], &str, &str); 12] = [
     (b"adcg", "a raw .gcda file", LCOV),
     (b"gcda", "a raw .gcda file", LCOV),
     (b"oncg", "a raw .gcno file", LCOV),
-    (b"        -:    0:Source:", "gcov's annotated source", LCOV),
+    (b"\0cvm", "Go's raw covmeta file", GO),
+    (b"\0cwm", "Go's raw covcounters file", GO),
     (b"\x81rforpl\xff", "a raw .profraw file", LLVM),
     (b"\xfflprofi\x81", "a raw .profdata file", LLVM),
     (b"SQLite format 3", "a raw .coverage database", "coverage lcov` or `coverage xml"),
@@ -31,6 +35,26 @@ const RAW_DATA: [(&[u8], &str, &str); 11] = [
     ),
     (b"PK\x03\x04", "a zip archive", "unzip FILE"),
 ];
+
+/// V8's profiles as Node and Deno save them: a place that only they have, then as above.
+const RAW_JSON: [(Place, &str, &str); 2] = [
+    (&["result", "[]", "scriptId"], "V8's raw coverage data", C8),
+    (&["scriptId"], "V8's raw coverage data", "deno coverage DIR --lcov --output=lcov.info"),
+];
+
+/// What kind of raw data starts so, and the command that makes a report of it.
+pub fn raw_data(head: &[u8]) -> Option<(&'static str, &'static str)> {
+    if let Some(&(_, what, command)) = RAW_DATA.iter().find(|(magic, ..)| head.starts_with(magic)) {
+        return Some((what, command));
+    }
+    if (head.starts_with(b"file:") || head.starts_with(b"version:")) && contains(head, "\nlcount:")
+    {
+        return Some(("gcov's old intermediate format", "gcov -b -c *.gcda"));
+    }
+    let found = json::first_place(head, &RAW_JSON.map(|(place, ..)| place)).ok()??;
+    let &(_, what, command) = RAW_JSON.iter().find(|(place, ..)| *place == found)?;
+    Some((what, command))
+}
 
 fn is_html(head: &[u8]) -> bool {
     let start = head.trim_ascii_start();
@@ -61,7 +85,7 @@ pub fn explain(input: &Input) -> Error {
             .error("this is a Git LFS pointer, not the report")
             .help("run `git lfs pull`, or check out with `lfs: true`");
     }
-    if let Some((_, what, command)) = RAW_DATA.iter().find(|(magic, ..)| head.starts_with(magic)) {
+    if let Some((what, command)) = raw_data(head) {
         return input
             .error(format!("this is {what}, not a report"))
             .help(format!("make the report with `{command}`"));
@@ -76,11 +100,6 @@ pub fn explain(input: &Input) -> Error {
                 title.unwrap_or_default()
             ))
             .help("if it was downloaded, the server answered with an error: fetch it again");
-    }
-    if text.contains(".dll\"") && text.contains("\"Lines\"") {
-        return input
-            .error("this is coverlet's own JSON")
-            .help("have coverlet write `--format cobertura` or `opencover`");
     }
     let mut lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
     let start = match lines.next() {
