@@ -20,6 +20,7 @@ mod output;
 mod patch;
 mod paths;
 mod policy;
+mod producers;
 #[cfg(unix)]
 mod progress;
 mod released;
