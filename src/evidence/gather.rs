@@ -39,6 +39,7 @@ pub fn gather<'a>(
         (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
     });
     let mut loaded = loaded?;
+    workspace.confirm_latin1(&loaded)?;
     let has_checkout_file = unplaced::has_checkout_file(&workspace.checkout, &loaded.model);
     let left_out = std::mem::take(&mut loaded.left_out);
     let (coverage, mut warnings) = workspace.view(loaded);

@@ -27,12 +27,14 @@ mod patch;
 mod patch_units;
 mod paths;
 mod policy;
+mod producers;
 #[cfg(unix)]
 mod progress;
 mod released;
 mod require;
 mod saves;
 mod services;
+mod spellings;
 mod stale_outputs;
 mod structure;
 mod support;

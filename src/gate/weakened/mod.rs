@@ -16,7 +16,7 @@ use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
-    let Policy { reports, remap, exclude, rules, baseline, waivers } = old;
+    let Policy { reports, remap, exclude, rules, baseline, waivers, latin1: _ } = old;
     let files = Files::new(evidence, new);
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();

@@ -1,15 +1,21 @@
-//! The registry of formats. Each is told from its first bytes, never from its name.
+//! The registry of formats.
 
 mod clover;
 mod cobertura;
 mod coverage_py;
+mod coveralls;
+mod coverlet;
+mod detect;
+mod dotnet;
 mod fractions;
 mod gcov;
+mod gcov_text;
 mod gcovr_summary;
 pub mod genhtml;
 mod go;
 mod istanbul;
 mod jacoco;
+mod javascript;
 mod jvm;
 pub mod lcov;
 mod llvm;
@@ -25,18 +31,20 @@ use crate::coverage::Figure;
 use crate::diagnostic::Result;
 use crate::text::stable_hash;
 
-pub use unreadable::{explain, is_failed_download};
+pub use detect::{Detection, Signature, detect};
+pub use unreadable::{explain, is_failed_download, raw_data};
 
 pub struct Format {
     pub name: &'static str,
-    pub detect: fn(head: &[u8]) -> bool,
+    pub signature: Signature,
     pub read: fn(Input, &Draft) -> Result<()>,
 }
 
-/// The first that detects a file reads it.
+/// The first whose signature fits a file reads it.
 pub const FORMATS: &[Format] = &[
     lcov::FORMAT,
     go::FORMAT,
+    gcov_text::FORMAT,
     snapshot::FORMAT,
     clover::FORMAT,
     sonarqube::FORMAT,
@@ -47,14 +55,21 @@ pub const FORMATS: &[Format] = &[
     gcov::FORMAT,
     coverage_py::FORMAT,
     istanbul::FORMAT,
+    istanbul::JEST,
     llvm::FORMAT,
     simplecov::FORMAT,
+    coverlet::FORMAT,
+    coveralls::FORMAT,
     genhtml::PAGE,
     genhtml::PASTED,
 ];
 
-pub fn detect(head: &[u8]) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| (format.detect)(head))
+pub fn read(mut input: Input, draft: &Draft) -> Result<()> {
+    match detect(&mut input)? {
+        Detection::Known(format) => (format.read)(input, draft),
+        Detection::Damaged(error) | Detection::NotJson(error) => Err(error),
+        Detection::Unknown => Err(explain(&input)),
+    }
 }
 
 pub fn contains(head: &[u8], text: &str) -> bool {
