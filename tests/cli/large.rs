@@ -67,13 +67,13 @@ fn the_first_fault_is_reported_with_its_line() {
     let stray = "line 26003: the XML is malformed: `<line>` has an attribute that isn't";
     for (fault, expected) in [
         ("<line number=\"x\" hits=\"1\"/>", "line 26003: `<line>` has an invalid `number`"),
-        ("text\n<line\nhits=\"1\"/>", "line 26005: `<line>` has no `number`"),
+        ("text\n<line\nhits=\"1\"/>", "line 26004: `<line>` has no `number`"),
         (
             "<line number='1' hits='0'\n<line/>",
-            "line 26004: the XML is malformed: `<line` has no `>`",
+            "line 26003: the XML is malformed: `<line` has no `>`",
         ),
-        ("<lines<line/>", "line 26003: the XML is malformed: `<lines` has no `>`"),
-        ("< line number='1' hits='0'/>", "line 26003: the XML is malformed: a `<` has no name"),
+        ("<lines<line/>", "line 26003: the XML is malformed: `<lines<line` starts no tag"),
+        ("< line number='1' hits='0'/>", "line 26003: the XML is malformed: `<` starts no tag"),
         (
             "<line number='1' hits='0' hits='1'/>",
             "line 26003: the XML is malformed: `<line>` has `hits` twice",
@@ -82,16 +82,19 @@ fn the_first_fault_is_reported_with_its_line() {
         ("<line number='1' hits='1' branch=true condition-coverage='50% (1/2)'/>", stray),
         ("<line number='1' hits='1' condition-coverage'50% (1/2)'/>", stray),
         ("<line number='1' hits='1' condition-coverage=50% (1/2)/>", stray),
-        ("<!-- a\n<line number='1' hits='0'/><!-- b -->", "the comment on line 26003 isn't closed"),
+        (
+            "<!-- a\n<line number='1' hits='0'/><!-- b -->",
+            "line 26003: the XML is malformed: the comment isn't closed",
+        ),
         (
             "<a b='c/><line number=\"1\" hits=\"0\"/><a b=c'/>",
             "line 26003: the XML is malformed: `<a` has no `>`",
         ),
-        ("a & b\n\n", "the `&` on line 26003 isn't written `&amp;`"),
+        ("a & b\n\n", "line 26003: the XML is malformed: a `&` isn't written `&amp;`"),
         ("<!x>", "line 26003: the XML is malformed or cut off: `<!` starts no comment"),
-        ("<![CDATA[", "or the CDATA section on line 26003 is never closed"),
-        ("<class filename='a&b.c'/>", "line 26003: the XML is malformed: `filename` has a `&`"),
-        ("</class>", "line 26003: the XML is malformed: expected `</lines>`, not `</class>`"),
+        ("<![CDATA[", "line 26003: the XML is cut off, or the CDATA section"),
+        ("<class filename='a&b.c'/>", "line 26003: `filename` of `<class>` has a `&`"),
+        ("</class>", "line 26003: the XML is malformed: expected `</lines>`, but `</class>`"),
     ] {
         let report = cobertura().replace(class, &format!("{class}{fault}\n</later>"));
         summary(&report, "4").exits(2).says(expected);
@@ -100,11 +103,13 @@ fn the_first_fault_is_reported_with_its_line() {
         [("<!-- ", "the comment"), ("<class filename='a.c/>", "a quote in the tag")]
     {
         let report = format!("<coverage>\n\n{fault}\n<class/>\n</coverage>\n");
-        summary(&report, "4").exits(2).says(&format!("or {expected} on line 3 is never closed"));
+        summary(&report, "4").exits(2).says(&format!("line 3: the XML is cut off, or {expected}"));
     }
     let endless = format!("<coverage>\n<!-- {}", "<class/>\n".repeat(2 << 20));
-    summary(&endless, "4").exits(2).says("what starts on line 2 is longer than 16 MiB");
-    summary(&(cobertura() + "</coverage>"), "4").exits(2).says("`</coverage>` closes nothing");
+    summary(&endless, "4").exits(2).says("line 2: what starts here is longer than 16 MiB");
+    summary(&(cobertura() + "</coverage>"), "4")
+        .exits(2)
+        .says("`</coverage>` does not match any open tag");
     let report = llvm().replace("{\"filename\":\"é500.c\"", "{\"filename\":500");
     summary(&report[..report.len() - 9], "4").exits(2).says("line 502: invalid type");
 }

@@ -90,7 +90,7 @@ fn xml_or_json_with_bytes_of_an_undeclared_encoding_is_refused_even_in_a_search(
 fn damaged_xml_and_json_are_refused_with_the_place_and_the_fix() {
     let xml = |from, to| cobertura("a.c").replace(from, to);
     for (report, expected) in [
-        (xml("<lines>", "<lines"), "line 1: the XML is malformed: `<lines>` has an attribute"),
+        (xml("<lines>", "<lines"), "line 1: the XML is malformed: `<lines` has no `>`"),
         (xml("<lines>\n", "<lines"), "line 1: the XML is malformed: `<lines<line` starts no tag"),
         (xml("hits='0'", "hits='0' hits='1'"), "line 3: the XML is malformed"),
         (xml("hits='0'", "hits='0"), "line 3: the XML is cut off, or a quote"),

@@ -1,6 +1,6 @@
 //! Tags on their way from the parser's thread to the handler's.
 
-use quick_xml::events::attributes::Attributes;
+use quick_xml::events::attributes::{AttrError, Attributes};
 
 use super::element::{Element, Value};
 use super::{Handler, Step};
@@ -64,16 +64,31 @@ impl Batch {
 
 /// Of every element, wanted or not: one that lost its `>` holds the next tag among its attributes.
 fn read_attributes<'a>(element: &str, text: &'a str, values: &mut Vec<Value<'a>>) -> Step {
+    let malformed = |what: &str| Err(format!("the XML is malformed: {what}"));
+    let unclosed = || malformed(&format!("`<{element}` has no `>` before the next tag"));
+    let has_bracket = text.contains('<');
     values.clear();
     for attribute in Attributes::new(text, 0) {
-        let Ok(attribute) = attribute else {
-            return Err(format!(
-                "the XML is malformed: `<{element}>` has an attribute that is repeated or isn't \
-                 `name=\"value\"`, in `{}`",
-                abridged(text.trim(), 60)
-            ));
-        };
-        values.push(Value::of(&attribute));
+        match attribute {
+            Ok(attribute) if has_bracket && holds_a_tag(&attribute.value) => return unclosed(),
+            Ok(attribute) => values.push(Value::of(&attribute)),
+            Err(AttrError::Duplicated(at, _)) => {
+                let name = text[at..].split('=').next().unwrap_or_default().trim_end();
+                return malformed(&format!("`<{element}>` has `{}` twice", abridged(name, 40)));
+            }
+            Err(_) if has_bracket => return unclosed(),
+            Err(_) => {
+                let text = abridged(text.trim(), 60);
+                return malformed(&format!(
+                    "`<{element}>` has an attribute that isn't `name=\"value\"`, in `{text}`"
+                ));
+            }
+        }
     }
     Ok(())
+}
+
+/// Producers leave the `<` of `<init>` unescaped; with attributes after it, a quote was lost.
+fn holds_a_tag(value: &str) -> bool {
+    value.split_once('<').is_some_and(|(_, rest)| rest.contains("=\"") || rest.contains("='"))
 }
