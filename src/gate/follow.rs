@@ -185,13 +185,19 @@ impl<'a> Follower<'a> {
             let place = if has_place { self.place(function.line) } else { None };
             let at_place = place.and_then(|(path, line)| {
                 let name = function.symbols(&old.data).next()?.name;
-                same_function(name, self.now.file(path)?, line, &mut crowded)
+                same_function(
+                    (name, function.rank(&old.data)),
+                    self.now.file(path)?,
+                    line,
+                    &mut crowded,
+                )
             });
             let by_name = || {
+                let rank = function.rank(&old.data);
                 own_file.zip(
                     function
                         .symbols(&old.data)
-                        .find_map(|symbol| by_symbol.get(symbol.name).copied()),
+                        .find_map(|symbol| by_symbol.get(&(symbol.name, rank)).copied()),
                 )
             };
             // A rename edits the line that it starts on.
@@ -248,9 +254,10 @@ impl<'a> Follower<'a> {
     }
 }
 
-fn functions_by_symbol(file: &MeasuredFile) -> HashMap<&str, &Function> {
+fn functions_by_symbol(file: &MeasuredFile) -> HashMap<(&str, u32), &Function> {
     let symbols = file.functions.iter().flat_map(|function| {
-        function.symbols(&file.data).map(move |symbol| (symbol.name, function))
+        let rank = function.rank(&file.data);
+        function.symbols(&file.data).map(move |symbol| ((symbol.name, rank), function))
     });
     symbols.collect()
 }
@@ -267,10 +274,10 @@ fn has_successor(file: &MeasuredFile, line: u32) -> bool {
 }
 
 /// Minified code has all its functions on one line, so such a line's are looked up by bare name.
-type CrowdedLines<'f> = HashMap<(&'f str, u32), HashMap<String, &'f Function>>;
+type CrowdedLines<'f> = HashMap<(&'f str, u32), HashMap<(String, u32), &'f Function>>;
 
 fn same_function<'f>(
-    name: &str,
+    (name, rank): (&str, u32),
     file: &'f MeasuredFile,
     line: u32,
     crowded: &mut CrowdedLines<'f>,
@@ -280,17 +287,20 @@ fn same_function<'f>(
             let mut by_name = HashMap::default();
             for function in on_line(file, line) {
                 for symbol in function.symbols(&file.data) {
-                    by_name.entry(bare_name(symbol.name)).or_insert(function);
+                    by_name
+                        .entry((bare_name(symbol.name), function.rank(&file.data)))
+                        .or_insert(function);
                 }
             }
             by_name
         });
-        return Some((file, by_name.get(&bare_name(name))?));
+        return Some((file, by_name.get(&(bare_name(name), rank))?));
     }
     let is_same = |other: &&Function| {
         other
             .symbols(&file.data)
             .any(|symbol| symbol.name == name || bare_name(symbol.name) == bare_name(name))
     };
-    on_line(file, line).find(is_same).map(|found| (file, found))
+    let has_its_rank = |other: &&Function| other.rank(&file.data) == rank;
+    on_line(file, line).filter(has_its_rank).find(is_same).map(|found| (file, found))
 }

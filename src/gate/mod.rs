@@ -8,6 +8,8 @@ mod explain;
 mod finding;
 mod follow;
 mod judge;
+mod latin1;
+mod misplaced;
 mod missing;
 mod next;
 mod patch;
@@ -32,12 +34,13 @@ mod weakening;
 pub use code::{Code, Scope, Severity, Status};
 pub use evidence::{
     Baseline, BaselineSearch, Cause, ChangeSince, Evidence, MissingBaseline, Piece,
-    PullRequestCode, Reason,
+    PullRequestCode, Reason, UnplacedNamesake,
 };
 pub use exclude::apply_exclusions;
 pub use explain::{Bearing, bearing, exclusion_of};
 pub use finding::{Finding, Place};
 pub use judge::judge;
+pub use latin1::confirm_latin1;
 pub use problem::{Absence, IdleRule, Lack, Problem, Shortfall};
 pub use span::Span;
 pub use suggest::similar_functions;

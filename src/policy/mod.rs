@@ -3,6 +3,7 @@
 mod edit;
 mod glob;
 mod keys;
+mod latin1;
 mod node;
 mod read;
 mod schema;
@@ -11,11 +12,12 @@ mod yaml;
 use jiff::civil::Date;
 
 use crate::coverage::{Metric, Percent};
-use crate::repo::Remap;
+use crate::paths::{Directions, Remap};
 use crate::symbol::Pattern;
 
 pub use edit::{Edit, with_limits};
 pub use glob::{Glob, GlobIndex, Globs};
+pub use latin1::Latin1Texts;
 pub use read::parse;
 pub use schema::schema;
 pub use yaml::LARGEST_POLICY;
@@ -25,13 +27,21 @@ pub const DEFAULT_PATHS: [&str; 3] = [".covkeeper.yml", ".covkeeper.yaml", ".git
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    pub reports: Vec<String>,
+    pub reports: Vec<ReportEntry>,
     pub remap: Vec<Remap>,
     pub exclude: Exclusions,
     /// The top-level `patch` is the last of them.
     pub rules: Vec<Rule>,
     pub baseline: BaselineLevels,
     pub waivers: Vec<Waiver>,
+    pub latin1: Latin1Texts,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReportEntry {
+    /// A file, a glob or a directory.
+    pub path: String,
+    pub directions: Directions,
 }
 
 #[derive(Clone, Copy, Debug)]

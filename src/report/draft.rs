@@ -28,6 +28,8 @@ pub struct Draft {
     model: Option<Slots>,
     /// The files of the shards that it is read together with, by written path.
     pool: Option<Slots>,
+    /// In a pool: how far its own sections reach in each file, by the file's address.
+    last_lines: Mutex<HashMap<usize, u32>>,
     /// The metrics that any of its sections measures.
     measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
@@ -72,6 +74,11 @@ impl Draft {
         files
     }
 
+    /// Of one of the pool's files, without what the other shards have added to it.
+    pub fn last_line(&self, file: &Slot) -> u32 {
+        lock(&self.last_lines).get(&Arc::as_ptr(file).addr()).copied().unwrap_or(0)
+    }
+
     pub fn measures(&self) -> MetricSet {
         MetricSet(self.measures.load(Ordering::Relaxed))
     }
@@ -104,6 +111,13 @@ impl Draft {
             }
         };
         drop(files);
+        if self.pool.is_some()
+            && let Some(line) = section.lines.last()
+        {
+            let mut last_lines = lock(&self.last_lines);
+            let last = last_lines.entry(Arc::as_ptr(&file).addr()).or_default();
+            *last = line.number.max(*last);
+        }
         lock(&file).merge(section);
     }
 

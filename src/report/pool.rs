@@ -16,6 +16,7 @@ use super::find::Source;
 use super::formats::lcov::survey;
 use super::intake::{Intake, Outcome, Purpose, SMALL_REPORT, read_source};
 use crate::coverage::FileCoverage;
+use crate::paths::WrittenPath;
 
 /// The outcomes of the sources that it merged, by their indexes. `None` if it merged none: they are
 /// then read one by one, which also reports any error in its turn.
@@ -38,8 +39,12 @@ pub fn merge_shards(intake: &Intake<'_>, sources: &[Source]) -> Option<BTreeMap<
     };
     let place = |(at, draft): (usize, Draft)| {
         let files = draft.leave_in_pool();
-        let written: Vec<_> = files.iter().map(|(path, _)| path.as_str()).collect();
-        let (slots, mut outcome) = intake.place(&sources[at], &written, &[], false).ok()?;
+        let written: Vec<_> = files
+            .iter()
+            .map(|(text, file)| WrittenPath { text, last_line: draft.last_line(file) })
+            .collect();
+        let (slots, mut outcome) =
+            intake.place(&sources[at], intake.placing.directions[at], &written, &[], false).ok()?;
         outcome.warnings.splice(..0, draft.finish(&sources[at].name()).1);
         let files: Vec<_> = files.into_iter().map(|(_, file)| file).zip(slots).collect();
         Some((at, outcome, files))

@@ -17,6 +17,8 @@ mod git;
 mod github;
 mod growth;
 mod large;
+#[cfg(unix)]
+mod layouts;
 mod lcov;
 mod max_drop;
 mod merge;
@@ -26,12 +28,14 @@ mod patch;
 mod patch_units;
 mod paths;
 mod policy;
+mod producers;
 #[cfg(unix)]
 mod progress;
 mod released;
 mod require;
 mod saves;
 mod services;
+mod spellings;
 mod stale_outputs;
 mod structure;
 mod support;

@@ -15,12 +15,12 @@ use self::files::Files;
 use self::rules::Rules;
 use super::evidence::Evidence;
 use super::weakening::Weakening;
-use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, Waiver};
-use crate::repo::normalise;
+use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, ReportEntry, Waiver};
+use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
-    let Policy { reports, remap, exclude, rules, baseline, waivers } = old;
+    let Policy { reports, remap, exclude, rules, baseline, waivers, latin1: _ } = old;
     let files = Files::new(evidence, new);
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();
@@ -30,8 +30,15 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     found.extend(exclusions(exclude, &new.exclude, &files));
-    for report in reports.iter().filter(|report| !is_expected(report, &new.reports)) {
-        found.push(Weakening::ReportDropped(report.clone()));
+    for ReportEntry { path, directions } in reports {
+        // A glob is no stand-in: it also matches once this report is missing.
+        let mut successors =
+            new.reports.iter().filter(|entry| is_same_path(&entry.path, path)).peekable();
+        if successors.peek().is_none() {
+            found.push(Weakening::ReportDropped(path.clone()));
+        } else if !successors.any(|entry| entry.directions == *directions) {
+            found.push(Weakening::ReportMoved(path.clone()));
+        }
     }
     // Either way, a remap can move files out of a rule or out of the project.
     let [before, after] =
@@ -126,11 +133,8 @@ fn has_wildcard(pattern: &Pattern) -> bool {
     pattern.as_str().contains('*')
 }
 
-/// A glob is no stand-in: it also matches once this report is missing.
-fn is_expected(report: &str, entries: &[String]) -> bool {
-    entries.iter().any(|entry| {
-        entry == report || normalise(&format!("{entry}/")) == normalise(&format!("{report}/"))
-    })
+fn is_same_path(a: &str, b: &str) -> bool {
+    a == b || normalise(&format!("{a}/")) == normalise(&format!("{b}/"))
 }
 
 /// Whether `new` is `old`, or one name that a wildcard of `old` matched.
