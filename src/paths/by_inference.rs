@@ -1,7 +1,7 @@
 //! Places the paths that nobody has spoken for, by the prefixes that the report as a whole elects.
 
 use super::advice;
-use super::convention::{in_python_package, is_dependency};
+use super::convention::is_dependency;
 use super::elect::Election;
 use super::placing::Placing;
 use super::report::{Reason, WrittenPath};
@@ -22,6 +22,7 @@ impl Placing<'_, '_> {
                 self.settle(at, join(root, self.path(at)), Reason::EntryRoot);
             }
         }
+        open.retain(|&at| !self.is_installed(at));
         let paths = self.paths(&open);
         let election = self.elect(&paths);
         self.refuse_tie(&election, &paths)?;
@@ -85,7 +86,8 @@ impl Placing<'_, '_> {
     }
 
     pub fn infer_absolute(&mut self) -> Result<()> {
-        let open = self.open(true);
+        let mut open = self.open(true);
+        open.retain(|&at| !self.is_installed(at));
         let paths = self.paths(&open);
         if self.is_built_here(&paths) {
             self.apply(&self.here(), Reason::UnderRoot);
@@ -120,7 +122,7 @@ impl Placing<'_, '_> {
     fn infer_further_prefixes(&mut self) {
         for _ in 0..MOST_PREFIXES {
             let mut open = self.open(true);
-            open.retain(|&at| in_python_package(self.path(at)).is_none());
+            open.retain(|&at| !self.is_installed(at));
             let paths = self.paths(&open);
             let election = self.elect(&paths);
             let Some(mapping) = election.best.first() else { return };

@@ -9,7 +9,7 @@ use super::placing::Placing;
 use super::report::Reason;
 use super::vote::Mapping;
 use crate::diagnostic::Result;
-use crate::spelling::join;
+use crate::spelling::{file_name, join};
 
 impl Placing<'_, '_> {
     /// A package is taken whole or not at all, so that a dependency is never taken for its namesakes.
@@ -72,6 +72,14 @@ impl Placing<'_, '_> {
     fn may_be_source(&self, at: usize, module: &str, file: &str) -> bool {
         // A lone module's name is all that it shares, so it must be where projects keep one.
         if !module.contains('/') && !matches!(file.strip_suffix(module), Some("" | "src/")) {
+            return false;
+        }
+        // What is inside another package is not imported by this name: it is a namesake, or vendored.
+        let root = source_root(file, module);
+        let is_in_package = !root.is_empty()
+            && file_name(root) != "src"
+            && self.index.exists(&join(root, "__init__.py"));
+        if is_in_package {
             return false;
         }
         let path = self.path(at);

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::convention::outside_sandbox;
+use super::convention::{in_python_package, outside_sandbox};
 use super::declared::split_module;
 use super::elect::{Election, Electorate};
 use super::index::Index;
@@ -48,6 +48,15 @@ impl<'a> Placing<'a, '_> {
         (0..self.written.len())
             .filter(|&at| self.placements[at].is_none() && is_absolute(self.path(at)) == absolute)
             .collect()
+    }
+
+    /// Whether it is in a Python environment. Only `by_installed_packages` finds such a copy's source.
+    pub fn is_installed(&self, at: usize) -> bool {
+        let path = self.path(at);
+        let Some(module) = in_python_package(path) else { return false };
+        // A project may keep a `site-packages` of its own, as a fixture.
+        let start = path[..path.len() - module.len() - 1].rfind('/').map_or(0, |slash| slash + 1);
+        self.index.tracked_ending(&path[start..]).is_empty()
     }
 
     pub fn settle(&mut self, at: usize, path: String, reason: Reason) {

@@ -168,6 +168,24 @@ fn the_paths_as_a_whole_choose_the_prefixes() {
             "t.py /v/site-packages/x/a.py /v/site-packages/x/b.py",
             "t.py - -",
         ),
+        (
+            "a dependency whose modules are all namesakes",
+            "src/shop/a.py src/shop/b.py",
+            ".tox/site-packages/shop/a.py .tox/site-packages/x/a.py .tox/site-packages/x/b.py",
+            "src/shop/a.py .tox/site-packages/x/a.py .tox/site-packages/x/b.py",
+        ),
+        (
+            "a dependency named like a subpackage",
+            "shop/__init__.py shop/http/__init__.py",
+            "shop/__init__.py /v/site-packages/http/__init__.py",
+            "shop/__init__.py -",
+        ),
+        (
+            "a tracked site-packages",
+            "t/site-packages/a.py",
+            "/ci/t/site-packages/a.py",
+            "t/site-packages/a.py",
+        ),
         ("too short a file loses a tie", "x/a.c:2 y/a.c:9", "a.c:9", "y/a.c"),
         ("but only makes the root doubtful", "a.c:2 y/a.c:9", "a.c:9", "ambiguous"),
         (
