@@ -43,6 +43,22 @@ pub fn is_runner_workspace(prefix: &str) -> bool {
     name == outer && matches!(work, Some("work" | "_work" | "__w" | "a"))
 }
 
+/// Where images usually hold a project, whatever its directory is called in the checkout.
+pub fn is_container_directory(prefix: &str) -> bool {
+    const DIRECTORIES: [&str; 9] = [
+        "/app/",
+        "/src/",
+        "/code/",
+        "/build/",
+        "/workspace/",
+        "/usr/src/app/",
+        "/home/node/app/",
+        "/opt/app/",
+        "/srv/app/",
+    ];
+    DIRECTORIES.contains(&prefix)
+}
+
 /// Whether it is in a directory that a build fills, or that holds other projects' code. A checkout
 /// may well lack such a file, so it says nothing about whose report it is in.
 pub fn is_built_or_vendored(path: &str) -> bool {

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::convention::{is_dependency, is_generic_directory, is_runner_workspace};
+use super::convention::{
+    is_container_directory, is_dependency, is_generic_directory, is_runner_workspace,
+};
 use super::index::Index;
 use super::report::{Hint, Origin, WrittenPath};
 use super::vote::{self, Ballot, Mapping, Strangers};
@@ -170,11 +172,7 @@ impl<'a> Electorate<'a, '_> {
                 self.files(mapping).filter(|(file, _)| self.index.is_tracked(file)).count();
             (tracked, !is_dependency(&mapping.strip))
         });
-        // Where one prefix extends another, the shorter leaves more of the path matched.
-        let strips: BTreeSet<String> = best.iter().map(|mapping| mapping.strip.clone()).collect();
-        best.retain(|mapping| {
-            !strips.iter().any(|other| *other != mapping.strip && mapping.strip.starts_with(other))
-        });
+        keep_longest_matches(best);
         keep_highest(best, |mapping| self.names_the_checkout(&mapping.strip));
         keep_highest(best, |mapping| !self.files(mapping).any(|(file, _)| (self.is_taken)(&file)));
         if best.len() == 1 {
@@ -248,6 +246,29 @@ impl<'a> Electorate<'a, '_> {
             }
         }
     }
+}
+
+/// Where one prefix extends another, the shorter leaves more of the path matched. But a container's
+/// `/app/` is no sign of the checkout's `app/`, so it goes only if it gives the same files.
+fn keep_longest_matches(mappings: &mut Vec<Mapping>) {
+    let all: BTreeSet<Mapping> = mappings.iter().cloned().collect();
+    let strips: BTreeSet<&str> = all.iter().map(|mapping| &*mapping.strip).collect();
+    mappings.retain(|Mapping { strip, add }| {
+        let mut shorter =
+            strips.iter().filter(|other| **other != strip && strip.starts_with(**other));
+        if !is_container_directory(strip) {
+            return shorter.next().is_none();
+        }
+        !shorter.any(|other| {
+            let Some(above) = add.strip_suffix(&strip[other.len()..strip.len() - 1]) else {
+                return false;
+            };
+            all.contains(&Mapping {
+                strip: (*other).to_owned(),
+                add: above.trim_end_matches('/').to_owned(),
+            })
+        })
+    });
 }
 
 /// How much the report's own path says `directory`: the letters of those of its names that it

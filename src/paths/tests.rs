@@ -216,6 +216,20 @@ fn the_reports_own_path_settles_a_tie_and_no_more() {
 }
 
 #[test]
+fn a_containers_directory_is_no_sign_of_its_namesake_in_the_checkout() {
+    for (files, report, expected) in [
+        ("app/src/a.js", "lcov.info", "app/src/a.js"),
+        ("app/src/a.js api/src/a.js", "app/lcov.info", "app/src/a.js"),
+        ("app/src/a.js api/src/a.js", "api/lcov.info", "api/src/a.js"),
+        ("app/src/a.js api/src/a.js", "artifacts/api.info", "ambiguous"),
+        ("x/app/src/a.js x/api/src/a.js", "artifacts/api.info", "x/api/src/a.js"),
+        ("app/src/a.js src/a.js", "lcov.info", "ambiguous"),
+    ] {
+        assert_eq!(place(files, report, "/app/src/a.js"), expected, "{report} among {files}");
+    }
+}
+
+#[test]
 fn a_very_common_name_is_placed_by_its_directories_or_is_ambiguous() {
     let files: Vec<String> =
         (0..=MOST_NAMESAKES).map(|number| format!("web/p{number}/index.js")).collect();
