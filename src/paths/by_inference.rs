@@ -8,7 +8,7 @@ use super::report::{Reason, WrittenPath};
 use super::together::AtRootByDefault;
 use super::vote::{Mapping, Strangers};
 use crate::diagnostic::{Error, Result};
-use crate::spelling::{file_name, join};
+use crate::spelling::{file_name, is_under, join};
 
 /// How many machines' or containers' prefixes one report may hold.
 const MOST_PREFIXES: usize = 16;
@@ -41,20 +41,29 @@ impl Placing<'_, '_> {
         };
         for at in open {
             let (path, is_remapped) = &self.spellings[at];
-            let mapped = mapping.apply(path);
-            // Recursive builds write each file relative to its own build directory.
-            let mut candidates =
-                mapped.as_deref().into_iter().chain([path.trim_start_matches("../")]);
-            let file = candidates
-                .find(|file| self.index.exists(file))
-                .or(mapped.as_deref())
-                .unwrap_or(path)
-                .to_owned();
+            let file = self.relative_file(at, mapping);
             let reason =
                 if *is_remapped && file == *path { Reason::Remap } else { inferred(&election) };
             self.settle(at, file, reason);
         }
         Ok(())
+    }
+
+    fn relative_file(&self, at: usize, mapping: &Mapping) -> String {
+        let (path, is_remapped) = &self.spellings[at];
+        let mapped = mapping.apply(path).unwrap_or_else(|| path.clone());
+        // Recursive builds write each file relative to its own build directory.
+        let from_root = path.trim_start_matches("../");
+        if self.index.exists(&mapped) || !self.index.exists(from_root) {
+            return mapped;
+        }
+        // A file that a package generates is not the root's file of that name.
+        let has_directory = path
+            .rsplit_once('/')
+            .is_some_and(|(directory, _)| self.index.has_directory(&join(&mapping.add, directory)));
+        let is_at_home = self.origin.home().is_some_and(|home| is_under(home, &mapping.add));
+        let is_in_package = mapping.strip.is_empty() && from_root == path && !is_remapped;
+        if is_in_package && (has_directory || is_at_home) { mapped } else { from_root.to_owned() }
     }
 
     /// A job may have no sources at all; but if the files are elsewhere, the root is a mistake.

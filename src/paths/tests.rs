@@ -186,6 +186,18 @@ fn the_paths_as_a_whole_choose_the_prefixes() {
             "/ci/t/site-packages/a.py",
             "t/site-packages/a.py",
         ),
+        (
+            "a package's generated file is not the root's",
+            "src/v.js p/src/a.js p/src/b.js",
+            "src/a.js src/b.js src/v.js",
+            "p/src/a.js p/src/b.js p/src/v.js",
+        ),
+        (
+            "a path from the root beside a package's",
+            "tool/v.js p/src/a.js p/src/b.js",
+            "src/a.js src/b.js tool/v.js",
+            "p/src/a.js p/src/b.js tool/v.js",
+        ),
         ("too short a file loses a tie", "x/a.c:2 y/a.c:9", "a.c:9", "y/a.c"),
         ("but only makes the root doubtful", "a.c:2 y/a.c:9", "a.c:9", "ambiguous"),
         (
