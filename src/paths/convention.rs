@@ -1,6 +1,6 @@
 //! What a path's own name says about it, by the habits of toolchains and build systems.
 
-use crate::spelling::is_absolute;
+use crate::spelling::{file_name, is_absolute};
 
 /// Where toolchains and package managers keep code that is never the project's.
 const SYSTEM_PREFIXES: [&str; 11] = [
@@ -62,7 +62,10 @@ pub fn is_container_directory(prefix: &str) -> bool {
 /// Whether it is in a directory that a build fills, or that holds other projects' code. A checkout
 /// may well lack such a file, so it says nothing about whose report it is in.
 pub fn is_built_or_vendored(path: &str) -> bool {
-    const NAMES: [&str; 18] = [
+    const NAMES: [&str; 21] = [
+        "contrib",
+        "ext",
+        "submodules",
         "out",
         "obj",
         "dist",
@@ -91,6 +94,16 @@ pub fn is_built_or_vendored(path: &str) -> bool {
                 .any(|start| name.starts_with(start))
     };
     path.rsplit('/').skip(1).any(is_such)
+}
+
+/// Whether a generator gave the file its name. A job that didn't build lacks such files.
+pub fn has_generated_name(path: &str) -> bool {
+    const STARTS: [&str; 4] = ["moc_", "qrc_", "zz_generated", "lex.yy."];
+    const PARTS: [&str; 9] =
+        [".pb.", ".pb-c.", "_pb.", "_pb2", ".g.", ".gen.", ".generated.", "_generated.", ".tab."];
+    let name = file_name(path);
+    STARTS.iter().any(|start| name.starts_with(start))
+        || PARTS.iter().any(|part| name.contains(part))
 }
 
 /// A directory's name that says nothing about which project or package it is in.

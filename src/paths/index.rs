@@ -136,6 +136,11 @@ impl<'a> Index<'a> {
             .is_ok()
     }
 
+    /// Git lists a submodule that isn't checked out as if it were a file.
+    pub fn is_in_submodule(&self, path: &str) -> bool {
+        path.match_indices('/').any(|(end, _)| self.is_tracked(&path[..end]))
+    }
+
     pub fn exists(&self, path: &str) -> bool {
         self.is_on_disk(path) || is_inside(path) && self.is_tracked(path)
     }

@@ -198,6 +198,18 @@ fn the_paths_as_a_whole_choose_the_prefixes() {
             "src/a.js src/b.js tool/v.js",
             "p/src/a.js p/src/b.js tool/v.js",
         ),
+        (
+            "nor are those that a generator named",
+            "src/a.cc",
+            "/o/src/a.cc /o/src/x.pb.cc /o/src/moc_y.cpp",
+            "src/a.cc src/x.pb.cc src/moc_y.cpp",
+        ),
+        (
+            "nor are an absent submodule's",
+            "a.c fmt",
+            "a.c fmt/x.h fmt/y.h fmt/z.h",
+            "a.c fmt/x.h fmt/y.h fmt/z.h",
+        ),
         ("too short a file loses a tie", "x/a.c:2 y/a.c:9", "a.c:9", "y/a.c"),
         ("but only makes the root doubtful", "a.c:2 y/a.c:9", "a.c:9", "ambiguous"),
         (

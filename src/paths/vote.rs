@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::convention::{is_built_or_vendored, is_dependency, without_query};
+use super::convention::{has_generated_name, is_built_or_vendored, is_dependency, without_query};
 use super::index::Index;
 use super::report::WrittenPath;
 use crate::spelling::{file_name, is_absolute, join};
@@ -126,6 +126,8 @@ impl Strangers {
             };
             if !index.exists(&placed)
                 && !is_built_or_vendored(&placed)
+                && !has_generated_name(&placed)
+                && !index.is_in_submodule(&placed)
                 && index.in_any_case(&placed).is_none()
             {
                 strangers.all += 1;
