@@ -73,6 +73,15 @@ pub fn one_name_for_several(
         .help("make a report for each source directory, or one whose paths start at the project's root; for pytest, `--cov=.`")
 }
 
+pub fn joined_packages(origin: &Origin<'_>, written: &str, files: &[String]) -> Error {
+    let message = format!(
+        "{}: `{written}` is ambiguous: the report joins several packages, and the checkout has {}",
+        origin.name,
+        listed(files, MOST_CHOICES)
+    );
+    Error::new(message).help("name each package's own report; covkeeper merges them")
+}
+
 pub fn unsupported(
     origin: &Origin<'_>,
     namesake: &str,

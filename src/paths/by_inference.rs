@@ -2,7 +2,7 @@
 
 use super::advice;
 use super::convention::is_dependency;
-use super::elect::Election;
+use super::elect::{Election, affinity};
 use super::placing::Placing;
 use super::report::{Reason, WrittenPath};
 use super::together::AtRootByDefault;
@@ -25,6 +25,9 @@ impl Placing<'_, '_> {
         open.retain(|&at| !self.is_installed(at));
         let paths = self.paths(&open);
         let election = self.elect(&paths);
+        if self.infer_joined_packages(&open, &election)? {
+            return Ok(());
+        }
         self.refuse_tie(&election, &paths)?;
         if let Some(mapping) = election.unsupported.as_ref().filter(|_| !self.standing.is_matched) {
             self.refuse_namesakes(mapping, &paths)?;
@@ -47,6 +50,49 @@ impl Placing<'_, '_> {
             self.settle(at, file, reason);
         }
         Ok(())
+    }
+
+    /// Several packages' tracefiles may have been joined into one. Returns whether they were.
+    fn infer_joined_packages(&mut self, open: &[usize], first: &Election) -> Result<bool> {
+        let is_package = |mapping: &Mapping| mapping.strip.is_empty() && !mapping.add.is_empty();
+        let is_packages =
+            |election: &Election| election.votes > 1 && election.best.iter().all(is_package);
+        // In one package's own report, the other files are generated ones.
+        let is_named = |mapping: &Mapping| affinity(self.origin, &mapping.add) != (0, 0);
+        if !is_packages(first) || first.best.iter().any(is_named) {
+            return Ok(false);
+        }
+        let files = |at: usize, packages: &[Mapping]| {
+            let files = packages.iter().map(|package| join(&package.add, self.path(at)));
+            files.filter(|file| self.index.exists(file)).collect::<Vec<_>>()
+        };
+        let (mut packages, mut rest) = (first.best.clone(), open.to_vec());
+        for _ in 0..MOST_PREFIXES {
+            rest.retain(|&at| files(at, &packages).is_empty());
+            let election = self.elect(&self.paths(&rest));
+            if !is_packages(&election) {
+                break;
+            }
+            packages.extend(election.best);
+        }
+        let found: Vec<_> = open.iter().map(|&at| (at, files(at, &packages))).collect();
+        let fitting = found.iter().filter(|(_, files)| !files.is_empty()).count();
+        if fitting <= first.votes || packages.len() == 1 {
+            return Ok(false);
+        }
+        if let Some((at, files)) = found.iter().find(|(_, files)| files.len() > 1) {
+            // A tie alone may be one package's report, which a setting can place.
+            if packages.len() == first.best.len() {
+                return Ok(false);
+            }
+            return Err(advice::joined_packages(self.origin, self.path(*at), files));
+        }
+        for (at, mut files) in found {
+            if let Some(file) = files.pop() {
+                self.settle(at, file, Reason::Inferred { fitting, hint: None });
+            }
+        }
+        Ok(true)
     }
 
     fn relative_file(&self, at: usize, mapping: &Mapping) -> String {

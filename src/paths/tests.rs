@@ -210,6 +210,24 @@ fn the_paths_as_a_whole_choose_the_prefixes() {
             "a.c fmt/x.h fmt/y.h fmt/z.h",
             "a.c fmt/x.h fmt/y.h fmt/z.h",
         ),
+        (
+            "two packages' reports joined",
+            "p/a.js p/b.js p/c.js q/d.js q/e.js",
+            "a.js b.js c.js d.js e.js",
+            "p/a.js p/b.js p/c.js q/d.js q/e.js",
+        ),
+        (
+            "of one size",
+            "p/a.js p/b.js q/d.js q/e.js",
+            "a.js b.js d.js e.js",
+            "p/a.js p/b.js q/d.js q/e.js",
+        ),
+        (
+            "with a name in both",
+            "p/a.js p/b.js p/c.js p/i.js q/d.js q/e.js q/i.js",
+            "a.js b.js c.js d.js e.js i.js",
+            "ambiguous",
+        ),
         ("too short a file loses a tie", "x/a.c:2 y/a.c:9", "a.c:9", "y/a.c"),
         ("but only makes the root doubtful", "a.c:2 y/a.c:9", "a.c:9", "ambiguous"),
         (
