@@ -112,13 +112,45 @@ impl<'a> Electorate<'a, '_> {
         if ballot.iter().any(is_settled) {
             return ballot;
         }
-        let mut elsewhere = vote::by_name(paths, |ending| index.tracked_ending(ending));
+        let mut elsewhere = self.named_among_many();
+        if elsewhere.is_empty() {
+            elsewhere = vote::by_name(paths, |ending| index.tracked_ending(ending));
+        }
         if ballot.is_empty() && elsewhere.is_empty() {
             elsewhere = vote::by_name(paths, |ending| index.untracked_ending(ending));
         }
         ballot.extend(elsewhere.into_iter().filter(|((_, add), _)| !anchors.contains(add)));
         if ballot.is_empty() {
             return vote::at_anchors(paths, anchors, |path| index.in_any_case(path).is_some());
+        }
+        ballot
+    }
+
+    /// Where hundreds of packages have the report's every path, those that its own path names.
+    /// Weighing them all for each report would be quadratic.
+    fn named_among_many(&self) -> Ballot<'a> {
+        let mut ballot = Ballot::new();
+        let first = self.paths[0].text;
+        let mut cuts = vote::cuts(first)
+            .map(|(strip, rest)| (strip, rest, self.index.tracked_ending(rest).len()));
+        let Some((strip, rest, namesakes)) = cuts.find(|(_, _, namesakes)| *namesakes > 0) else {
+            return ballot;
+        };
+        if namesakes <= vote::MOST_NAMESAKES {
+            return ballot;
+        }
+        for name in names_in(self.origin.path.unwrap_or(self.origin.name)) {
+            for file in self.index.tracked_ending(&format!("{name}/{rest}")) {
+                let add = &file[..file.len() - rest.len() - 1];
+                let fits = |path: &WrittenPath<'_>| {
+                    path.text
+                        .strip_prefix(strip)
+                        .is_some_and(|rest| self.index.is_tracked(&join(add, rest)))
+                };
+                if affinity(self.origin, add).0 > 0 && self.paths.iter().all(fits) {
+                    ballot.insert((strip, add), self.paths.len());
+                }
+            }
         }
         ballot
     }
@@ -269,6 +301,20 @@ fn keep_longest_matches(mappings: &mut Vec<Mapping>) {
             })
         })
     });
+}
+
+/// Every run of whole words within a component: `web-ui.info` has `web`, `web-ui`, `ui` and so on.
+fn names_in(path: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for component in path.split(['/', '\\']) {
+        let breaks = || component.match_indices(['-', '_', '.']).map(|(at, _)| at);
+        for start in std::iter::once(0).chain(breaks().map(|at| at + 1)) {
+            let ends = breaks().chain([component.len()]).filter(|&end| end > start);
+            names.extend(ends.map(|end| &component[start..end]));
+        }
+    }
+    names.retain(|name| !is_generic_directory(name));
+    names
 }
 
 /// How much the report's own path says `directory`: the letters of those of its names that it

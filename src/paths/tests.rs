@@ -284,6 +284,18 @@ fn a_very_common_name_is_placed_by_its_directories_or_is_ambiguous() {
 }
 
 #[test]
+fn a_report_finds_the_package_that_it_names_among_thousands() {
+    let files: Vec<String> =
+        (0..2000).map(|number| format!("web/p{number}/src/index.js")).collect();
+    for path in ["src/index.js", "/app/src/index.js"] {
+        assert_eq!(
+            place(&files.join(" "), "artifacts/coverage-p999/lcov.info", path),
+            "web/p999/src/index.js"
+        );
+    }
+}
+
+#[test]
 fn a_root_that_holds_none_of_the_files_is_a_mistake() {
     let root = |name: &str| Directions { root: Some(name.to_owned()), remaps: Vec::new() };
     let outcomes = ["x", "z"]

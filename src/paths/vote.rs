@@ -34,7 +34,7 @@ impl Mapping {
 pub type Ballot<'p> = BTreeMap<(&'p str, &'p str), usize>;
 
 /// Every way to cut `path` into a prefix and a relative rest, the longest rest first.
-fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
     let path = without_query(path);
     let starts =
         std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1)).take(MOST_LEVELS);
