@@ -145,14 +145,14 @@ impl Placing<'_, '_> {
         alias::resolve(self.index, &mut placements, is_windows);
         self.standing.is_matched |= placements.iter().any(|placement| placement.alias.is_some());
 
-        let kept = placements.iter().filter_map(|placement| placement.path.as_ref());
+        let mut kept = placements.iter().filter_map(|placement| placement.path.as_ref());
         let outside = placements
             .iter()
             .zip(&spellings)
             .filter(|(own, _)| own.path.is_none() && own.reason == Reason::Outside);
         let outside: Vec<&str> = outside.map(|(_, path)| *path).collect();
         if !self.standing.is_matched {
-            self.standing.unmatched_path = kept.cloned().next();
+            self.standing.unmatched_path = kept.next().cloned();
         } else if self.standing.warning.is_none()
             && outside.iter().filter(|path| !is_dependency(path)).count() > kept.count()
         {
