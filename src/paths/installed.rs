@@ -76,10 +76,12 @@ impl Placing<'_, '_> {
         }
         // What is inside another package is not imported by this name: it is a namesake, or vendored.
         let root = source_root(file, module);
-        let is_in_package = !root.is_empty()
-            && file_name(root) != "src"
-            && self.index.exists(&join(root, "__init__.py"));
-        if is_in_package {
+        let mut above = root.match_indices('/').map(|(end, _)| &root[..end]).chain([root]);
+        let is_package = |directory: &str| {
+            !matches!(file_name(directory), "" | "src")
+                && self.index.exists(&join(directory, "__init__.py"))
+        };
+        if above.any(is_package) {
             return false;
         }
         let path = self.path(at);

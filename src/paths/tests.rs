@@ -228,6 +228,12 @@ fn the_paths_as_a_whole_choose_the_prefixes() {
             "a.js b.js c.js d.js e.js i.js",
             "ambiguous",
         ),
+        (
+            "a dependency that is also vendored",
+            "shop/__init__.py shop/_vendor/x/a.py",
+            "shop/__init__.py /v/site-packages/x/a.py",
+            "shop/__init__.py -",
+        ),
         ("too short a file loses a tie", "x/a.c:2 y/a.c:9", "a.c:9", "y/a.c"),
         ("but only makes the root doubtful", "a.c:2 y/a.c:9", "a.c:9", "ambiguous"),
         (
