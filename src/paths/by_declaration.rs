@@ -117,7 +117,12 @@ impl Placing<'_, '_> {
                 choices.push((
                     at,
                     Reason::JvmPackage,
-                    declared::jvm_files(index, path, split_module(self.written[at].text).0),
+                    declared::jvm_files(
+                        index,
+                        self.origin,
+                        path,
+                        split_module(self.written[at].text).0,
+                    ),
                 ));
             } else if path.ends_with(".go") && !index.exists(path) {
                 choices.push((at, Reason::GoModule, go_modules.files(index, path)));

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::elect::{affinity, keep_highest};
 use super::index::Index;
 use super::report::Origin;
+use super::vote::MOST_NAMESAKES;
 use crate::spelling::{file_name, is_under, join};
 
 /// Can't occur in a path, so it can carry a module's name in front of one.
@@ -77,8 +78,15 @@ impl GoModules {
 }
 
 /// The files that a package-relative path may be, under any source root.
-pub fn jvm_files(index: &Index<'_>, path: &str, module: &str) -> Vec<String> {
+pub fn jvm_files(index: &Index<'_>, origin: &Origin<'_>, path: &str, module: &str) -> Vec<String> {
     let mut files = index.files_ending(path);
+    // Weighing hundreds of modules' namesakes for each module's report would be quadratic.
+    if files.len() > MOST_NAMESAKES
+        && module.is_empty()
+        && let Some(near) = in_own_module(index, origin, path)
+    {
+        return near;
+    }
     if files.is_empty() && path.ends_with(".kt") && !path.starts_with("kotlin") {
         // Kotlin's directories need not follow its packages.
         files = index.files_ending(file_name(path));
@@ -88,6 +96,21 @@ pub fn jvm_files(index: &Index<'_>, path: &str, module: &str) -> Vec<String> {
         (file.split('/').any(|part| part == module), file.contains("src/"))
     });
     files
+}
+
+/// The sources with this ending under the entry's root, or else nearest to the report.
+fn in_own_module(index: &Index<'_>, origin: &Origin<'_>, path: &str) -> Option<Vec<String>> {
+    let mut directory = origin.directions.root.as_deref().or(origin.home())?;
+    let ending = format!("/{path}");
+    loop {
+        let is_source = |file: &&String| file.ends_with(&ending) && file.contains("src/");
+        let files: Vec<String> =
+            index.tracked_under(directory).iter().filter(is_source).cloned().collect();
+        if !files.is_empty() {
+            return Some(files);
+        }
+        directory = directory.rsplit_once('/')?.0;
+    }
 }
 
 /// What a file has in front of the part that it shares with the written path.

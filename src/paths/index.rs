@@ -155,10 +155,14 @@ impl<'a> Index<'a> {
         if path.is_empty() || self.directory(parent).is_some_and(is_listed) {
             return true;
         }
-        let (tracked, start) = (self.listing(self.tree.tracked()), format!("{path}/"));
-        tracked
-            .get(tracked.partition_point(|file| *file < start))
-            .is_some_and(|file| file.starts_with(&start))
+        !self.tracked_under(path).is_empty()
+    }
+
+    /// For a directory below the root.
+    pub fn tracked_under(&self, directory: &str) -> &'a [String] {
+        let (tracked, start) = (self.listing(self.tree.tracked()), format!("{directory}/"));
+        let rest = &tracked[tracked.partition_point(|file| *file < start)..];
+        &rest[..rest.partition_point(|file| file.starts_with(&start))]
     }
 
     /// The file's own path, if `path` reaches it through a symbolic link.

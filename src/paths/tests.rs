@@ -302,6 +302,15 @@ fn a_report_finds_the_package_that_it_names_among_thousands() {
 }
 
 #[test]
+fn a_jvm_report_finds_its_own_module_among_hundreds() {
+    let files: Vec<String> =
+        (0..=MOST_NAMESAKES).map(|number| format!("m{number}/src/p/App.java")).collect();
+    let files = files.join(" ");
+    assert_eq!(place(&files, "m7/target/jacoco.xml", "p/App.java"), "m7/src/p/App.java");
+    assert_eq!(place(&files, "jacoco.xml", "p/App.java"), "ambiguous");
+}
+
+#[test]
 fn a_root_that_holds_none_of_the_files_is_a_mistake() {
     let root = |name: &str| Directions { root: Some(name.to_owned()), remaps: Vec::new() };
     let outcomes = ["x", "z"]
