@@ -1,14 +1,14 @@
 //! Places the paths that nobody has spoken for, by the prefixes that the report as a whole elects.
 
 use super::advice;
-use super::convention::{in_python_package, is_dependency};
-use super::elect::Election;
+use super::convention::is_dependency;
+use super::elect::{Election, affinity};
 use super::placing::Placing;
 use super::report::{Reason, WrittenPath};
 use super::together::AtRootByDefault;
 use super::vote::{Mapping, Strangers};
 use crate::diagnostic::{Error, Result};
-use crate::spelling::{file_name, join};
+use crate::spelling::{file_name, is_under, join};
 
 /// How many machines' or containers' prefixes one report may hold.
 const MOST_PREFIXES: usize = 16;
@@ -22,8 +22,12 @@ impl Placing<'_, '_> {
                 self.settle(at, join(root, self.path(at)), Reason::EntryRoot);
             }
         }
+        open.retain(|&at| !self.is_installed(at));
         let paths = self.paths(&open);
         let election = self.elect(&paths);
+        if self.infer_joined_packages(&open, &election)? {
+            return Ok(());
+        }
         self.refuse_tie(&election, &paths)?;
         if let Some(mapping) = election.unsupported.as_ref().filter(|_| !self.standing.is_matched) {
             self.refuse_namesakes(mapping, &paths)?;
@@ -40,20 +44,72 @@ impl Placing<'_, '_> {
         };
         for at in open {
             let (path, is_remapped) = &self.spellings[at];
-            let mapped = mapping.apply(path);
-            // Recursive builds write each file relative to its own build directory.
-            let mut candidates =
-                mapped.as_deref().into_iter().chain([path.trim_start_matches("../")]);
-            let file = candidates
-                .find(|file| self.index.exists(file))
-                .or(mapped.as_deref())
-                .unwrap_or(path)
-                .to_owned();
+            let file = self.relative_file(at, mapping);
             let reason =
                 if *is_remapped && file == *path { Reason::Remap } else { inferred(&election) };
             self.settle(at, file, reason);
         }
         Ok(())
+    }
+
+    /// Several packages' tracefiles may have been joined into one. Returns whether they were.
+    fn infer_joined_packages(&mut self, open: &[usize], first: &Election) -> Result<bool> {
+        let is_package = |mapping: &Mapping| mapping.strip.is_empty() && !mapping.add.is_empty();
+        let is_packages =
+            |election: &Election| election.votes > 1 && election.best.iter().all(is_package);
+        // In one package's own report, the other files are generated ones.
+        let is_named = |mapping: &Mapping| affinity(self.origin, &mapping.add) != (0, 0);
+        if !is_packages(first) || first.best.iter().any(is_named) {
+            return Ok(false);
+        }
+        let files = |at: usize, packages: &[Mapping]| {
+            let files = packages.iter().map(|package| join(&package.add, self.path(at)));
+            files.filter(|file| self.index.exists(file)).collect::<Vec<_>>()
+        };
+        let (mut packages, mut rest) = (first.best.clone(), open.to_vec());
+        for _ in 0..MOST_PREFIXES {
+            rest.retain(|&at| files(at, &packages).is_empty());
+            let election = self.elect(&self.paths(&rest));
+            if !is_packages(&election) {
+                break;
+            }
+            packages.extend(election.best);
+        }
+        let found: Vec<_> = open.iter().map(|&at| (at, files(at, &packages))).collect();
+        let fitting = found.iter().filter(|(_, files)| !files.is_empty()).count();
+        if fitting <= first.votes || packages.len() == 1 {
+            return Ok(false);
+        }
+        if let Some((at, files)) = found.iter().find(|(_, files)| files.len() > 1) {
+            // A tie alone may be one package's report, which a setting can place.
+            if packages.len() == first.best.len() {
+                return Ok(false);
+            }
+            return Err(advice::joined_packages(self.origin, self.path(*at), files));
+        }
+        for (at, mut files) in found {
+            if let Some(file) = files.pop() {
+                self.settle(at, file, Reason::Inferred { fitting, hint: None });
+            }
+        }
+        Ok(true)
+    }
+
+    fn relative_file(&self, at: usize, mapping: &Mapping) -> String {
+        let (path, is_remapped) = &self.spellings[at];
+        let mapped = mapping.apply(path).unwrap_or_else(|| path.clone());
+        // Recursive builds write each file relative to its own build directory.
+        let from_root = path.trim_start_matches("../");
+        if self.index.exists(&mapped) || !self.index.exists(from_root) {
+            return mapped;
+        }
+        // A file that a package generates is not the root's file of that name.
+        let has_directory = path
+            .rsplit_once('/')
+            .is_some_and(|(directory, _)| self.index.has_directory(&join(&mapping.add, directory)));
+        let is_at_home = self.origin.home().is_some_and(|home| is_under(home, &mapping.add));
+        let is_in_package = mapping.strip.is_empty() && from_root == path && !is_remapped;
+        if is_in_package && (has_directory || is_at_home) { mapped } else { from_root.to_owned() }
     }
 
     /// A job may have no sources at all; but if the files are elsewhere, the root is a mistake.
@@ -85,7 +141,8 @@ impl Placing<'_, '_> {
     }
 
     pub fn infer_absolute(&mut self) -> Result<()> {
-        let open = self.open(true);
+        let mut open = self.open(true);
+        open.retain(|&at| !self.is_installed(at));
         let paths = self.paths(&open);
         if self.is_built_here(&paths) {
             self.apply(&self.here(), Reason::UnderRoot);
@@ -120,7 +177,7 @@ impl Placing<'_, '_> {
     fn infer_further_prefixes(&mut self) {
         for _ in 0..MOST_PREFIXES {
             let mut open = self.open(true);
-            open.retain(|&at| in_python_package(self.path(at)).is_none());
+            open.retain(|&at| !self.is_installed(at));
             let paths = self.paths(&open);
             let election = self.elect(&paths);
             let Some(mapping) = election.best.first() else { return };

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::convention::{is_dependency, is_generic_directory, is_runner_workspace};
+use super::convention::{
+    is_container_directory, is_dependency, is_generic_directory, is_runner_workspace,
+};
 use super::index::Index;
 use super::report::{Hint, Origin, WrittenPath};
 use super::vote::{self, Ballot, Mapping, Strangers};
@@ -110,13 +112,45 @@ impl<'a> Electorate<'a, '_> {
         if ballot.iter().any(is_settled) {
             return ballot;
         }
-        let mut elsewhere = vote::by_name(paths, |ending| index.tracked_ending(ending));
+        let mut elsewhere = self.named_among_many();
+        if elsewhere.is_empty() {
+            elsewhere = vote::by_name(paths, |ending| index.tracked_ending(ending));
+        }
         if ballot.is_empty() && elsewhere.is_empty() {
             elsewhere = vote::by_name(paths, |ending| index.untracked_ending(ending));
         }
         ballot.extend(elsewhere.into_iter().filter(|((_, add), _)| !anchors.contains(add)));
         if ballot.is_empty() {
             return vote::at_anchors(paths, anchors, |path| index.in_any_case(path).is_some());
+        }
+        ballot
+    }
+
+    /// Where hundreds of packages have the report's every path, those that its own path names.
+    /// Weighing them all for each report would be quadratic.
+    fn named_among_many(&self) -> Ballot<'a> {
+        let mut ballot = Ballot::new();
+        let first = self.paths[0].text;
+        let mut cuts = vote::cuts(first)
+            .map(|(strip, rest)| (strip, rest, self.index.tracked_ending(rest).len()));
+        let Some((strip, rest, namesakes)) = cuts.find(|(_, _, namesakes)| *namesakes > 0) else {
+            return ballot;
+        };
+        if namesakes <= vote::MOST_NAMESAKES {
+            return ballot;
+        }
+        for name in names_in(self.origin.path.unwrap_or(self.origin.name)) {
+            for file in self.index.tracked_ending(&format!("{name}/{rest}")) {
+                let add = &file[..file.len() - rest.len() - 1];
+                let fits = |path: &WrittenPath<'_>| {
+                    path.text
+                        .strip_prefix(strip)
+                        .is_some_and(|rest| self.index.is_tracked(&join(add, rest)))
+                };
+                if affinity(self.origin, add).0 > 0 && self.paths.iter().all(fits) {
+                    ballot.insert((strip, add), self.paths.len());
+                }
+            }
         }
         ballot
     }
@@ -170,11 +204,7 @@ impl<'a> Electorate<'a, '_> {
                 self.files(mapping).filter(|(file, _)| self.index.is_tracked(file)).count();
             (tracked, !is_dependency(&mapping.strip))
         });
-        // Where one prefix extends another, the shorter leaves more of the path matched.
-        let strips: BTreeSet<String> = best.iter().map(|mapping| mapping.strip.clone()).collect();
-        best.retain(|mapping| {
-            !strips.iter().any(|other| *other != mapping.strip && mapping.strip.starts_with(other))
-        });
+        keep_longest_matches(best);
         keep_highest(best, |mapping| self.names_the_checkout(&mapping.strip));
         keep_highest(best, |mapping| !self.files(mapping).any(|(file, _)| (self.is_taken)(&file)));
         if best.len() == 1 {
@@ -248,6 +278,43 @@ impl<'a> Electorate<'a, '_> {
             }
         }
     }
+}
+
+/// Where one prefix extends another, the shorter leaves more of the path matched. But a container's
+/// `/app/` is no sign of the checkout's `app/`, so it goes only if it gives the same files.
+fn keep_longest_matches(mappings: &mut Vec<Mapping>) {
+    let all: BTreeSet<Mapping> = mappings.iter().cloned().collect();
+    let strips: BTreeSet<&str> = all.iter().map(|mapping| &*mapping.strip).collect();
+    mappings.retain(|Mapping { strip, add }| {
+        let mut shorter =
+            strips.iter().filter(|other| **other != strip && strip.starts_with(**other));
+        if !is_container_directory(strip) {
+            return shorter.next().is_none();
+        }
+        !shorter.any(|other| {
+            let Some(above) = add.strip_suffix(&strip[other.len()..strip.len() - 1]) else {
+                return false;
+            };
+            all.contains(&Mapping {
+                strip: (*other).to_owned(),
+                add: above.trim_end_matches('/').to_owned(),
+            })
+        })
+    });
+}
+
+/// Every run of whole words within a component: `web-ui.info` has `web`, `web-ui`, `ui` and so on.
+fn names_in(path: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for component in path.split(['/', '\\']) {
+        let breaks = || component.match_indices(['-', '_', '.']).map(|(at, _)| at);
+        for start in std::iter::once(0).chain(breaks().map(|at| at + 1)) {
+            let ends = breaks().chain([component.len()]).filter(|&end| end > start);
+            names.extend(ends.map(|end| &component[start..end]));
+        }
+    }
+    names.retain(|name| !is_generic_directory(name));
+    names
 }
 
 /// How much the report's own path says `directory`: the letters of those of its names that it

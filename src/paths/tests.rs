@@ -168,6 +168,72 @@ fn the_paths_as_a_whole_choose_the_prefixes() {
             "t.py /v/site-packages/x/a.py /v/site-packages/x/b.py",
             "t.py - -",
         ),
+        (
+            "a dependency whose modules are all namesakes",
+            "src/shop/a.py src/shop/b.py",
+            ".tox/site-packages/shop/a.py .tox/site-packages/x/a.py .tox/site-packages/x/b.py",
+            "src/shop/a.py .tox/site-packages/x/a.py .tox/site-packages/x/b.py",
+        ),
+        (
+            "a dependency named like a subpackage",
+            "shop/__init__.py shop/http/__init__.py",
+            "shop/__init__.py /v/site-packages/http/__init__.py",
+            "shop/__init__.py -",
+        ),
+        (
+            "a tracked site-packages",
+            "t/site-packages/a.py",
+            "/ci/t/site-packages/a.py",
+            "t/site-packages/a.py",
+        ),
+        (
+            "a package's generated file is not the root's",
+            "src/v.js p/src/a.js p/src/b.js",
+            "src/a.js src/b.js src/v.js",
+            "p/src/a.js p/src/b.js p/src/v.js",
+        ),
+        (
+            "a path from the root beside a package's",
+            "tool/v.js p/src/a.js p/src/b.js",
+            "src/a.js src/b.js tool/v.js",
+            "p/src/a.js p/src/b.js tool/v.js",
+        ),
+        (
+            "nor are those that a generator named",
+            "src/a.cc",
+            "/o/src/a.cc /o/src/x.pb.cc /o/src/moc_y.cpp",
+            "src/a.cc src/x.pb.cc src/moc_y.cpp",
+        ),
+        (
+            "nor are an absent submodule's",
+            "a.c fmt",
+            "a.c fmt/x.h fmt/y.h fmt/z.h",
+            "a.c fmt/x.h fmt/y.h fmt/z.h",
+        ),
+        (
+            "two packages' reports joined",
+            "p/a.js p/b.js p/c.js q/d.js q/e.js",
+            "a.js b.js c.js d.js e.js",
+            "p/a.js p/b.js p/c.js q/d.js q/e.js",
+        ),
+        (
+            "of one size",
+            "p/a.js p/b.js q/d.js q/e.js",
+            "a.js b.js d.js e.js",
+            "p/a.js p/b.js q/d.js q/e.js",
+        ),
+        (
+            "with a name in both",
+            "p/a.js p/b.js p/c.js p/i.js q/d.js q/e.js q/i.js",
+            "a.js b.js c.js d.js e.js i.js",
+            "ambiguous",
+        ),
+        (
+            "a dependency that is also vendored",
+            "shop/__init__.py shop/_vendor/x/a.py",
+            "shop/__init__.py /v/site-packages/x/a.py",
+            "shop/__init__.py -",
+        ),
         ("too short a file loses a tie", "x/a.c:2 y/a.c:9", "a.c:9", "y/a.c"),
         ("but only makes the root doubtful", "a.c:2 y/a.c:9", "a.c:9", "ambiguous"),
         (
@@ -198,6 +264,20 @@ fn the_reports_own_path_settles_a_tie_and_no_more() {
 }
 
 #[test]
+fn a_containers_directory_is_no_sign_of_its_namesake_in_the_checkout() {
+    for (files, report, expected) in [
+        ("app/src/a.js", "lcov.info", "app/src/a.js"),
+        ("app/src/a.js api/src/a.js", "app/lcov.info", "app/src/a.js"),
+        ("app/src/a.js api/src/a.js", "api/lcov.info", "api/src/a.js"),
+        ("app/src/a.js api/src/a.js", "artifacts/api.info", "ambiguous"),
+        ("x/app/src/a.js x/api/src/a.js", "artifacts/api.info", "x/api/src/a.js"),
+        ("app/src/a.js src/a.js", "lcov.info", "ambiguous"),
+    ] {
+        assert_eq!(place(files, report, "/app/src/a.js"), expected, "{report} among {files}");
+    }
+}
+
+#[test]
 fn a_very_common_name_is_placed_by_its_directories_or_is_ambiguous() {
     let files: Vec<String> =
         (0..=MOST_NAMESAKES).map(|number| format!("web/p{number}/index.js")).collect();
@@ -207,6 +287,27 @@ fn a_very_common_name_is_placed_by_its_directories_or_is_ambiguous() {
         "web/p1/index.js web/p2/index.js"
     );
     assert_eq!(place(&files, "lcov.info", "index.js"), "ambiguous");
+}
+
+#[test]
+fn a_report_finds_the_package_that_it_names_among_thousands() {
+    let files: Vec<String> =
+        (0..2000).map(|number| format!("web/p{number}/src/index.js")).collect();
+    for path in ["src/index.js", "/app/src/index.js"] {
+        assert_eq!(
+            place(&files.join(" "), "artifacts/coverage-p999/lcov.info", path),
+            "web/p999/src/index.js"
+        );
+    }
+}
+
+#[test]
+fn a_jvm_report_finds_its_own_module_among_hundreds() {
+    let files: Vec<String> =
+        (0..=MOST_NAMESAKES).map(|number| format!("m{number}/src/p/App.java")).collect();
+    let files = files.join(" ");
+    assert_eq!(place(&files, "m7/target/jacoco.xml", "p/App.java"), "m7/src/p/App.java");
+    assert_eq!(place(&files, "jacoco.xml", "p/App.java"), "ambiguous");
 }
 
 #[test]
