@@ -3,20 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
-use walkdir::WalkDir;
-
 use super::formats::{self, Detection, genhtml};
 use super::input::Input;
+use super::walk::{Obstacle, WILDCARDS, expand, refuse_lost_shards, shard_family, walk};
 use crate::diagnostic::{Error, Result};
 use crate::wording::nearest;
 
-/// How a file's name starts while covkeeper writes it. A run that is killed leaves it behind.
-pub const UNFINISHED: &str = ".covkeeper-unfinished-";
 /// A file named like this is meant as a report, so a search never passes over it.
 const REPORT_ENDINGS: [&str; 8] =
     [".snapshot", ".info", ".lcov", ".gcov", ".gcov.json", ".func.html", ".gcov.html", ".func.txt"];
-const REPORT_NAMES: [&str; 14] = [
+const REPORT_NAMES: [&str; 17] = [
     "coverage.dat",
     "lcov.dat",
     "_coverage_report.dat",
@@ -30,10 +26,15 @@ const REPORT_NAMES: [&str; 14] = [
     "clover.xml",
     "coverage.json",
     "coverage-final.json",
+    "coverage-summary.json",
+    "coveralls.json",
+    ".resultset.json",
     "coverage.out",
 ];
 /// Reports share these endings with other files, which are never empty or error pages.
 const SHARED_ENDINGS: [&str; 3] = [".xml", ".json", ".dat"];
+/// JSON with one of these words in its name is no settings file, so broken syntax is damage.
+const REPORT_WORDS: [&str; 6] = ["cov", "coverage", "coveralls", "coverlet", "gcov", "gcovr"];
 /// Raw data has one of these endings, or else is Go's, whose names start alike.
 const RAW_ENDINGS: [&str; 6] = [".gcda", ".profraw", ".profdata", ".coverage", ".exec", ".json"];
 const RAW_PREFIXES: [&str; 2] = ["covmeta.", "covcounters."];
@@ -117,12 +118,12 @@ fn sources(name: &Path) -> Result<Vec<Source>> {
     if text == "-" {
         return Ok(vec![Source::Stdin]);
     }
-    let is_glob = !name.exists() && text.contains(['*', '?', '[', '{']);
-    let mut sources = Vec::new();
+    let is_glob = !name.exists() && text.contains(WILDCARDS);
+    let mut search = Search::default();
     for path in if is_glob { expand(&text)? } else { vec![name.to_owned()] } {
         match path.metadata() {
-            Ok(metadata) if metadata.is_dir() => sources.extend(search(&path)?),
-            Ok(_) => sources.push(Source::File(path)),
+            Ok(metadata) if metadata.is_dir() => search.enter(&path)?,
+            Ok(_) => search.sources.push(Source::File(path)),
             Err(cause) => {
                 return Err(
                     Error::io("read the report", &path, &cause).help(advice_for_missing(&path))
@@ -130,6 +131,7 @@ fn sources(name: &Path) -> Result<Vec<Source>> {
             }
         }
     }
+    let sources = search.finish()?;
     if sources.is_empty() {
         let message = if is_glob {
             format!("no report matches `{text}`")
@@ -168,90 +170,85 @@ fn advice_for_missing(path: &Path) -> String {
     }
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
     // A missing shard is not a misspelling of the next one.
-    let others =
-        names.iter().map(String::as_str).filter(|name| shard_family(name) != shard_family(&wanted));
+    let others = names
+        .iter()
+        .map(String::as_str)
+        .filter(|name| shard_family(name) != shard_family(&*wanted));
     match nearest(&wanted, others).filter(|name| crate::wording::similarity(name, &wanted) > 0.75) {
         Some(name) => format!("did you mean `{}`?", path.with_file_name(name).display()),
         None => RUN_FIRST.to_owned(),
     }
 }
 
-fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
-    let pattern = if cfg!(windows) { pattern.replace('\\', "/") } else { pattern.to_owned() };
-    let parts: Vec<&str> = pattern.split('/').collect();
-    let is_literal = |count: usize| {
-        !parts[count - 1].contains(['*', '?', '[', '{'])
-            || Path::new(&parts[..count].join("/")).is_dir()
-    };
-    let literal = (1..parts.len()).take_while(|&count| is_literal(count)).count();
-    let base: PathBuf =
-        parts[..literal].iter().map(|part| format!("{part}/")).collect::<String>().into();
-    let rest = parts[literal..].join("/");
-    let glob = GlobBuilder::new(rest.trim_end_matches('/')).literal_separator(true).build();
-    let matcher = glob
-        .map_err(|cause| Error::new(format!("`{pattern}` is not a valid glob: {}", cause.kind())))?
-        .compile_matcher();
-    let depth = if rest.contains("**") { usize::MAX } else { parts.len() - literal };
-    let start = if literal == 0 { Path::new(".") } else { &base };
-    let entries = walk(start, depth).flatten().filter(|entry| entry.depth() > 0);
-    let relative =
-        entries.filter_map(|entry| Some(entry.path().strip_prefix(start).ok()?.to_owned()));
-    Ok(relative.filter(|path| matcher.is_match(path)).map(|path| base.join(path)).collect())
+/// What the directories of one name or glob hold. Shards are compared across all of them.
+#[derive(Default)]
+struct Search {
+    sources: Vec<Source>,
+    passed_over: Vec<(PathBuf, Kind)>,
+    dead_links: Vec<Obstacle>,
 }
 
-fn walk(
-    start: &Path,
-    depth: usize,
-) -> walkdir::FilterEntry<walkdir::IntoIter, impl FnMut(&walkdir::DirEntry) -> bool + use<>> {
-    // Build tools link their outputs into place. Entering a directory once keeps a maze of links cheap.
-    let mut entered = foldhash::HashSet::default();
-    WalkDir::new(start)
-        .follow_links(true)
-        .max_depth(depth)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(move |entry| {
-            if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
-                return false;
-            }
-            let skipped = entry.depth() > 0
-                && matches!(entry.file_name().to_str(), Some(".git" | "node_modules"));
-            !entry.file_type().is_dir()
-                || !skipped
-                    && (!entry.path_is_symlink()
-                        || entered.insert(entry.path().canonicalize().ok()))
-        })
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Report,
+    /// A damaged report, or settings with comments.
+    BrokenJson,
+    Other,
 }
 
-fn search(directory: &Path) -> Result<Vec<Source>> {
-    let (mut sources, mut passed_over) = (Vec::new(), Vec::new());
-    let mut site: Option<PathBuf> = None;
-    for entry in walk(directory, usize::MAX) {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(cause) => match (cause.path(), cause.io_error()) {
-                (Some(path), Some(cause)) if path.is_dir() || is_named_as_report(path) => {
-                    return Err(Error::io("search", path, cause));
+impl Search {
+    fn enter(&mut self, directory: &Path) -> Result<()> {
+        let (mut sources, mut site) = (Vec::new(), None::<PathBuf>);
+        for entry in walk(directory, usize::MAX) {
+            let entry = match entry.map_err(|error| Obstacle::of(error, directory)) {
+                Ok(entry) => entry,
+                Err(Some(own)) if own.path.is_dir() || is_named_as_report(&own.path) => {
+                    return Err(own.error());
                 }
-                _ => continue,
-            },
-        };
-        let path = entry.path();
-        let in_site = site.as_ref().is_some_and(|site| path.starts_with(site));
-        if entry.file_type().is_dir() && !in_site && is_site(path) {
-            site = Some(path.to_owned());
-            sources.push(Source::Site(path.to_owned()));
-        } else if entry.file_type().is_file()
-            && !(in_site && has_ending(path, &[".html", ".png", ".css"]))
-        {
-            if is_report(path) {
-                sources.push(Source::File(entry.into_path()))
-            } else {
-                passed_over.push(entry.into_path())
+                Err(link) => {
+                    self.dead_links.extend(link);
+                    continue;
+                }
+            };
+            let path = entry.path();
+            let in_site = site.as_ref().is_some_and(|site| path.starts_with(site));
+            if entry.file_type().is_dir() && !in_site && is_site(path) {
+                site = Some(path.to_owned());
+                sources.push(Source::Site(path.to_owned()));
+            } else if entry.file_type().is_file()
+                && !(in_site && has_ending(path, &[".html", ".png", ".css"]))
+            {
+                match kind(path) {
+                    Kind::Report => sources.push(Source::File(entry.into_path())),
+                    kind => self.passed_over.push((entry.into_path(), kind)),
+                }
             }
         }
+        drop_repeated_sites(&mut sources);
+        self.sources.append(&mut sources);
+        Ok(())
     }
-    // A site beside its own tracefile would count every hit twice.
+
+    /// `shard-2.txt` beside `shard-1.txt` is a report too, whatever it holds.
+    fn finish(mut self) -> Result<Vec<Source>> {
+        let reports: Vec<PathBuf> = self.sources.iter().map(|own| own.name().into()).collect();
+        refuse_lost_shards(&self.dead_links, &reports)?;
+        let name_family = |path: &PathBuf| path.file_name().map(shard_family);
+        let families: foldhash::HashSet<_> = reports.iter().map(shard_family).collect();
+        let names: foldhash::HashSet<_> = reports.iter().map(name_family).collect();
+        for (path, kind) in self.passed_over {
+            if families.contains(&shard_family(&path))
+                || kind == Kind::BrokenJson && names.contains(&name_family(&path))
+            {
+                self.sources.push(Source::File(path));
+            }
+        }
+        Ok(self.sources)
+    }
+}
+
+/// A site beside its own tracefile would count every hit twice.
+fn drop_repeated_sites(sources: &mut Vec<Source>) {
     let files: Vec<_> = sources
         .iter()
         .filter_map(|source| match source {
@@ -266,18 +263,6 @@ fn search(directory: &Path) -> Result<Vec<Source>> {
             .is_ok_and(|index| files.iter().any(|title| formats::contains(index.head(), title)))
     };
     sources.retain(|source| !matches!(source, Source::Site(site) if repeats_a_file(site)));
-    // `shard-2.txt` beside `shard-1.txt` is a report too, whatever it holds.
-    let family = |path: &Path| shard_family(&path.to_string_lossy());
-    let families: foldhash::HashSet<_> =
-        sources.iter().map(|source| shard_family(&source.name())).collect();
-    sources.extend(
-        passed_over.into_iter().filter(|path| families.contains(&family(path))).map(Source::File),
-    );
-    Ok(sources)
-}
-
-fn shard_family(name: &str) -> String {
-    name.chars().filter(|c| !c.is_ascii_digit()).collect()
 }
 
 fn is_site(directory: &Path) -> bool {
@@ -295,19 +280,31 @@ fn is_named_as_report(path: &Path) -> bool {
     has_ending(path, &REPORT_ENDINGS) || REPORT_NAMES.contains(&name.trim_end_matches(".gz"))
 }
 
-fn is_report(path: &Path) -> bool {
+fn has_report_word(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.split(|c: char| !c.is_ascii_alphabetic()).any(|word| REPORT_WORDS.contains(&word))
+}
+
+fn kind(path: &Path) -> Kind {
     if is_named_as_report(path) {
-        return true;
+        return Kind::Report;
     }
     let may_be_one = has_ending(path, &SHARED_ENDINGS);
-    let Ok(mut input) = Input::open(path) else { return may_be_one };
+    let Ok(mut input) = Input::open(path) else {
+        return if may_be_one { Kind::Report } else { Kind::Other };
+    };
     match formats::detect(&mut input) {
         // What can't be read far enough to tell may be one, and reading it will say why not.
-        Ok(Detection::Known(_)) | Err(_) => true,
-        Ok(Detection::Damaged(_)) => may_be_one,
-        Ok(Detection::NotJson(_) | Detection::Unknown) => {
-            may_be_one && formats::is_failed_download(input.head())
+        Ok(Detection::Known(_)) | Err(_) => Kind::Report,
+        _ if !may_be_one => Kind::Other,
+        _ if formats::is_failed_download(input.head()) => Kind::Report,
+        Ok(Detection::Damaged(_)) => Kind::Report,
+        // A write that was interrupted can leave zeros in place of the rest.
+        Ok(Detection::NotJson(_)) if has_report_word(path) || input.head().contains(&0) => {
+            Kind::Report
         }
+        Ok(Detection::NotJson(_)) => Kind::BrokenJson,
+        Ok(Detection::Unknown) => Kind::Other,
     }
 }
 
@@ -319,7 +316,10 @@ pub fn holds_report(path: &Path) -> bool {
 
 /// The readable reports under a project's root, where much else may be named like one.
 pub fn discover(root: &Path) -> Result<Vec<Source>> {
-    let found = search(root)?
+    let mut search = Search::default();
+    search.enter(root)?;
+    let found = search
+        .sources
         .into_iter()
         .filter(|source| !matches!(source, Source::File(path) if !holds_report(path)));
     let plain = |path: PathBuf| path.strip_prefix(".").map_or(path.clone(), Path::to_owned);

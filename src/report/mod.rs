@@ -10,8 +10,9 @@ mod intake;
 mod load;
 mod provenance;
 mod syntax;
+mod walk;
 
-pub use find::{Source, UNFINISHED, discover, find, holds_report};
+pub use find::{Source, discover, find, holds_report};
 pub use formats::lcov::write::{lost as lost_in_lcov, write as write_lcov};
 #[cfg(feature = "fuzzing")]
 pub use formats::snapshot::decode_columns as decode_snapshot_columns;
@@ -22,3 +23,4 @@ pub use intake::read_bytes;
 pub use intake::{LeftOut, PlacedPath, Placing, Purpose};
 pub use load::{Loaded, load};
 pub use provenance::Provenance;
+pub use walk::UNFINISHED;

@@ -64,3 +64,77 @@ fn a_glob_or_directory_without_reports_is_an_error() {
     project.run(&["summary", "out/*.info"]).exits(2).says("no report matches `out/*.info`");
     project.run(&["summary", "out"]).exits(2).says("holds no coverage report");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_stops_the_run_only_where_it_may_be_a_shard() {
+    let names = ["shards/*/lcov.info", "shards/**/lcov.info", "shards/{1,2}/*.info", "shards"];
+    let project = Project::with(&[("shards/1/lcov.info", &ratio("a.c", 1, 2))]);
+    let link = |path: &str| std::os::unix::fs::symlink("gone", project.root.join(path)).unwrap();
+    link("shards/1/compile_commands.json");
+    link("shards/node_modules");
+    std::os::unix::fs::symlink("..", project.root.join("shards/1/up")).unwrap();
+    for name in names {
+        assert_eq!(figures(&project.summary(&[name])["totals"]), "lines 1/2", "{name}");
+    }
+    link("shards/2");
+    for name in names.into_iter().chain(["shards/*"]) {
+        project.run(&["summary", name]).exits(2).says("shards/2").says("leads nowhere");
+    }
+    project.run(&["summary", "shards/[13]/lcov.info"]).exits(0);
+    std::fs::remove_file(project.root.join("shards/2")).unwrap();
+    project.write("shards/2/log.txt", "");
+    link("shards/2/lcov.info");
+    for name in names {
+        project.run(&["summary", name]).exits(2).says("shards/2/lcov.info");
+    }
+    project.run(&["summary", "none/*/lcov.info"]).exits(2).says("no report matches");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_directory_stops_a_glob_that_could_match_in_it() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let report = ratio("a.c", 1, 2);
+    let project = Project::with(&[("out/a/lcov.info", &report), ("out/b/lcov.info", &report)]);
+    let closed = project.root.join("out/b");
+    let set_mode = |mode| std::fs::set_permissions(&closed, PermissionsExt::from_mode(mode));
+    set_mode(0o000).unwrap();
+    // Nothing is closed to root.
+    if closed.read_dir().is_err() {
+        for name in ["out/*/lcov.info", "**/lcov.info", "out/b/*.info", "out"] {
+            project.run(&["summary", name]).exits(2).says("out/b").says("readable");
+        }
+        project.run(&["summary", "out/a*/lcov.info"]).exits(0);
+    }
+    set_mode(0o755).unwrap();
+}
+
+#[test]
+fn a_search_stops_at_json_that_breaks_before_its_format_shows_if_it_was_meant_as_a_report() {
+    let whole = r#"{"files": {"a.py": {"executed_lines": [1], "missing_lines": []}}}"#;
+    let broken = whole.replace("{\"exec", "\nKilled\n{\"exec");
+    let zeroed = format!("{}{}", &whole[..15], "\0".repeat(5000));
+    for (path, content) in [
+        ("out/1/unit-2.json", &*broken),
+        ("out/2/unit-1.json", "{\"message\": \"Not Found\"}"),
+        ("out/web/unit.json", &broken),
+        ("out/web/coverage-final.json", &broken),
+        ("out/web/.resultset.json", &broken),
+        ("out/web/e2e.Coverage.json", &broken),
+        ("out/web/other.json", &whole[..15]),
+        ("out/web/other.json", &zeroed),
+    ] {
+        let project = Project::with(&[
+            ("out/1/unit-1.json", whole),
+            ("out/api/unit.json", whole),
+            ("out/web/discovery.json", "{\"loss\": NaN}"),
+        ]);
+        project.run(&["summary", "out"]).exits(0);
+        project.write(path, content);
+        for name in ["out", "out/*/"] {
+            project.run(&["summary", name]).exits(2).says(&format!("{path}: line "));
+        }
+    }
+}
