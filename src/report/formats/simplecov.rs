@@ -149,7 +149,10 @@ impl Visitor<'_> for Hits {
         Ok(Hits(Some(Count::from_float(value))))
     }
 
-    fn visit_str<E>(self, _: &str) -> Result<Hits, E> {
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Hits, E> {
+        if text != "ignored" {
+            return Err(E::invalid_value(de::Unexpected::Str(text), &self));
+        }
         Ok(Hits(None))
     }
 
