@@ -112,15 +112,11 @@ impl Input {
         &ahead[..ahead.len().min(HEAD as usize)]
     }
 
-    /// Reads up to 16 MiB from the start, and leaves them to be read again: a pipe can't be rewound.
+    /// Reads from the start, and keeps all of it in memory to be read again: a pipe can't be rewound.
     /// Bytes that aren't UTF-8 come as U+FFFD, so that they can't hide which format has to refuse them.
-    pub fn look_ahead(&mut self) -> impl Read {
+    pub fn look_ahead(&mut self) -> impl Read + Send {
         let bytes = Lookahead { input: self, position: 0 };
         DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).build(bytes)
-    }
-
-    pub fn is_lookahead_spent(&self) -> bool {
-        self.head.get_ref().len() > LARGEST_RECORD
     }
 
     /// Reads until `buffer` is full or the report ends, in as few calls as can be.
@@ -172,11 +168,6 @@ struct Lookahead<'a> {
 impl Read for Lookahead<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.position == self.input.head.get_ref().len() {
-            if self.input.is_lookahead_spent() {
-                let message = "its first 16 MiB don't show its format: shorten what comes first, \
-                               or look there for a quote or a comment that is never closed";
-                return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
-            }
             self.input.rest.by_ref().take(HEAD).read_to_end(self.input.head.get_mut())?;
         }
         let length = (&self.input.head.get_ref()[self.position..]).read(buffer)?;

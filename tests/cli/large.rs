@@ -107,6 +107,8 @@ fn the_first_fault_is_reported_with_its_line() {
     }
     let endless = format!("<coverage>\n<!-- {}", "<class/>\n".repeat(2 << 20));
     summary(&endless, "4").exits(2).says("line 2: what starts here is longer than 16 MiB");
+    let prolog = format!("<!--{}-->\n", " ".repeat((1 << 20) - 8)).repeat(17);
+    summary(&(prolog + &cobertura()), "4").exits(2).says("line 17: the first 16 MiB");
     summary(&(cobertura() + "</coverage>"), "4")
         .exits(2)
         .says("`</coverage>` does not match any open tag");

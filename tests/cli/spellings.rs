@@ -48,6 +48,13 @@ fn xml_means_the_same_however_it_is_spelled() {
 }
 
 #[test]
+fn xml_is_told_by_a_child_that_comes_after_others() {
+    let others = "<property name='a' value='b'/>".repeat(400);
+    let file = "<file path='a.c'><lineToCover lineNumber='1' covered='true'/></file>";
+    assert_reads(format!("<coverage>{others}{file}</coverage>"), "a.c", "lines 1/1");
+}
+
+#[test]
 fn xml_is_read_in_the_encoding_that_its_mark_or_else_its_declaration_names() {
     let declared =
         |label, path| format!("<?xml version='1.0' encoding='{label}'?>{}", cobertura(path));
@@ -103,6 +110,7 @@ fn damaged_xml_and_json_are_refused_with_the_place_and_the_fix() {
         ("{\"gcc_version\": 1,\n\"files\" []}".to_owned(), "line 2: the JSON is malformed"),
         ("{\"gcc_version\": 1,\n\"files\": 3}".to_owned(), "line 2: invalid type"),
         ("{\"gcc_version\": 1, \"files\": []}\n7 ".to_owned(), "line 2: invalid type"),
+        (r#"{"coverage": {"a.rb": [1, "0"]}}"#.to_owned(), "line 1: invalid value: string \"0\""),
         (
             r#"{"files": {"a": {"executed_lines": [1.5]}}}"#.to_owned(),
             "line 1: invalid value: `1.5`",

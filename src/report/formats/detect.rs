@@ -1,20 +1,13 @@
 //! Tells a report's format by its content, never by its name. XML and JSON are asked of their
 //! parsers, so a word in a comment, a value or a function's name decides nothing.
 
-use super::{FORMATS, Format};
+use std::io::Read;
+
+use super::{FORMATS, Format, Signature};
 use crate::diagnostic::{Error, Result};
-use crate::report::input::Input;
+use crate::report::input::{Input, LARGEST_RECORD};
 use crate::report::syntax::json::{self, Place};
 use crate::report::syntax::xml::{self, Outline};
-
-pub enum Signature {
-    /// A test of the first 16 KiB.
-    Head(fn(head: &[u8]) -> bool),
-    /// The root element, with one of these children if any are listed.
-    Xml { root: &'static str, children: &'static [&'static str] },
-    /// Places that no other JSON has. Of all the formats' places, the first in the file decides.
-    Json(&'static [Place]),
-}
 
 pub enum Detection {
     Known(&'static Format),
@@ -31,10 +24,14 @@ pub fn detect(input: &mut Input) -> Result<Detection> {
     let mut otherwise = Detection::Unknown;
     let first = input.head().trim_ascii_start().first().copied();
     if matches!(first, Some(b'{') | None) {
-        match json::first_place(input.look_ahead(), &json_places()) {
+        let mut text = input.look_ahead().take(LARGEST_RECORD as u64);
+        let found = json::first_place(&mut text, &json_places());
+        let is_too_large = text.limit() == 0;
+        drop(text);
+        match found {
             Ok(found) => place = found,
             // Other data, too large to read to its end.
-            Err(cause) if cause.is_io() && input.is_lookahead_spent() => {}
+            Err(cause) if cause.is_eof() && is_too_large => {}
             Err(cause) if cause.is_io() => return Err(json::describe(input, cause)),
             Err(cause) if cause.is_eof() => {
                 otherwise = Detection::Damaged(json::describe(input, cause))
@@ -45,7 +42,7 @@ pub fn detect(input: &mut Input) -> Result<Detection> {
     if matches!(first, Some(b'<') | None) && place.is_none() {
         match Outline::read(input.look_ahead()) {
             Ok(found) => outline = found,
-            Err(fault) if fault.is_io() => return Err(xml::describe(input, fault)),
+            Err(fault) if fault.is_beyond_reach() => return Err(xml::describe(input, fault)),
             Err(fault) => otherwise = Detection::Damaged(xml::describe(input, fault)),
         }
     }

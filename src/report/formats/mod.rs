@@ -27,17 +27,27 @@ mod unreadable;
 
 use super::draft::Draft;
 use super::input::Input;
+use super::syntax::json::Place;
 use crate::coverage::Figure;
 use crate::diagnostic::Result;
 use crate::text::stable_hash;
 
-pub use detect::{Detection, Signature, detect};
+pub use detect::{Detection, detect};
 pub use unreadable::{explain, is_failed_download, raw_data};
 
 pub struct Format {
     pub name: &'static str,
     pub signature: Signature,
     pub read: fn(Input, &Draft) -> Result<()>,
+}
+
+pub enum Signature {
+    /// A test of the first 16 KiB.
+    Head(fn(head: &[u8]) -> bool),
+    /// The root element, with one of these children if any are listed.
+    Xml { root: &'static str, children: &'static [&'static str] },
+    /// Places that no other JSON has. Of all the formats' places, the first in the file decides.
+    Json(&'static [Place]),
 }
 
 /// The first whose signature fits a file reads it.

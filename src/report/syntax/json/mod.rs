@@ -3,7 +3,7 @@
 mod values;
 mod walk;
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer};
@@ -16,25 +16,7 @@ use crate::report::input::{Input, REGENERATE, SAVE_AS_UTF8};
 use crate::wording::abridged;
 
 pub use values::{First, List, Map, Row, Whole};
-
-/// The way from the top of a document to some of its values. A step is a key; or `*` for any key,
-/// or `*.rb` for any with that ending; or `[]` for every item of an array.
-pub type Place = &'static [&'static str];
-
-pub trait Handler {
-    /// Whether a value of the wrong kind on the way to a place is an error, or just no match.
-    const IS_STRICT: bool = true;
-
-    fn start_document(&mut self) {}
-
-    /// Reads the value at one of the places. `keys` lead to it, an empty one for an array's item.
-    fn take<'de, D: Deserializer<'de>>(
-        &mut self,
-        place: Place,
-        keys: &[String],
-        value: D,
-    ) -> Result<(), D::Error>;
-}
+pub use walk::{Handler, Place};
 
 /// Hands over the values at `places`, of each document in turn: `gcov --stdout` writes several.
 pub fn read(mut input: Input, places: &[Place], handler: &mut impl Handler) -> Result<()> {
@@ -100,8 +82,7 @@ fn walk_documents(
     ration: &Ration,
 ) -> serde_json::Result<()> {
     // By value: the standard library has a fast path for single bytes from a `BufReader` itself.
-    let buffered: BufReader<_> = ration.limit(text);
-    let mut parser = serde_json::Deserializer::from_reader(buffered);
+    let mut parser = serde_json::Deserializer::from_reader(ration.limit(text));
     let mut keys = Vec::new();
     loop {
         ration.renew(walk::LARGEST_ENTRY);

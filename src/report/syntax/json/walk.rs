@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, Unexpected, Visitor};
 
-use super::{Handler, Place, values};
+use super::values;
 use crate::report::syntax::rationed::Ration;
 
 /// A header's entry in an llvm-cov export repeats every macro expansion, so it can be large.
@@ -12,6 +12,25 @@ pub const LARGEST_ENTRY: usize = 64 << 20;
 /// Passing over a value still takes a byte for each bracket that is open.
 const LARGEST_UNREAD: usize = 200 << 20;
 const ITEM: &str = "[]";
+
+/// The way from the top of a document to some of its values. A step is a key; or `*` for any key,
+/// or `*.rb` for any with that ending; or `[]` for every item of an array.
+pub type Place = &'static [&'static str];
+
+pub trait Handler {
+    /// Whether a value of the wrong kind on the way to a place is an error, or just no match.
+    const IS_STRICT: bool = true;
+
+    fn start_document(&mut self) {}
+
+    /// Reads the value at one of the places. `keys` lead to it, an empty one for an array's item.
+    fn take<'de, D: Deserializer<'de>>(
+        &mut self,
+        place: Place,
+        keys: &[String],
+        value: D,
+    ) -> Result<(), D::Error>;
+}
 
 pub struct Walk<'a, H> {
     pub handler: &'a mut H,

@@ -2,8 +2,7 @@
 
 use quick_xml::events::attributes::{AttrError, Attributes};
 
-use super::element::{Element, Value};
-use super::{Handler, Step};
+use super::element::{Element, Handler, Step, Value};
 use crate::wording::abridged;
 
 /// In bytes: small enough to stay in the processor's cache.
@@ -42,13 +41,21 @@ impl Batch {
         self.tags.push((tag, name.len(), rest.len()));
     }
 
-    /// An error comes with its line.
-    pub fn hand_to(&self, handler: &mut impl Handler) -> Result<(), (u64, String)> {
-        let (mut unread, mut values) = (self.text.as_str(), Vec::new());
-        for &(tag, name_length, rest_length) in &self.tags {
+    /// As they were pushed.
+    pub fn tags(&self) -> impl Iterator<Item = (Tag, &str, &str)> {
+        let mut unread = self.text.as_str();
+        self.tags.iter().map(move |&(tag, name_length, rest_length)| {
             let (name, rest);
             (name, unread) = unread.split_at(name_length);
             (rest, unread) = unread.split_at(rest_length);
+            (tag, name, rest)
+        })
+    }
+
+    /// An error comes with its line.
+    pub fn hand_to(&self, handler: &mut impl Handler) -> Result<(), (u64, String)> {
+        let mut values = Vec::new();
+        for (tag, name, rest) in self.tags() {
             let with_line = |cause| (tag.line, cause);
             if tag.opens {
                 read_attributes(name, rest, &mut values).map_err(with_line)?;

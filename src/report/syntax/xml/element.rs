@@ -7,9 +7,19 @@ use quick_xml::escape::EscapeError;
 use quick_xml::events::attributes;
 use quick_xml::{Error, XmlVersion};
 
-use super::{Handler, Step};
 use crate::report::count::{Count, line_number};
 use crate::wording::abridged;
+
+/// What is wrong with the current element; the reader adds the file and the line.
+pub type Step<T = ()> = std::result::Result<T, String>;
+
+pub trait Handler {
+    /// The elements whose text `close` needs.
+    const WITH_TEXT: &[&str] = &[];
+
+    fn open(&mut self, element: &Element<'_>) -> Step;
+    fn close(&mut self, name: &str, text: &str) -> Step;
+}
 
 pub struct Element<'a> {
     pub name: &'a str,
@@ -105,7 +115,7 @@ impl Attribute<'_> {
     }
 
     pub fn text_or_empty(&self) -> Step<String> {
-        self.value.map_or(Ok(String::new()), |_| self.text())
+        Ok(self.value.unwrap_or_default().to_owned())
     }
 
     #[inline]

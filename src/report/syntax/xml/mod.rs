@@ -8,28 +8,17 @@ mod outline;
 mod parser;
 
 use self::batch::Batch;
-use self::parser::Parser;
+use self::parser::{Parser, decoded};
 use crate::diagnostic::Result;
 use crate::report::input::{Input, REGENERATE};
 
-pub use element::{Attribute, Element};
+pub use element::{Attribute, Element, Handler, Step};
 pub use outline::Outline;
 pub use parser::describe;
 
-/// What is wrong with the current element; the reader adds the file and the line.
-pub type Step<T = ()> = std::result::Result<T, String>;
-
-pub trait Handler {
-    /// The elements whose text `close` needs.
-    const WITH_TEXT: &[&str] = &[];
-
-    fn open(&mut self, element: &Element<'_>) -> Step;
-    fn close(&mut self, name: &str, text: &str) -> Step;
-}
-
 /// One thread finds the next batch of tags while another hands this one to the handler.
 pub fn read<H: Handler + Send>(mut input: Input, handler: &mut H) -> Result<()> {
-    let mut parser = Parser::new(&mut input, H::WITH_TEXT);
+    let mut parser = Parser::new(decoded(&mut input), H::WITH_TEXT);
     let (mut batch, mut next) = (Batch::default(), Batch::default());
     let (mut handled, mut has_more) = (Ok(()), Ok(true));
     while handled.is_ok() && matches!(has_more, Ok(true)) {

@@ -17,23 +17,24 @@ use crate::wording::abridged;
 const DEEPEST_NESTING: usize = 256;
 /// quick-xml keeps the name of every open element.
 const LONGEST_NAME: usize = 1024;
-const TOO_LONG: &str =
-    "what starts here is longer than 16 MiB: is a quote or a comment never closed?";
 
 pub struct Fault {
     /// Where the tag, comment or text at fault starts.
-    pub(super) line: u64,
-    pub(super) cause: Cause,
+    line: u64,
+    cause: Cause,
 }
 
 impl Fault {
-    pub fn is_io(&self) -> bool {
-        matches!(self.cause, Cause::Library(XmlError::Io(_)))
+    /// Whether the text couldn't be read far enough, which says nothing of its syntax.
+    pub fn is_beyond_reach(&self) -> bool {
+        matches!(self.cause, Cause::Library(XmlError::Io(_)) | Cause::TooLong | Cause::LateStart)
     }
 }
 
 pub(super) enum Cause {
     Library(XmlError),
+    TooLong,
+    LateStart,
     Own(String),
 }
 
@@ -60,36 +61,51 @@ fn declared_encoding(input: &Input) -> Option<&'static Encoding> {
     }
 }
 
-pub(super) fn newlines(bytes: &[u8]) -> u64 {
-    bytes.iter().filter(|byte| **byte == b'\n').count() as u64
+/// The report as UTF-8.
+pub fn decoded(input: &mut Input) -> Box<dyn Read + Send + '_> {
+    match declared_encoding(input) {
+        Some(encoding) if encoding != UTF_8 => {
+            let mut decoder = DecodingReader::new(BufReader::new(input));
+            decoder.set_encoding(encoding);
+            Box::new(decoder)
+        }
+        _ => Box::new(input),
+    }
 }
 
 impl<'a> Parser<'a> {
     /// Only the elements named in `with_text` keep theirs.
-    pub fn new(input: &'a mut Input, with_text: &'static [&'static str]) -> Self {
-        let text: Box<dyn Read + Send> = match declared_encoding(input) {
-            Some(encoding) if encoding != UTF_8 => {
-                let mut decoder = DecodingReader::new(BufReader::new(input));
-                decoder.set_encoding(encoding);
-                Box::new(decoder)
-            }
-            _ => Box::new(input),
-        };
+    pub fn new(text: Box<dyn Read + Send + 'a>, with_text: &'static [&'static str]) -> Self {
         let ration = Ration::default();
         let reader = Reader::from_reader(ration.limit(text));
         Parser { reader, ration, buffer: Vec::new(), line: 1, depth: 0, with_text, text: None }
+    }
+
+    pub fn position(&self) -> u64 {
+        self.reader.buffer_position()
+    }
+
+    pub(super) fn fault(&self, cause: Cause) -> Fault {
+        Fault { line: self.line, cause }
     }
 
     /// False at the report's end. After a fault, the batch holds the tags before it.
     pub fn refill(&mut self, batch: &mut Batch) -> Result<bool, Fault> {
         batch.clear();
         while !batch.is_full() {
-            if !self.take_event(batch).map_err(|cause| Fault { line: self.line, cause })? {
+            if !self.advance(batch)? {
                 return Ok(false);
             }
-            self.line += newlines(&self.buffer);
         }
         Ok(true)
+    }
+
+    /// Reads one tag, comment or text. False at the report's end.
+    #[inline]
+    pub fn advance(&mut self, batch: &mut Batch) -> Result<bool, Fault> {
+        let has_more = self.take_event(batch).map_err(|cause| self.fault(cause))?;
+        self.line += self.buffer.iter().filter(|byte| **byte == b'\n').count() as u64;
+        Ok(has_more)
     }
 
     fn take_event(&mut self, batch: &mut Batch) -> Result<bool, Cause> {
@@ -98,7 +114,7 @@ impl<'a> Parser<'a> {
         self.ration.renew(LARGEST_RECORD);
         let event = match self.reader.read_event_into(&mut self.buffer) {
             Ok(event) => event,
-            Err(_) if self.ration.is_spent() => return refuse(TOO_LONG),
+            Err(_) if self.ration.is_spent() => return Err(Cause::TooLong),
             Err(cause) => return Err(Cause::Library(cause)),
         };
         match (&event, &mut self.text) {
@@ -150,7 +166,7 @@ impl<'a> Parser<'a> {
             _ => {}
         }
         if self.text.as_ref().is_some_and(|text| text.len() > LARGEST_RECORD) {
-            return refuse(TOO_LONG);
+            return Err(Cause::TooLong);
         }
         Ok(true)
     }
@@ -159,6 +175,10 @@ impl<'a> Parser<'a> {
 pub fn describe(input: &Input, Fault { line, cause }: Fault) -> Error {
     let message = match cause {
         Cause::Own(message) => message,
+        Cause::TooLong => {
+            "what starts here is longer than 16 MiB: is a quote or a comment never closed?".into()
+        }
+        Cause::LateStart => "the first 16 MiB, which end here, don't show the format".into(),
         Cause::Library(XmlError::Io(cause)) => return input.failure(&cause),
         Cause::Library(XmlError::Encoding(_)) => {
             let (encoding, place) = match declared_encoding(input) {
