@@ -97,16 +97,18 @@ fn an_unreadable_directory_stops_a_glob_that_could_match_in_it() {
     use std::os::unix::fs::PermissionsExt;
 
     let report = ratio("a.c", 1, 2);
-    let project = Project::with(&[("out/a/lcov.info", &report), ("out/b/lcov.info", &report)]);
-    let closed = project.root.join("out/b");
+    // Outside the checkout, whose own listing would fail first.
+    let project =
+        Project::with(&[("../out/a/lcov.info", &report), ("../out/b/lcov.info", &report)]);
+    let closed = project.root.join("../out/b");
     let set_mode = |mode| std::fs::set_permissions(&closed, PermissionsExt::from_mode(mode));
     set_mode(0o000).unwrap();
     // Nothing is closed to root.
     if closed.read_dir().is_err() {
-        for name in ["out/*/lcov.info", "**/lcov.info", "out/b/*.info", "out"] {
-            project.run(&["summary", name]).exits(2).says("out/b").says("readable");
+        for name in ["../out/*/lcov.info", "../**/lcov.info", "../out/b/*.info", "../out"] {
+            project.run(&["summary", name]).exits(2).says("cannot search `../out/b");
         }
-        project.run(&["summary", "out/a*/lcov.info"]).exits(0);
+        project.run(&["summary", "../out/a*/lcov.info"]).exits(0);
     }
     set_mode(0o755).unwrap();
 }
