@@ -120,8 +120,10 @@ pub enum WarningCode {
     PageMissing,
     PathsLeftOut,
     ReportOutdated,
+    ReportStale,
     ReportUnmatched,
     SourceMismatch,
+    SourceNotParsed,
     UncommittedChanges,
     UnknownRecord,
     /// In a snapshot or a verdict that a later release wrote.

@@ -16,6 +16,7 @@ mod policy;
 mod render;
 mod repo;
 mod report;
+mod source;
 mod spelling;
 mod symbol;
 #[cfg(test)]

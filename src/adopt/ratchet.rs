@@ -50,7 +50,14 @@ fn tightened(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Vec<Limits>
             .iter()
             .map(|limits| Limits::minimum(limits.metric, Percent(10_000)))
             .collect();
-        Rule { limits, require: Vec::new(), patch: None, unmeasured: None, ..rule.clone() }
+        Rule {
+            limits,
+            require: Vec::new(),
+            patch: None,
+            unmeasured: None,
+            unmeasured_code: None,
+            ..rule.clone()
+        }
     };
     let verdict = judge(
         &Policy { rules: policy.rules.iter().map(probe).collect(), ..Policy::default() },

@@ -1,5 +1,7 @@
 //! What a change does to one file.
 
+use super::comparison::Comparison;
+
 /// The lines from `.0` to `.1`, inclusive.
 pub type Range = (u32, u32);
 
@@ -43,8 +45,10 @@ pub struct FileChange {
     pub path: Option<String>,
     /// The diff says that it changed, but not how.
     pub is_binary: bool,
-    /// Added lines that were not merely moved, in order.
+    /// In order. Without a comparison, the added lines that were not merely moved.
     pub new_code: Vec<Range>,
+    /// Absent where the source could not be had.
+    pub comparison: Option<Comparison>,
     pub(super) edits: Vec<Edit>,
     /// Blocks that left this file's old text, by old line.
     pub(super) moves: Vec<Move>,
@@ -62,8 +66,52 @@ pub struct Move {
 }
 
 impl FileChange {
+    pub fn is_edited(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    /// The lines that the diff shows as added.
+    pub fn added_lines(&self) -> impl Iterator<Item = u32> {
+        self.edits.iter().flat_map(|edit| edit.new_start..edit.new_end())
+    }
+
+    /// Lets the tokens, and not the diff's lines, say what is new.
+    pub fn refine(&mut self, comparison: Comparison) {
+        let moved: Vec<u32> =
+            self.added_lines().filter(|&line| !self.touches((line, line))).collect();
+        self.new_code.clear();
+        for &(line, _) in comparison.lines.iter().filter(|(_, fate)| fate.is_new()) {
+            match self.new_code.last_mut() {
+                Some(range) if range.1 + 1 == line => range.1 = line,
+                _ => self.new_code.push((line, line)),
+            }
+        }
+        let blocks = moved.chunk_by(|a, b| a + 1 == *b);
+        let kept = blocks.filter(|block| !self.touches((block[0], block[block.len() - 1])));
+        self.moved_in = kept.map(|block| block.len() as u64).sum();
+        self.comparison = Some(comparison);
+    }
+
+    /// How many added lines are not new. The comments and braces of new code go with that.
+    pub(super) fn refactored(&self) -> u64 {
+        let Some(comparison) = &self.comparison else { return self.moved_in };
+        let mut count = 0;
+        for edit in self.edits.iter().filter(|edit| !edit.added.is_empty()) {
+            let lines = edit.new_start..edit.new_end();
+            count += if self.touches((lines.start, lines.end - 1)) {
+                lines
+                    .filter_map(|line| comparison.fate(line))
+                    .filter(|fate| fate.is_old_code())
+                    .count()
+            } else {
+                lines.len()
+            };
+        }
+        self.moved_in.max(count as u64)
+    }
+
     /// The new line that takes the place of an edited one, where there is one.
-    pub fn replacement(&self, line: u32) -> Option<(&str, u32)> {
+    pub(super) fn replacement(&self, line: u32) -> Option<u32> {
         let edit =
             self.edits[..self.edits.partition_point(|edit| edit.old_start <= line)].last()?;
         if line >= edit.old_end() || edit.added.is_empty() {
@@ -77,7 +125,7 @@ impl FileChange {
         if !(edit.new_start..edit.new_end()).contains(&new) || !self.touches((new, new)) {
             return None;
         }
-        Some((self.path.as_deref()?, new))
+        Some(new)
     }
 
     /// The old number of a line that the change left alone.
@@ -90,13 +138,17 @@ impl FileChange {
 
     /// The file's old text, from its new one; `None` if that is not the text that the diff made.
     pub fn undo(&self, text: &[u8]) -> Option<Vec<u8>> {
-        let mut lines: Vec<&[u8]> = text.split(|&byte| byte == b'\n').collect();
-        for edit in self.edits.iter().rev() {
+        let new: Vec<&[u8]> = text.split(|&byte| byte == b'\n').collect();
+        let (mut lines, mut done) = (Vec::new(), 0);
+        for edit in &self.edits {
             let range = (edit.new_start as usize).checked_sub(1)?..edit.new_end() as usize - 1;
-            let current = lines.get(range.clone())?.iter().map(|line| line.trim_ascii_end());
+            let current = new.get(range.clone())?.iter().map(|line| line.trim_ascii_end());
             current.eq(edit.added.iter().map(|line| line.trim_ascii_end())).then_some(())?;
-            lines.splice(range, edit.removed.iter().map(|line| &**line));
+            lines.extend(new.get(done..range.start)?);
+            lines.extend(edit.removed.iter().map(|line| &**line));
+            done = range.end;
         }
+        lines.extend(&new[done..]);
         Some(lines.join(&b'\n'))
     }
 

@@ -40,7 +40,7 @@ fn lines_are_followed_both_ways_and_the_change_can_be_undone() {
     let file = &change.files[0];
     assert_eq!(file.new_code, [(2, 3)]);
     assert_eq!(
-        [1, 2, 3, 5, 6].map(|line| change.follow(file, line).map(|(_, line)| line)),
+        [1, 2, 3, 5, 6].map(|line| change.follow(file, line).kept().map(|(_, line)| line)),
         [Some(1), None, Some(4), None, Some(6)]
     );
     assert_eq!([1, 3, 4, 6].map(|line| file.old_line(line)), [Some(1), None, Some(3), Some(6)]);
@@ -73,7 +73,7 @@ fn five_lines_move_once_and_four_do_not() {
     };
     let change = moved(5, 2);
     assert_eq!((change.moved_lines(), &change.files[1].new_code[..]), (5, &[(15, 19)][..]));
-    assert_eq!(change.follow(&change.files[0], 4), Some(("y", 11)));
+    assert_eq!(change.follow(&change.files[0], 4).kept(), Some(("y", 11)));
     assert_eq!(moved(4, 1).files[1].new_code, [(10, 13)]);
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::comparison::{Comparison, Destination};
 use super::diff::{Diff, Submodule};
 use super::file::FileChange;
 use super::moves;
@@ -12,6 +13,23 @@ pub struct Change {
     pub files: Vec<FileChange>,
     pub unshown: Vec<Unshown>,
     by_old_path: BTreeMap<String, usize>,
+}
+
+/// Where a line of an old text is now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trail<'a> {
+    /// `parts` are the other lines that it was split over.
+    Kept {
+        path: &'a str,
+        line: u32,
+        parts: &'a [u32],
+    },
+    /// It is still there, but is new code or no code, so it can't be lost.
+    Replaced {
+        path: &'a str,
+        line: u32,
+    },
+    Deleted,
 }
 
 impl From<Diff> for Change {
@@ -51,6 +69,10 @@ impl Change {
         self.files.iter().filter(|file| file.path.is_some()).map(|file| file.moved_in).sum()
     }
 
+    pub fn refactored_lines(&self) -> u64 {
+        self.files.iter().filter(|file| file.path.is_some()).map(FileChange::refactored).sum()
+    }
+
     pub fn of_old_path(&self, path: &str) -> Option<&FileChange> {
         self.by_old_path.get(path).map(|&at| &self.files[at])
     }
@@ -59,8 +81,43 @@ impl Change {
         self.files.iter().find(|file| file.path.as_deref() == Some(path))
     }
 
-    /// Where a line of `file`'s old text is now; `None` if it was edited or deleted.
-    pub fn follow<'a>(&'a self, file: &'a FileChange, line: u32) -> Option<(&'a str, u32)> {
+    /// Where a line of `file`'s old text is now.
+    pub fn follow<'a>(&'a self, file: &'a FileChange, old_line: u32) -> Trail<'a> {
+        let trail = match &file.comparison {
+            Some(comparison) => self.by_tokens(file, comparison, old_line),
+            None => self.by_lines(file, old_line).map(|(path, line)| Trail::Kept {
+                path,
+                line,
+                parts: &[],
+            }),
+        };
+        let replaced = || {
+            Some(Trail::Replaced { path: file.path.as_deref()?, line: file.replacement(old_line)? })
+        };
+        trail.or_else(replaced).unwrap_or(Trail::Deleted)
+    }
+
+    fn by_tokens<'a>(
+        &'a self,
+        file: &'a FileChange,
+        comparison: &'a Comparison,
+        old_line: u32,
+    ) -> Option<Trail<'a>> {
+        let Some(Destination { file: target, line, parts }) = comparison.destination(old_line)
+        else {
+            let (path, line) = self.by_lines(file, old_line)?;
+            return Some(Trail::Replaced { path, line });
+        };
+        let (target, line) = (&self.files[*target], *line);
+        let path = target.path.as_deref()?;
+        Some(if target.touches((line, line)) {
+            Trail::Replaced { path, line }
+        } else {
+            Trail::Kept { path, line, parts }
+        })
+    }
+
+    fn by_lines<'a>(&'a self, file: &'a FileChange, line: u32) -> Option<(&'a str, u32)> {
         let moved = file.moves[..file.moves.partition_point(|block| block.from <= line)].last();
         if let Some(block) = moved.filter(|block| line - block.from < block.length) {
             return Some((
@@ -73,5 +130,11 @@ impl Change {
             line.checked_sub(edit.old_end())?.checked_add(edit.new_end())
         })?;
         Some((file.path.as_deref().filter(|_| !file.is_binary)?, line))
+    }
+}
+
+impl<'a> Trail<'a> {
+    pub fn kept(self) -> Option<(&'a str, u32)> {
+        if let Trail::Kept { path, line, .. } = self { Some((path, line)) } else { None }
     }
 }

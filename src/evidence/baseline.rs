@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::change::{self, ChangeSource};
 use super::repository::Repository;
+use super::sources;
 use super::workspace::Workspace;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
@@ -138,10 +139,10 @@ impl Search<'_> {
         };
         let (history, prefix) = (self.repository.history()?, self.repository.root_prefix());
         let commit = history.ensure(commit)?;
-        baseline.change = Some(
-            change::diff(self.repository, self.coverage, &commit, self.source)?
-                .relative_to(&prefix),
-        );
+        let mut change = change::diff(self.repository, self.coverage, &commit, self.source)?
+            .relative_to(&prefix);
+        sources::refine(self.repository.workspace, self.coverage, &mut change)?;
+        baseline.change = Some(change);
         if let Some(base) = self.base()
             && baseline.distance != Some(0)
         {

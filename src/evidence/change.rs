@@ -10,8 +10,9 @@ use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result};
 use crate::forge::{Base, CiRun, Event, PullRequest};
-use crate::gate::{Cause, ChangeSince, Piece, Reason, extension};
+use crate::gate::{Cause, ChangeSince, Piece, Reason};
 use crate::repo::Tip;
+use crate::source::{extension, kind_of};
 use crate::spelling::is_absolute;
 
 const NAME_IT: &str =
@@ -138,13 +139,11 @@ pub fn diff(
     ) {
         return history.diff(base, Tip::Commit("HEAD"));
     }
-    let extensions: HashSet<&str> = coverage
-        .files
-        .iter()
-        .filter_map(|file| extension(&file.path))
-        .chain(["yml", "yaml"])
-        .collect();
-    let is_source = |path: &str| extension(path).is_some_and(|own| extensions.contains(own));
+    let kinds: HashSet<_> = coverage.files.iter().filter_map(|file| kind_of(&file.path)).collect();
+    let is_source = |path: &str| {
+        matches!(extension(path), Some("yml" | "yaml"))
+            || kind_of(path).is_some_and(|kind| kinds.contains(&kind))
+    };
     history.diff(base, Tip::WorkingTree(&is_source))
 }
 

@@ -7,11 +7,11 @@ use jiff::civil::Date;
 use super::change::{self, ChangeSource};
 use super::repository::Repository;
 use super::workspace::Workspace;
-use super::{base_policy, baseline, freshness, pull_request, unplaced};
+use super::{base_policy, baseline, freshness, pull_request, sources, stale, unplaced};
 use crate::coverage::Coverage;
 use crate::diagnostic::Result;
 use crate::forge::CiRun;
-use crate::gate::{Evidence, Piece, Reason};
+use crate::gate::{Evidence, Outlines, Piece, Reason};
 use crate::report::Purpose;
 
 pub struct Request<'a> {
@@ -32,10 +32,10 @@ pub fn gather<'a>(
     request: &Request<'_>,
     ci: Option<&CiRun>,
 ) -> Result<Evidence<'a>> {
-    let sources = workspace.sources(request.reports)?;
+    let reports = workspace.sources(request.reports)?;
     let (loaded, commit) = std::thread::scope(|scope| {
         let commit = request.names_commit.then(|| scope.spawn(|| commit(workspace, ci)));
-        let loaded = workspace.load(&sources, Purpose::Judging);
+        let loaded = workspace.load(&reports, Purpose::Judging);
         (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
     });
     let mut loaded = loaded?;
@@ -50,7 +50,18 @@ pub fn gather<'a>(
         Some(found) => Piece::searched(base_policy::find(&repository, found)),
         None => Piece::NotApplicable(Reason::NoChangeNamed),
     };
-    let change = found.map(change::RawChange::inside_root);
+    let mut changed_sources = Vec::new();
+    let change = found.map(change::RawChange::inside_root).and_then(|mut since| {
+        changed_sources = sources::refine(workspace, &coverage, &mut since.change)?;
+        Ok(since)
+    });
+    let stale_reports = stale::find(workspace, &reports, &coverage, &changed_sources);
+    let mut known = Outlines::default();
+    for source in changed_sources {
+        warnings.extend(source.warning);
+        known.insert(source.path, source.new);
+    }
+    let outlines = sources::outlines(workspace, &coverage, known, &mut warnings).into();
     let mut unplaced_namesakes = Vec::new();
     if let Some(since) = change.present() {
         unplaced_namesakes =
@@ -60,7 +71,7 @@ pub fn gather<'a>(
         }
         // In CI, file times say only when files were checked out or downloaded.
         if ci.is_none() {
-            warnings.extend(freshness::of_reports(workspace, &coverage, &sources, &since.change));
+            warnings.extend(freshness::of_reports(workspace, &coverage, &reports, &since.change));
         }
     }
     let search = baseline::Search {
@@ -77,18 +88,27 @@ pub fn gather<'a>(
         warnings,
         has_checkout_file,
         unplaced_namesakes,
+        stale_reports,
+        outlines,
         root: workspace.root_below_top(),
         commit: commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded)),
         change,
         base_policy,
         baseline,
         pull_request: pull_request::find(&repository),
-        ..of_reports(workspace, coverage, request.today)
+        ..without_sources(workspace, coverage, request.today)
     })
 }
 
 /// For the commands that judge no change.
 pub fn of_reports(workspace: &Workspace, coverage: Coverage, today: Option<Date>) -> Evidence<'_> {
+    let mut warnings = Vec::new();
+    let outlines =
+        sources::outlines(workspace, &coverage, Outlines::default(), &mut warnings).into();
+    Evidence { outlines, warnings, ..without_sources(workspace, coverage, today) }
+}
+
+fn without_sources(workspace: &Workspace, coverage: Coverage, today: Option<Date>) -> Evidence<'_> {
     let today =
         today.unwrap_or_else(|| jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
     Evidence::of_reports(coverage, workspace.checkout.tracked().into(), today)

@@ -9,6 +9,8 @@ mod gather;
 mod progress;
 mod pull_request;
 mod repository;
+mod sources;
+mod stale;
 mod store;
 mod unplaced;
 mod workspace;

@@ -3,10 +3,15 @@
 
 use jiff::civil::Date;
 
+use super::misfit::StaleReport;
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning};
 use crate::policy::Policy;
+use crate::source::Outline;
+
+/// By path.
+pub type Outlines = foldhash::HashMap<String, Outline>;
 
 pub struct Evidence<'a> {
     /// With the policy's exclusions applied.
@@ -16,12 +21,15 @@ pub struct Evidence<'a> {
     /// Whether any of the reports' files, excluded or not, is on disk.
     pub has_checkout_file: bool,
     pub unplaced_namesakes: Vec<UnplacedNamesake>,
+    pub stale_reports: Vec<StaleReport>,
     pub today: Date,
     /// Where the root is in the repository, if not at its top.
     pub root: Option<String>,
     pub commit: Piece<String>,
     /// The checkout's files, sorted.
     pub tracked: Piece<&'a [String]>,
+    /// Of the changed files, and of those that a rule needs, as far as they are there.
+    pub outlines: Piece<Outlines>,
     pub change: Piece<ChangeSince>,
     /// The policy before the change, if that was another.
     pub base_policy: Piece<Policy>,
@@ -123,10 +131,12 @@ impl<'a> Evidence<'a> {
             warnings: Vec::new(),
             has_checkout_file: true,
             unplaced_namesakes: Vec::new(),
+            stale_reports: Vec::new(),
             today,
             root: None,
             commit: Piece::NotApplicable(Reason::NotNeeded),
             tracked,
+            outlines: Piece::NotApplicable(Reason::NotNeeded),
             change: Piece::NotApplicable(Reason::NoChangeNamed),
             base_policy: Piece::NotApplicable(Reason::NoChangeNamed),
             baseline: Piece::NotApplicable(Reason::NoChangeNamed),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::shield::ItemPlace;
 use super::span::Enclosing;
 use super::survivor::{Loss, NewCode, Survivor};
-use crate::change::{Change, FileChange};
+use crate::change::{Change, FileChange, Trail};
 use crate::coverage::{Coverage, Figure, Function, MeasuredFile, Metric};
 use crate::symbol::bare_name;
 
@@ -80,11 +80,10 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// Where a line is now; `None` if it was edited or deleted.
-    fn place(&self, line: u32) -> Option<(&'a str, u32)> {
+    fn trail(&self, line: u32) -> Trail<'a> {
         match self.edited {
             Some((change, file)) => change.follow(file, line),
-            None => Some((&self.old.path, line)),
+            None => Trail::Kept { path: &self.old.path, line, parts: &[] },
         }
     }
 
@@ -113,13 +112,19 @@ impl<'a> Follower<'a> {
         let mut enclosing = Enclosing::new(&bodies);
         let mut target: (&str, Option<&MeasuredFile>) = ("", None);
         for (old_line, before) in self.old.figures_by_line(metric) {
-            let Some((path, line)) = self.place(old_line) else {
-                self.edited_line(metric, old_line, before);
-                continue;
+            let (path, line, parts) = match self.trail(old_line) {
+                Trail::Kept { path, line, parts } => (path, line, parts),
+                Trail::Replaced { path, line } => {
+                    self.replaced_line(metric, before, path, line);
+                    continue;
+                }
+                Trail::Deleted => continue,
             };
             if target.0 != path {
                 target = (path, self.now.file(path));
             }
+            let all_parts = (line, parts);
+            let line = target.1.map_or(line, |file| best_part(file, metric, line, parts));
             let survivor = self.survivors.entry(path).or_default();
             survivor.carried.add(metric, before);
             let count = match target.1.map(|file| (file, file.figure_within(metric, line, line))) {
@@ -129,6 +134,11 @@ impl<'a> Follower<'a> {
                     0
                 }
                 Some((file, Some(after))) if after.total > 0 => {
+                    let after = if metric == Metric::Lines {
+                        after
+                    } else {
+                        with_parts(file, metric, after, line, all_parts)
+                    };
                     let by_count = survivor.pair(metric, before, after, false);
                     self.old.points_lost(metric, old_line, file, line).unwrap_or(by_count)
                 }
@@ -156,11 +166,7 @@ impl<'a> Follower<'a> {
     }
 
     /// An edited line is not deleted: it stays in the comparison, but can't be lost.
-    fn edited_line(&mut self, metric: Metric, old_line: u32, before: Figure) {
-        let Some((path, line)) = self.edited.and_then(|(_, file)| file.replacement(old_line))
-        else {
-            return;
-        };
+    fn replaced_line(&mut self, metric: Metric, before: Figure, path: &'a str, line: u32) {
         let Some(after) =
             self.now.file(path).and_then(|file| file.figure_within(metric, line, line))
         else {
@@ -169,7 +175,9 @@ impl<'a> Follower<'a> {
         if after.total > 0 {
             let survivor = self.survivors.entry(path).or_default();
             survivor.carried.add(metric, before);
-            survivor.pair(metric, before, after, true);
+            if self.new_code.holds(path, line) {
+                survivor.pair(metric, before, after, true);
+            }
         }
     }
 
@@ -182,7 +190,7 @@ impl<'a> Follower<'a> {
         let mut crowded = CrowdedLines::default();
         for (index, function) in old.functions.iter().enumerate() {
             let has_place = function.line > 0 && !self.is_blind;
-            let place = if has_place { self.place(function.line) } else { None };
+            let place = if has_place { self.trail(function.line).kept() } else { None };
             let at_place = place.and_then(|(path, line)| {
                 let name = function.symbols(&old.data).next()?.name;
                 same_function(
@@ -202,7 +210,7 @@ impl<'a> Follower<'a> {
             };
             // A rename edits the line that it starts on.
             let renamed = || {
-                let (path, line) = self.edited?.1.replacement(function.line)?;
+                let Trail::Replaced { path, line } = self.trail(function.line) else { return None };
                 let file = self.now.file(path)?;
                 Some((file, on_line(file, line).next()?))
             };
@@ -252,6 +260,31 @@ impl<'a> Follower<'a> {
         }
         vanished
     }
+}
+
+/// A line that was split is lost only if none of its parts runs.
+fn best_part(file: &MeasuredFile, metric: Metric, line: u32, parts: &[u32]) -> u32 {
+    let merit = |&part: &u32| {
+        let figure = file.figure_within(metric, part, part).unwrap_or_default();
+        (figure.covered, figure.total > 0, part == line)
+    };
+    if parts.is_empty() {
+        line
+    } else {
+        parts.iter().copied().chain([line]).max_by_key(merit).unwrap_or(line)
+    }
+}
+
+/// The branches or statements of a split line are spread over its parts.
+fn with_parts(
+    file: &MeasuredFile,
+    metric: Metric,
+    own: Figure,
+    line: u32,
+    (first, rest): (u32, &[u32]),
+) -> Figure {
+    let others = rest.iter().copied().chain([first]).filter(|&part| part != line);
+    others.filter_map(|part| file.figure_within(metric, part, part)).chain([own]).sum()
 }
 
 fn functions_by_symbol(file: &MeasuredFile) -> HashMap<(&str, u32), &Function> {

@@ -11,6 +11,7 @@ use super::patch::Patch;
 use super::problem::Problem;
 use super::regression::Comparison;
 use super::scoped::ScopedRule;
+use super::unbuilt::Unbuilt;
 use super::unmeasured::{self, Unmeasured};
 use super::verdict::{ComparedBaseline, DirectoryResult, RuleResult, Skipped, Verdict};
 use super::waiver::Waivers;
@@ -59,7 +60,8 @@ impl Judge<'_> {
     /// The checks that need neither a change nor a baseline.
     fn reports(&mut self, measured: &GlobIndex<'_>) -> Result<()> {
         let tracked = self.evidence.tracked().iter().map(String::as_str);
-        let unmeasured = Unmeasured::among(tracked, self.policy, &self.evidence.coverage);
+        let (policy, outlines) = (self.policy, self.evidence.outlines.present());
+        let unmeasured = Unmeasured::among(tracked, policy, &self.evidence.coverage, outlines);
         let (mut suggestions_left, mut advice_left) = (paths::MOST_SUGGESTED, next::MOST_ADVISED);
         let verdict = &mut self.verdict;
         for (scoped, (met, unmet)) in self.rules.iter().zip(require::check(self.rules)?) {
@@ -73,6 +75,7 @@ impl Judge<'_> {
             verdict.findings.extend(missed);
             verdict.findings.extend(unmet);
             verdict.findings.extend(unmeasured::check(scoped, &unreported));
+            verdict.findings.extend(Unbuilt { policy, outlines }.under_rule(scoped));
             verdict.warnings.extend(paths::idle_negations(
                 scoped.rule,
                 measured,
@@ -108,14 +111,22 @@ impl Judge<'_> {
         let verdict = &mut self.verdict;
         verdict.patch = Some(patch.totals(&verdict.totals));
         (verdict.moved, verdict.uncovered) = (change.moved_lines(), patch.uncovered_lines());
+        verdict.refactored = change.refactored_lines();
         let mut reported = HashSet::default();
         for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {
             let Some(limits) = &scoped.rule.patch else { continue };
             let (figures, findings) = patch.check(scoped, limits, &result.figures, &self.waivers);
             for finding in findings {
-                // Several rules' patches may cover one unmeasured file; a warning about it is said once.
-                let is_repeat = finding.code() == Code::FileNotMeasured
-                    && !reported.insert(finding.place.path().map(str::to_owned));
+                // Several rules' patches may cover the same unmeasured code; a warning about it is said once.
+                let place = || {
+                    (
+                        finding.place.path().map(str::to_owned),
+                        finding.spans.first().map(|span| span.line),
+                    )
+                };
+                let is_repeat =
+                    matches!(finding.code(), Code::FileNotMeasured | Code::CodeNotMeasured)
+                        && !reported.insert(place());
                 if !is_repeat || finding.severity == Severity::Error {
                     verdict.findings.push(finding);
                 }

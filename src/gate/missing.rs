@@ -1,6 +1,7 @@
 //! What a missing piece of evidence costs: the verdict if the policy needs it, else a warning.
 
 use super::evidence::{Cause, Evidence, Piece, PullRequestCode, Reason};
+use super::misfit::StaleReport;
 use super::misplaced;
 use crate::change::Unshown;
 use crate::coverage::Coverage;
@@ -14,10 +15,12 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         warnings: _,
         has_checkout_file: _,
         unplaced_namesakes: _,
+        stale_reports,
         today: _,
         root: _,
         commit,
         tracked,
+        outlines,
         change,
         base_policy,
         baseline,
@@ -61,6 +64,9 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         WarningCode::CheckoutUnavailable,
         "the list of the checkout's files",
     )?;
+    // They are read only for a check that needs them.
+    costs.about(outlines, true, WarningCode::CheckoutUnavailable, "the sources")?;
+    costs.about_stale(stale_reports, any_rule(Rule::needs_change))?;
     costs.about(commit, false, WarningCode::CheckoutUnavailable, "the commit's id")?;
     if let Piece::Unavailable(cause) = base_policy {
         let consequence = "the change may weaken the policy, whose earlier version can't be read";
@@ -108,6 +114,19 @@ impl Costs {
 
     fn warn(&mut self, code: WarningCode, consequence: &str, error: &Error) {
         self.warnings.push(Warning::new(code, format!("{consequence}: {}", error.cause())));
+    }
+
+    /// Lines that a stale report lacks look like comments, and would pass any limit on the change.
+    fn about_stale(&mut self, reports: &[StaleReport], needs_change: bool) -> Result<()> {
+        for stale in reports {
+            if needs_change && !stale.is_generator_input {
+                return Err(Error::new(format!("{} (report-stale)", stale.message()))
+                    .help("delete the old coverage data and run the tests again; if the file is rewritten before it is measured, put it under `exclude`"));
+            }
+            self.warnings
+                .push(Warning::new(WarningCode::ReportStale, stale.message()).at(&stale.path));
+        }
+        Ok(())
     }
 
     /// The job's status shows on the pull request, so other code must not turn it green by mistake.

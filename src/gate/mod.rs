@@ -9,6 +9,7 @@ mod finding;
 mod follow;
 mod judge;
 mod latin1;
+mod misfit;
 mod misplaced;
 mod missing;
 mod next;
@@ -25,6 +26,7 @@ mod suggest;
 mod survivor;
 mod threshold;
 mod touched;
+mod unbuilt;
 mod unmeasured;
 mod verdict;
 mod waiver;
@@ -33,7 +35,7 @@ mod weakening;
 
 pub use code::{Code, Scope, Severity, Status};
 pub use evidence::{
-    Baseline, BaselineSearch, Cause, ChangeSince, Evidence, MissingBaseline, Piece,
+    Baseline, BaselineSearch, Cause, ChangeSince, Evidence, MissingBaseline, Outlines, Piece,
     PullRequestCode, Reason, UnplacedNamesake,
 };
 pub use exclude::apply_exclusions;
@@ -41,9 +43,10 @@ pub use explain::{Bearing, bearing, exclusion_of};
 pub use finding::{Finding, Place};
 pub use judge::judge;
 pub use latin1::confirm_latin1;
+pub use misfit::{StaleReport, may_hide_misfit, misfit};
 pub use problem::{Absence, IdleRule, Lack, Problem, Shortfall};
 pub use span::Span;
 pub use suggest::similar_functions;
-pub use unmeasured::extension;
+pub use unmeasured::sources_needed;
 pub use verdict::{RuleResult, Skipped, Verdict};
 pub use weakening::{Bound, LimitScope, Loosening, Weakening};

@@ -12,9 +12,10 @@ use super::scoped::{ScopedRule, Unit};
 use super::span::Span;
 use super::threshold::{largest_gap_first, lists_functions, problems};
 use super::touched::{NewItem, TouchedFile};
+use super::unbuilt::Unbuilt;
 use super::unmeasured::Unmeasured;
 use super::waiver::Waivers;
-use crate::change::Change;
+use crate::change::{Change, FileChange};
 use crate::coverage::{Figure, Figures, Metric};
 use crate::policy::{GlobIndex, Limits, PatchLimits, Per, Policy};
 
@@ -22,13 +23,14 @@ pub struct Patch<'a> {
     /// The change's measured files, in the coverage's order.
     files: Vec<TouchedFile<'a>>,
     unmeasured: Unmeasured<'a>,
+    unbuilt: Unbuilt<'a>,
 }
 
 /// A unit's new items of one metric, by file.
 type UnitItems<'t, 'a> = Vec<(&'t TouchedFile<'a>, Vec<NewItem>)>;
 
 impl<'a> Patch<'a> {
-    pub fn new(policy: &Policy, evidence: &'a Evidence<'_>, change: &'a Change) -> Self {
+    pub fn new(policy: &'a Policy, evidence: &'a Evidence<'_>, change: &'a Change) -> Self {
         let coverage = &evidence.coverage;
         let changed = change.files.iter().filter(|file| !file.new_code.is_empty());
         let changed: Vec<_> =
@@ -40,14 +42,25 @@ impl<'a> Patch<'a> {
         let mut files: Vec<_> = changed.par_iter().with_min_len(16).filter_map(touched).collect();
         files.sort_by_key(|touched| touched.index);
 
-        let mut paths: BTreeSet<&str> = changed.into_iter().map(|(path, _)| path).collect();
+        let outlines = evidence.outlines.present();
+        let has_new_statement = |&(path, change): &(&str, &FileChange)| match outlines
+            .and_then(|outlines| outlines.get(path))
+        {
+            Some(outline) if outline.is_parsed => {
+                outline.statement_lines.iter().any(|&line| change.touches((line, line)))
+            }
+            _ => true,
+        };
+        let mut paths: BTreeSet<&str> =
+            changed.into_iter().filter(has_new_statement).map(|(path, _)| path).collect();
         if !change.unshown.is_empty() {
             let tracked = GlobIndex::new(evidence.tracked().iter().map(String::as_str).collect());
             let hidden =
                 change.unshown.iter().flat_map(|unshown| tracked.at_or_under(&unshown.path));
             paths.extend(hidden.map(|at| tracked.paths()[at]));
         }
-        Patch { files, unmeasured: Unmeasured::among(paths.into_iter(), policy, coverage) }
+        let unmeasured = Unmeasured::among(paths.into_iter(), policy, coverage, outlines);
+        Patch { files, unmeasured, unbuilt: Unbuilt { policy, outlines } }
     }
 
     pub fn totals(&self, measured: &Figures) -> Figures {
@@ -92,6 +105,16 @@ impl<'a> Patch<'a> {
                         .finding_up_to(level, Problem::FileNotMeasured)
                         .at(Place::File(path.to_owned())),
                 );
+            }
+        }
+        if let Some(level) = patch.unmeasured_code {
+            for touched in &files {
+                findings.extend(self.unbuilt.in_file(
+                    scoped,
+                    level,
+                    touched.file,
+                    Some(touched.change),
+                ));
             }
         }
         findings.iter_mut().for_each(|finding| finding.scope = Scope::Patch);

@@ -5,6 +5,7 @@ use super::evidence::MissingBaseline;
 use super::weakening::Weakening;
 use crate::coverage::{Figure, Metric, Percent};
 use crate::policy::Waiver;
+use crate::source::RegionKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Problem {
@@ -59,6 +60,11 @@ pub enum Problem {
         waived: u64,
     },
     FileNotMeasured,
+    /// `lines` are the first and last of the statements in it that the check is about.
+    CodeNotMeasured {
+        region: RegionKind,
+        lines: (u32, u32),
+    },
     BaselineMissing(MissingBaseline),
     BaselineLacksMetric(Metric),
     /// It has none of these files, which are all of the rule's that predate the change.
@@ -153,6 +159,7 @@ impl Problem {
             Problem::CoverageDropped { .. } => Code::CoverageDropped,
             Problem::CoverageLost { .. } => Code::CoverageLost,
             Problem::FileNotMeasured => Code::FileNotMeasured,
+            Problem::CodeNotMeasured { .. } => Code::CodeNotMeasured,
             Problem::BaselineMissing(_)
             | Problem::BaselineLacksMetric(_)
             | Problem::BaselineLacksFiles(_) => Code::BaselineMissing,

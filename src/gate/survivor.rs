@@ -86,7 +86,9 @@ impl Survivor {
         }
         let mut figure = of(&self.then);
         if !self.is_blind {
-            figure += old_code.without(of(&self.paired));
+            // In this order, because lines that were joined are each paired with the same one.
+            figure += old_code;
+            figure = figure.without(of(&self.paired));
         }
         figure
     }

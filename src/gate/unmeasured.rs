@@ -1,44 +1,39 @@
-//! `unmeasured`: source files that no report mentions, and that no percentage therefore counts.
+//! `unmeasured`: source files that no report measures, and that no percentage therefore counts.
 
 use foldhash::HashSet;
 
+use super::evidence::Outlines;
 use super::finding::{Finding, Place};
 use super::problem::Problem;
 use super::scoped::ScopedRule;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, MeasuredFile};
+use crate::diagnostic::Result;
 use crate::policy::{Glob, GlobIndex, Policy, Rule};
+use crate::source::{extension, is_stub, is_test, kind_of};
 
-/// Files that are tracked, not excluded, of a kind that the reports measure, and in no report.
+/// Files with code that are not excluded, are in a language that the reports measure, and in no report.
 pub struct Unmeasured<'a>(GlobIndex<'a>);
-
-pub fn extension(path: &str) -> Option<&str> {
-    let mark = path.bytes().rposition(|byte| matches!(byte, b'.' | b'/'))?;
-    path[mark..].strip_prefix('.')
-}
 
 impl<'a> Unmeasured<'a> {
     pub fn among(
         paths: impl Iterator<Item = &'a str>,
         policy: &Policy,
         coverage: &Coverage,
+        outlines: Option<&Outlines>,
     ) -> Self {
-        let measured = coverage.paths();
         let extensions: HashSet<&str> =
-            measured.iter().filter_map(|path| extension(path)).collect();
-        let is_missing = |path: &&str| {
-            extension(path).is_some_and(|own| extensions.contains(own))
-                && measured.binary_search(path).is_err()
+            coverage.files.iter().filter_map(|file| extension(&file.path)).collect();
+        let has_code = |path: &&str| match outlines.and_then(|outlines| outlines.get(*path)) {
+            Some(outline) if outline.is_parsed => outline.has_statements(),
+            // Unread, it may be a header of declarations; only its extension speaks for it.
+            _ => {
+                coverage.file(path).is_none()
+                    && extension(path).is_some_and(|own| extensions.contains(own))
+            }
         };
-        let mut missing: Vec<&str> = paths.filter(is_missing).collect();
-        missing.sort_unstable();
-        let missing = GlobIndex::new(missing);
-        let excluded = missing.listed_by(&policy.exclude.paths);
-        let kept = missing
-            .paths()
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| excluded.binary_search(index).is_err());
-        Unmeasured(GlobIndex::new(kept.map(|(_, path)| *path).collect()))
+        Unmeasured(GlobIndex::new(
+            suspects(paths, policy, coverage).into_iter().filter(has_code).collect(),
+        ))
     }
 
     pub fn count(&self) -> usize {
@@ -52,6 +47,69 @@ impl<'a> Unmeasured<'a> {
     pub fn under(&self, rule: &Rule) -> Vec<&'a str> {
         self.0.covered_by(&rule.paths).into_iter().map(|index| self.0.paths()[index]).collect()
     }
+}
+
+/// Those that are unmeasured if they have code, sorted.
+fn suspects<'a>(
+    paths: impl Iterator<Item = &'a str>,
+    policy: &Policy,
+    coverage: &Coverage,
+) -> Vec<&'a str> {
+    let kinds: HashSet<_> = coverage.files.iter().filter_map(|file| kind_of(&file.path)).collect();
+    let is_empty = |file: &MeasuredFile| {
+        file.figures.iter().all(|(_, figure)| figure.total == 0) && file.excluded.is_empty()
+    };
+    let is_missing = |path: &&str| {
+        kind_of(path).is_some_and(|kind| kinds.contains(&kind))
+            && coverage.file(path).is_none_or(is_empty)
+            && !is_test(path)
+            && !is_stub(path)
+    };
+    let mut missing: Vec<&str> = paths.filter(is_missing).collect();
+    missing.sort_unstable();
+    let missing = GlobIndex::new(missing);
+    let excluded = missing.listed_by(&policy.exclude.paths);
+    let kept = missing
+        .paths()
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| excluded.binary_search(index).is_err());
+    kept.map(|(_, path)| *path).collect()
+}
+
+/// The files that must be parsed for the rules' `unmeasured` and `unmeasured_code`, sorted.
+pub fn sources_needed<'a>(
+    policy: &Policy,
+    coverage: &'a Coverage,
+    tracked: impl FnOnce() -> Result<&'a [String]>,
+) -> Result<Vec<&'a str>> {
+    let mut needed = Vec::new();
+    let mut add = |paths: Vec<&'a str>, asks: fn(&Rule) -> bool| {
+        let index = GlobIndex::new(paths);
+        let mut is_needed = vec![false; index.paths().len()];
+        for rule in policy.rules.iter().filter(|rule| asks(rule)) {
+            index.covered_by(&rule.paths).into_iter().for_each(|at| is_needed[at] = true);
+        }
+        needed.extend(
+            index
+                .paths()
+                .iter()
+                .zip(is_needed)
+                .filter(|(_, is_needed)| *is_needed)
+                .map(|(path, _)| *path),
+        );
+    };
+    if policy.rules.iter().any(|rule| rule.unmeasured.is_some()) {
+        add(suspects(tracked()?.iter().map(String::as_str), policy, coverage), |rule| {
+            rule.unmeasured.is_some()
+        });
+    }
+    if policy.rules.iter().any(|rule| rule.unmeasured_code.is_some()) {
+        add(coverage.paths(), |rule| rule.unmeasured_code.is_some());
+    }
+    needed.sort_unstable();
+    needed.dedup();
+    Ok(needed)
 }
 
 pub fn check(scoped: &ScopedRule<'_>, missing: &[&str]) -> Vec<Finding> {

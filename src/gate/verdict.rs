@@ -26,6 +26,8 @@ pub struct Verdict {
     pub patch: Option<Figures>,
     /// How many lines were only moved.
     pub moved: u64,
+    /// How many changed lines were not new, those among them.
+    pub refactored: u64,
     /// Changed lines that didn't run.
     pub uncovered: Vec<Span>,
     /// Lines outside the change that ran in the baseline and no longer do.

@@ -38,6 +38,9 @@ pub enum Loosening {
     UnmeasuredRelaxed {
         in_patch: bool,
     },
+    UnmeasuredCodeRelaxed {
+        in_patch: bool,
+    },
     /// `after` is absent if the limit is removed.
     Limit {
         scope: LimitScope,

@@ -39,7 +39,7 @@ const METRICS: [&str; 7] =
     ["lines", "functions", "symbols", "branches", "mcdc", "regions", "statements"];
 
 /// The findings that a waiver can shield.
-const WAIVABLE_CODES: [&str; 11] = [
+const WAIVABLE_CODES: [&str; 12] = [
     "coverage-dropped",
     "coverage-lost",
     "baseline-missing",
@@ -51,6 +51,7 @@ const WAIVABLE_CODES: [&str; 11] = [
     "function-not-found",
     "function-unknown",
     "file-not-measured",
+    "code-not-measured",
 ];
 
 const fn metric(metric: Metric, limits: &'static [Shape]) -> Key {
@@ -100,6 +101,12 @@ pub const PATCH: &[Key] = &[
         "error",
         LEVEL_OR_IGNORE,
         "What a changed source file in no report amounts to. Default: warning.",
+    ),
+    key(
+        "unmeasured_code",
+        "error",
+        LEVEL_OR_IGNORE,
+        "What new code that the build left out, as under a false `#ifdef`, amounts to. Default: as `unmeasured`.",
     ),
 ];
 
@@ -178,6 +185,12 @@ pub const RULE: &[Key] = &[
         "error",
         LEVEL_OR_IGNORE,
         "What a source file that is in no report amounts to. Default: ignore.",
+    ),
+    key(
+        "unmeasured_code",
+        "warning",
+        LEVEL_OR_IGNORE,
+        "What code that the build left out, as under a false `#ifdef`, amounts to. Default: ignore.",
     ),
     key("severity", "warning", LEVEL, "A warning never fails the gate. Default: error."),
     key("patch", "{lines: 100}", Shape::Fields(PATCH), "Limits on changed code under these paths."),

@@ -61,6 +61,7 @@ impl Default for BaselineLevels {
 pub struct PatchLimits {
     pub limits: Vec<Limits>,
     pub unmeasured: Option<Level>,
+    pub unmeasured_code: Option<Level>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,6 +80,7 @@ pub struct Rule {
     pub limits: Vec<Limits>,
     pub require: Vec<Requirement>,
     pub unmeasured: Option<Level>,
+    pub unmeasured_code: Option<Level>,
     pub severity: Level,
     pub optional: bool,
     pub patch: Option<PatchLimits>,
@@ -96,7 +98,10 @@ impl Rule {
     /// Whether it checks anything that needs neither a change nor a baseline.
     pub fn stands_alone(&self) -> bool {
         let is_absolute = |limits: &Limits| limits.min.is_some() || limits.max_uncovered.is_some();
-        self.limits.iter().any(is_absolute) || !self.require.is_empty() || self.unmeasured.is_some()
+        self.limits.iter().any(is_absolute)
+            || !self.require.is_empty()
+            || self.unmeasured.is_some()
+            || self.unmeasured_code.is_some()
     }
 }
 

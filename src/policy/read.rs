@@ -122,14 +122,14 @@ fn patch(node: &Node<'_, '_>) -> Option<PatchLimits> {
     let limits = all_limits(&fields, keys::PATCH_LIMITS);
     if limits.is_empty()
         && fields.read("unmeasured", level).is_none()
+        && fields.read("unmeasured_code", level).is_none()
         && node.mistake_count() == mistakes_before
     {
         return node.fail("`patch` checks nothing");
     }
-    Some(PatchLimits {
-        limits,
-        unmeasured: fields.get("unmeasured").map_or(Some(Level::Warning), level),
-    })
+    let unmeasured = fields.get("unmeasured").map_or(Some(Level::Warning), level);
+    let unmeasured_code = fields.get("unmeasured_code").map_or(unmeasured, level);
+    Some(PatchLimits { limits, unmeasured, unmeasured_code })
 }
 
 fn remaps(node: &Node<'_, '_>) -> Option<Vec<Remap>> {
@@ -242,6 +242,7 @@ fn rule(node: &Node<'_, '_>, names: &mut HashSet<String>) -> Option<Rule> {
         limits: all_limits(&fields, keys::LIMITS),
         require: fields.read("require", |node| node.each_of_some(requirement)).unwrap_or_default(),
         unmeasured: fields.read("unmeasured", level),
+        unmeasured_code: fields.read("unmeasured_code", level),
         severity: fields.read("severity", level).unwrap_or_default(),
         optional: fields.read("optional", Node::flag).unwrap_or(false),
         patch: fields.read("patch", patch),

@@ -106,7 +106,10 @@ pub fn unmeasured_note(verdict: &Verdict) -> Option<String> {
 /// Sentences on the change and the baseline.
 pub fn change_notes(verdict: &Verdict) -> Vec<String> {
     let mut notes = verdict.skipped.clone();
-    if verdict.moved > 0 {
+    if verdict.refactored > verdict.moved {
+        let lines = counted(verdict.refactored, "line");
+        notes.push(format!("{lines} reformatted, moved or renamed, and not counted as new."));
+    } else if verdict.moved > 0 {
         notes.push(format!(
             "{} moved unchanged, and not counted as new.",
             counted(verdict.moved, "line")

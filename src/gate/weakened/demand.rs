@@ -8,6 +8,7 @@ use crate::policy::{Level, Limits, PatchLimits, Per, Requirement, Rule};
 pub enum Demand<'a> {
     Limit { limit: Limit, in_patch: bool },
     Unmeasured { level: Level, in_patch: bool },
+    UnmeasuredCode { level: Level, in_patch: bool },
     Required(&'a Requirement),
 }
 
@@ -41,13 +42,17 @@ pub fn demands(rule: &Rule) -> Vec<Demand<'_>> {
         limits,
         require,
         unmeasured,
+        unmeasured_code,
         optional: _,
         patch,
     } = rule;
     let mut demands: Vec<_> =
         each_limit(limits).map(|limit| Demand::Limit { limit, in_patch: false }).collect();
     demands.extend(unmeasured.map(|level| Demand::Unmeasured { level, in_patch: false }));
-    if let Some(PatchLimits { limits, unmeasured }) = patch {
+    demands.extend(unmeasured_code.map(|level| Demand::UnmeasuredCode { level, in_patch: false }));
+    if let Some(PatchLimits { limits, unmeasured, unmeasured_code }) = patch {
+        demands
+            .extend(unmeasured_code.map(|level| Demand::UnmeasuredCode { level, in_patch: true }));
         demands.extend(unmeasured.map(|level| Demand::Unmeasured { level, in_patch: true }));
         demands.extend(each_limit(limits).map(|limit| Demand::Limit { limit, in_patch: true }));
     }
@@ -106,6 +111,16 @@ impl Demand<'_> {
                 };
                 if after < Some(level) {
                     found.push(Loosening::UnmeasuredRelaxed { in_patch });
+                }
+            }
+            Demand::UnmeasuredCode { level, in_patch } => {
+                let after = if in_patch {
+                    new.patch.as_ref().and_then(|patch| patch.unmeasured_code)
+                } else {
+                    new.unmeasured_code
+                };
+                if after < Some(level) {
+                    found.push(Loosening::UnmeasuredCodeRelaxed { in_patch });
                 }
             }
             Demand::Required(required) => {

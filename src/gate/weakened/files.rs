@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 use crate::coverage::{Coverage, Figure, MeasuredFile, Metric};
 use crate::gate::evidence::Evidence;
 use crate::gate::survivor::NewCode;
-use crate::gate::unmeasured::extension;
 use crate::policy::{Glob, GlobIndex, Globs, Policy};
+use crate::source::extension;
 
 /// Indexes into today's paths.
 pub type FileSet = BTreeSet<usize>;

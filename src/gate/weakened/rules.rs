@@ -125,6 +125,12 @@ impl<'a> Rules<'a> {
                 found.extend(loosenings);
             }
         }
+        // The one follows the other by default.
+        if found.contains(&Loosening::UnmeasuredRelaxed { in_patch: true }) {
+            found.retain(|loosening| {
+                *loosening != Loosening::UnmeasuredCodeRelaxed { in_patch: true }
+            });
+        }
         // That goes without saying when all of `patch` does.
         if new.patch.is_none() && old.patch.as_ref().is_some_and(|patch| !patch.limits.is_empty()) {
             found.retain(|loosening| *loosening != Loosening::UnmeasuredRelaxed { in_patch: true });

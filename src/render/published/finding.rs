@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::sentence;
 use crate::coverage::{Figure, Metric};
 use crate::gate::{self, Absence, Code, IdleRule, Place, Problem, Scope, Severity, Shortfall};
+use crate::source::RegionKind;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -175,6 +176,12 @@ impl Finding {
             Problem::WaiverUnused { waiver, meant_rule, .. } => {
                 self.function = waiver.function.as_ref().map(ToString::to_string);
                 self.suggestions.extend(meant_rule.clone());
+            }
+            Problem::CodeNotMeasured { region, lines } => {
+                self.line = Some(lines.0);
+                if let RegionKind::Function { name, .. } = region {
+                    self.function.clone_from(name);
+                }
             }
             Problem::NoData { .. }
             | Problem::RuleMatchesNothing(_)

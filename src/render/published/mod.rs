@@ -48,6 +48,8 @@ pub struct Verdict {
     pub patch: Option<Figures>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub moved: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub refactored: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uncovered: Vec<Span>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -149,6 +151,7 @@ impl Verdict {
             totals: verdict.totals,
             patch: verdict.patch,
             moved: verdict.moved,
+            refactored: verdict.refactored,
             uncovered: verdict.uncovered.iter().map(Span::from).collect(),
             lost: verdict.lost.iter().map(Span::from).collect(),
             skipped: verdict.skipped.into_iter().map(sentence::skipped).collect(),

@@ -6,6 +6,7 @@ use crate::gate::{
     Absence, Finding, IdleRule, Lack, MissingBaseline, Place, Problem, Reason, Scope, Shortfall,
     Skipped,
 };
+use crate::source::RegionKind;
 use crate::wording::{counted, listed, number, plural};
 
 const SAVE: &str = "covkeeper baseline save --push";
@@ -89,6 +90,18 @@ fn problem(finding: &Finding) -> String {
         Problem::FileNotMeasured => {
             let changed = if finding.scope == Scope::Patch { "changed, but " } else { "" };
             format!("`{name}` {changed}is in no report; build it into the tests, or exclude it")
+        }
+        Problem::CodeNotMeasured { region, lines: (first, last) } => {
+            let new = if finding.scope == Scope::Patch { "new " } else { "" };
+            let lines = if first == last {
+                format!("line {first}")
+            } else {
+                format!("lines {first}-{last}")
+            };
+            format!(
+                "`{name}`: no report measures the {new}code on {lines}, {}",
+                unbuilt_cause(region)
+            )
         }
         Problem::BaselineMissing(why) => {
             format!("there is no baseline to compare with: {}", missing_baseline(why))
@@ -264,6 +277,24 @@ fn absent(absence: &Absence) -> String {
         Absence::OutsideRule { path } => format!("is not in this rule's paths, but in `{path}`"),
         Absence::InNoReport => {
             "is in no report: misspelt, renamed, inlined or not compiled".to_owned()
+        }
+    }
+}
+
+fn unbuilt_cause(region: &RegionKind) -> String {
+    match region {
+        RegionKind::Conditional(condition) => {
+            format!("under `{condition}`; add the report of a build that compiles it")
+        }
+        RegionKind::Function { name, is_template } => {
+            let kind = if *is_template { "the template" } else { "the function" };
+            let subject =
+                name.as_ref().map_or("a lambda".to_owned(), |name| format!("{kind} `{name}`"));
+            if *is_template {
+                format!("in {subject}, which nothing instantiates; use it in a test")
+            } else {
+                format!("in {subject}, which the build left out; call it from a test")
+            }
         }
     }
 }

@@ -46,6 +46,12 @@ fn of_rule(loosening: &Loosening) -> String {
         Loosening::UnmeasuredRelaxed { in_patch: true } => {
             "`patch.unmeasured` is relaxed".to_owned()
         }
+        Loosening::UnmeasuredCodeRelaxed { in_patch: false } => {
+            "`unmeasured_code` is relaxed".to_owned()
+        }
+        Loosening::UnmeasuredCodeRelaxed { in_patch: true } => {
+            "`patch.unmeasured_code` is relaxed".to_owned()
+        }
         Loosening::Limit { scope, metric, key, before, after } => {
             let scope = match scope {
                 LimitScope::Rule => String::new(),

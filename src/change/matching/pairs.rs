@@ -1,0 +1,73 @@
+//! Which old unit each new one is, as far as that is known.
+
+use super::keys::Version;
+
+/// A file's index, and a unit's in it.
+pub type UnitId = (usize, usize);
+
+pub struct Pairs<'a> {
+    pub old: &'a [Version<'a>],
+    pub new: &'a [Version<'a>],
+    origins: Vec<Vec<Option<Origin>>>,
+    successors: Vec<Vec<Option<(u32, u32)>>>,
+    /// Runs of old and new units that lie between the same paired ones, and so may be edits.
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Clone, Copy)]
+struct Origin {
+    file: u32,
+    unit: u32,
+    has_moved: bool,
+}
+
+pub struct Gap {
+    pub old: (usize, Vec<usize>),
+    pub new: (usize, Vec<usize>),
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(old: &'a [Version<'a>], new: &'a [Version<'a>]) -> Self {
+        let origins = new.iter().map(|version| vec![None; version.keys.len()]).collect();
+        let successors = old.iter().map(|version| vec![None; version.keys.len()]).collect();
+        Pairs { old, new, origins, successors, gaps: Vec::new() }
+    }
+
+    /// `has_moved` says that it is where it is by a move, so that its surroundings may differ.
+    pub fn link(&mut self, old: UnitId, new: UnitId, has_moved: bool) {
+        self.origins[new.0][new.1] =
+            Some(Origin { file: old.0 as u32, unit: old.1 as u32, has_moved });
+        self.successors[old.0][old.1] = Some((new.0 as u32, new.1 as u32));
+    }
+
+    pub fn origin(&self, new: UnitId) -> Option<UnitId> {
+        self.origins[new.0][new.1].map(|origin| (origin.file as usize, origin.unit as usize))
+    }
+
+    pub fn successor(&self, old: UnitId) -> Option<UnitId> {
+        self.successors[old.0][old.1].map(|(file, unit)| (file as usize, unit as usize))
+    }
+
+    pub fn unpaired_old(&self, file: usize) -> Vec<usize> {
+        (0..self.successors[file].len())
+            .filter(|&unit| self.successors[file][unit].is_none())
+            .collect()
+    }
+
+    pub fn unpaired_new(&self, file: usize) -> Vec<usize> {
+        (0..self.origins[file].len()).filter(|&unit| self.origins[file][unit].is_none()).collect()
+    }
+
+    /// Whether braces or indentation have put it into another of the blocks that were there before.
+    pub fn has_changed_blocks(&self, new: UnitId) -> bool {
+        let Some(Origin { file, unit, has_moved: false }) = self.origins[new.0][new.1] else {
+            return false;
+        };
+        let (old_code, new_code) = (self.old[file as usize].code, self.new[new.0].code);
+        let now = new_code.ancestors(new.1).find(|&parent| self.origin((new.0, parent)).is_some());
+        let before = old_code
+            .ancestors(unit as usize)
+            .find_map(|parent| self.successor((file as usize, parent)));
+        before != now.map(|parent| (new.0, parent))
+    }
+}

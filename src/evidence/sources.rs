@@ -1,0 +1,172 @@
+//! Reads and parses the source files that a verdict needs: the changed ones, and those that a rule
+//! about unmeasured code covers.
+
+use std::io::ErrorKind;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::workspace::{Workspace, from_here};
+use crate::change::{Change, Comparison, FileChange, Versions, compare};
+use crate::coverage::Coverage;
+use crate::diagnostic::{Error, Result, Warning, WarningCode};
+use crate::gate::{self, Outlines};
+use crate::source::{self, LARGEST_SOURCE, Limit, Outline, SourceKind};
+use crate::text::decode;
+
+/// A changed file that is still there.
+pub struct ChangedSource {
+    pub path: String,
+    pub old: Outline,
+    pub new: Outline,
+    pub warning: Option<Warning>,
+}
+
+enum Progress<'a> {
+    Compared(usize, Comparison),
+    /// Its code may have come from, or gone to, another file.
+    Pending(Box<Versions<'a>>),
+}
+
+/// Tells new code from old by tokens. A file whose source can't be had keeps the diff's lines.
+pub fn refine(
+    workspace: &Workspace,
+    coverage: &Coverage,
+    change: &mut Change,
+) -> Result<Vec<ChangedSource>> {
+    if change.files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let kinds = coverage.files.iter().filter_map(|file| source::kind_of(&file.path)).collect();
+    let reader = ChangeReader { workspace, coverage, kinds };
+    let read: Vec<_> =
+        change.files.par_iter().enumerate().map(|(at, file)| reader.read(at, file)).collect();
+    let (mut sources, mut compared, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+    for outcome in read {
+        let Some((progress, source)) = outcome? else { continue };
+        sources.extend(source);
+        match progress {
+            Progress::Compared(at, comparison) => compared.push((at, comparison)),
+            Progress::Pending(versions) => pending.push(*versions),
+        }
+    }
+    compared.extend(pending.iter().map(|versions| versions.file).zip(compare(&pending)));
+    for (at, comparison) in compared {
+        change.files[at].refine(comparison);
+    }
+    Ok(sources)
+}
+
+struct ChangeReader<'a> {
+    workspace: &'a Workspace,
+    coverage: &'a Coverage,
+    /// Those that the reports measure.
+    kinds: HashSet<SourceKind<'a>>,
+}
+
+impl<'a> ChangeReader<'a> {
+    fn counts(&self, path: &str) -> bool {
+        self.coverage.file(path).is_some()
+            || source::kind_of(path).is_some_and(|kind| self.kinds.contains(&kind))
+                && !source::is_test(path)
+                && gate::exclusion_of(&self.workspace.policy, path).is_none()
+    }
+
+    fn read(
+        &self,
+        at: usize,
+        file: &FileChange,
+    ) -> Result<Option<(Progress<'a>, Option<ChangedSource>)>> {
+        let Some(name) = file.path.as_deref().or(file.old_path.as_deref()) else { return Ok(None) };
+        // What a rename brings in from an excluded path was never judged.
+        let is_brought_in = file.old_path.as_deref().is_some_and(|old| {
+            old != name && gate::exclusion_of(&self.workspace.policy, old).is_some()
+        });
+        if file.is_binary || !self.counts(name) || !(file.is_edited() || is_brought_in) {
+            return Ok(None);
+        }
+        let new = match &file.path {
+            Some(path) => read_source(self.workspace, path)?,
+            None => Some(Vec::new()),
+        };
+        let Some((old, new)) = new.and_then(|new| Some((file.undo(&new)?, new))) else {
+            return Ok(None);
+        };
+        let old = if is_brought_in { String::new() } else { text_of(&old) };
+        let [new, old] = source::parse_versions(name, &text_of(&new), &old);
+
+        let measured = file.path.as_deref().and_then(|path| self.coverage.file(path));
+        let is_emptied = file.path.is_none() || !new.outline.has_statements();
+        let versions = Versions { file: at, old: old.code, new: new.code, measured, is_emptied };
+        let source = file.path.clone().map(|path| ChangedSource {
+            warning: new.limit.map(|limit| past_limit(&path, limit)),
+            path,
+            old: old.outline,
+            new: new.outline,
+        });
+        // So that a reformat of thousands of files never has all their tokens in memory.
+        let progress = if versions.differs_only_in_layout() {
+            Progress::Compared(at, compare(&[versions]).remove(0))
+        } else {
+            Progress::Pending(Box::new(versions))
+        };
+        Ok(Some((progress, source)))
+    }
+}
+
+/// Adds the outlines that the rules need to those of the changed files.
+pub fn outlines(
+    workspace: &Workspace,
+    coverage: &Coverage,
+    mut known: Outlines,
+    warnings: &mut Vec<Warning>,
+) -> Result<Outlines> {
+    let mut needed =
+        gate::sources_needed(&workspace.policy, coverage, || workspace.checkout.tracked())?;
+    needed.retain(|path| !known.contains_key(*path));
+    let outline = |path: &&str| {
+        let source =
+            read_source(workspace, path)?.map(|bytes| source::parse(path, &text_of(&bytes)));
+        Ok(source.map(|source| (source.outline, source.limit)))
+    };
+    let read: Vec<Result<_>> = needed.par_iter().map(outline).collect();
+    for (path, outcome) in needed.into_iter().zip(read) {
+        if let Some((outline, limit)) = outcome? {
+            warnings.extend(limit.map(|limit| past_limit(path, limit)));
+            known.insert(path.to_owned(), outline);
+        }
+    }
+    Ok(known)
+}
+
+/// `None` if it is absent, as in a job that has only the reports; or is not text that git shows.
+fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
+    let full = workspace.checkout.root().join(path);
+    let read =
+        full.metadata().and_then(|file| file.is_file().then(|| std::fs::read(&full)).transpose());
+    match read {
+        Ok(bytes) => {
+            Ok(bytes
+                .filter(|bytes| !bytes.is_empty() && !bytes[..bytes.len().min(8000)].contains(&0)))
+        }
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(cause) => Err(Error::io("read the source file", &from_here(&full), &cause)),
+    }
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    decode(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+fn past_limit(path: &str, limit: Limit) -> Warning {
+    let cause = match limit {
+        Limit::Size => format!("is larger than {} MiB", LARGEST_SOURCE >> 20),
+        Limit::Depth => "is nested too deeply".to_owned(),
+        Limit::Work => "takes too much work to parse".to_owned(),
+    };
+    let message =
+        format!("`{path}` {cause}, so it is judged by its lines; exclude it if it is generated");
+    Warning::new(WarningCode::SourceNotParsed, message).at(path)
+}

@@ -1,0 +1,170 @@
+//! `report-stale`: signs that a report measured a changed file before it was changed.
+
+use crate::coverage::{Function, MeasuredFile};
+use crate::source::{Outline, RegionKind};
+
+/// Producers put the odd record on a line without code, so one shows nothing.
+const FEWEST_OFF_CODE: usize = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Misfit {
+    PastTheEnd {
+        line: u32,
+        line_count: u32,
+    },
+    /// The report lists every line, and has as many as the file had.
+    OldLength {
+        listed: u32,
+        line_count: u32,
+    },
+    FunctionNotMoved {
+        name: String,
+        line: u32,
+    },
+    OffTheCode {
+        first: u32,
+        count: usize,
+    },
+}
+
+pub struct StaleReport {
+    /// Absent if it can't be told which of several.
+    pub report: Option<String>,
+    pub path: String,
+    pub misfit: Misfit,
+    /// Generators number such a file as they please.
+    pub is_generator_input: bool,
+}
+
+pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfit> {
+    let lines = &file.data.lines;
+    let last = lines.last().map_or(0, |line| line.number);
+    // llvm-cov has one record just past the end, and inlining puts Kotlin's far beyond it.
+    if last > new.line_count + 1 && (new.is_parsed || last <= old.line_count + 1) {
+        return Some(Misfit::PastTheEnd { line: last, line_count: new.line_count });
+    }
+    let lists_every_line = lines.len() == last as usize && !old.empty_lines.is_empty();
+    if lists_every_line
+        && last == old.line_count
+        && !new.statements_within(last + 1, u32::MAX).is_empty()
+    {
+        return Some(Misfit::OldLength { listed: last, line_count: new.line_count });
+    }
+    if !new.is_parsed {
+        return None;
+    }
+    if let Some(function) = function_left_behind(file, old, new) {
+        return Some(Misfit::FunctionNotMoved {
+            name: function.name(&file.data),
+            line: function.line,
+        });
+    }
+    let off = edges_off_code(file, new);
+    if off.len() >= FEWEST_OFF_CODE
+        && edges_off_code(file, old).is_empty()
+        && last <= old.line_count + 1
+    {
+        return Some(Misfit::OffTheCode { first: off[0], count: off.len() });
+    }
+    None
+}
+
+/// Whether one of the reports that were merged into `file` may have a misfit that the others hide.
+pub fn may_hide_misfit(file: &MeasuredFile, new: &Outline) -> bool {
+    let on_empty = file.data.lines.iter().filter(|line| is_empty(new, line.number));
+    on_empty.count() >= FEWEST_OFF_CODE
+}
+
+fn is_empty(outline: &Outline, line: u32) -> bool {
+    outline.empty_lines.binary_search(&line).is_ok()
+}
+
+/// Go, V8 and llvm-cov list the comments inside a block, but no block starts or ends with one.
+fn edges_off_code(file: &MeasuredFile, outline: &Outline) -> Vec<u32> {
+    let runs = file.data.lines.chunk_by(|a, b| a.number + 1 == b.number);
+    let mut edges: Vec<u32> =
+        runs.flat_map(|run| [run[0].number, run[run.len() - 1].number]).collect();
+    edges.dedup();
+    edges.retain(|&line| line > 1 && line < outline.line_count && is_empty(outline, line));
+    edges
+}
+
+/// One that the report starts where the old version had a function of its name, and the new has none.
+fn function_left_behind<'a>(
+    file: &'a MeasuredFile,
+    old: &Outline,
+    new: &Outline,
+) -> Option<&'a Function> {
+    let (old, new) = (Openings::of(old), Openings::of(new));
+    file.functions.iter().find(|function| {
+        if function.line == 0 || !old.has_any(function.line) {
+            return false;
+        }
+        let name = function.name(&file.data);
+        let is_called_so = |own: &str| has_word(name.split('(').next().unwrap_or(&name), own);
+        old.names_at(function.line).any(|own| own.is_some_and(is_called_so))
+            && !new.names_at(function.line).any(|own| own.is_none_or(is_called_so))
+    })
+}
+
+fn has_word(name: &str, word: &str) -> bool {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let word = word.rsplit(|c| !is_in_word(c)).next().unwrap_or(word);
+    name.split(|c| !is_in_word(c)).any(|own| own == word)
+}
+
+/// The lines on which a producer may start each function, with its name.
+struct Openings<'a>(foldhash::HashMap<u32, Vec<Option<&'a str>>>);
+
+impl<'a> Openings<'a> {
+    /// Minified code has thousands on one line.
+    const MOST_ON_A_LINE: usize = 16;
+
+    fn of(outline: &'a Outline) -> Self {
+        let mut openings = foldhash::HashMap::<u32, Vec<Option<&str>>>::default();
+        for region in &outline.regions {
+            let RegionKind::Function { name, .. } = &region.kind else { continue };
+            for line in region.first..=region.opening_end {
+                let names = openings.entry(line).or_default();
+                if names.len() < Self::MOST_ON_A_LINE {
+                    names.push(name.as_deref());
+                } else {
+                    names[0] = None;
+                }
+            }
+        }
+        Openings(openings)
+    }
+
+    fn has_any(&self, line: u32) -> bool {
+        self.0.contains_key(&line)
+    }
+
+    fn names_at(&self, line: u32) -> impl Iterator<Item = Option<&'a str>> {
+        self.0.get(&line).into_iter().flatten().copied()
+    }
+}
+
+impl StaleReport {
+    pub fn message(&self) -> String {
+        let what = match &self.misfit {
+            Misfit::PastTheEnd { line, line_count } => {
+                format!("it measures line {line}, and the file ends at line {line_count}")
+            }
+            Misfit::OldLength { listed, line_count } => format!(
+                "it ends at line {listed}, as the file did before the change, and not at line {line_count}"
+            ),
+            Misfit::FunctionNotMoved { name, line } => {
+                format!("it has `{name}` at line {line}, where that was before the change")
+            }
+            Misfit::OffTheCode { first, count } => format!(
+                "it measures {count} lines that had code only before the change, such as line {first}"
+            ),
+        };
+        let report = self
+            .report
+            .as_ref()
+            .map_or("one of the reports".to_owned(), |name| format!("`{name}`"));
+        format!("{report} is stale, or doesn't fit `{}`: {what}", self.path)
+    }
+}

@@ -1,0 +1,399 @@
+//! Nodes that have children: which of them start a unit, and what each passes down.
+
+use tree_sitter::{Node, TreeCursor};
+
+use super::builder::{Builder, first_line, last_line};
+use crate::source::class::{class_of, declares_function, function_name};
+use crate::source::code::{Class, Role, WORD, hash};
+use crate::source::grammar::Traits;
+use crate::source::language::Family;
+use crate::source::marker::is_exempting_attribute;
+use crate::source::outline::{Region, RegionKind};
+use crate::source::punctuation::Siblings;
+
+pub const DEEPEST_NESTING: u32 = 1000;
+
+/// What a node's ancestors say of it.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    depth: u32,
+    /// The parent's kind.
+    outer: &'static str,
+    /// The parent's `&&` or `||`, whose operands may be regrouped freely.
+    chain: &'static str,
+    declares: bool,
+    is_member: bool,
+    is_in_function: bool,
+    is_in_header: bool,
+    is_in_constructor: bool,
+    is_in_template: bool,
+}
+
+type Child<'t> = (Node<'t>, Option<u16>);
+
+/// A node's children without the comments, which are put apart.
+fn children<'t>(
+    builder: &Builder<'_>,
+    cursor: &mut TreeCursor<'t>,
+) -> (Vec<Child<'t>>, Vec<Node<'t>>) {
+    let (mut nodes, mut comments) =
+        (Vec::with_capacity(cursor.node().child_count() as usize), Vec::new());
+    let mut has_more = cursor.goto_first_child();
+    while has_more {
+        let node = cursor.node();
+        if builder.grammar.kind(node).is_comment {
+            comments.push(node);
+        } else if !node.is_missing() {
+            nodes.push((node, cursor.field_id().map(u16::from)));
+        }
+        has_more = cursor.goto_next_sibling();
+    }
+    comments.reverse();
+    (nodes, comments)
+}
+
+impl Builder<'_> {
+    /// Reads the cursor's node into the unit that is open.
+    pub fn contents<'t>(&mut self, cursor: &mut TreeCursor<'t>, context: Context) {
+        let (node, grammar) = (cursor.node(), self.grammar);
+        let traits = grammar.kind(node);
+        self.is_too_deep |= context.depth > DEEPEST_NESTING;
+        if self.is_too_deep {
+            return;
+        }
+        if node.child_count() == 0 || traits.name == "string_content" {
+            if !traits.is_block {
+                self.word(node, traits, context.is_member, context.declares);
+            }
+            return;
+        }
+        if traits.is_call && !self.calls_a_macro(node) {
+            self.note(|signs| signs.calls = true);
+        }
+        if matches!(traits.name, "attribute_list" | "marker_annotation" | "annotation")
+            && is_exempting_attribute(self.text_of(node))
+        {
+            self.exempt.extend(self.open.last().map(|open| self.code.units[open.index].lines));
+        }
+        let (nodes, mut comments) = children(self, cursor);
+        let siblings =
+            Siblings { grammar, parent: node, traits, outer: context.outer, nodes: &nodes };
+        let operator = nodes.get(1).map_or("", |(middle, _)| grammar.kind(*middle).name);
+        let chain = match operator {
+            "&&" | "||" | "??" | "and" | "or" if nodes.len() == 3 => operator,
+            _ if traits.is_group => context.chain,
+            _ => "",
+        };
+        let inner = Context { depth: context.depth + 1, outer: traits.name, chain, ..context };
+        let (first_token, open_before) = (self.pending.len(), self.open.len());
+        for (at, &(child, _)) in nodes.iter().enumerate() {
+            while let Some(comment) =
+                comments.pop_if(|comment| comment.start_byte() < child.start_byte())
+            {
+                self.comment(comment);
+            }
+            self.child(cursor, &siblings, at, inner, open_before);
+        }
+        comments.into_iter().rev().for_each(|comment| self.comment(comment));
+        while self.open.len() > open_before {
+            self.close_unit(if context.is_in_function {
+                Class::Statement
+            } else {
+                Class::Declaration
+            });
+        }
+        let is_regroupable = !chain.is_empty() && chain == context.chain;
+        if !is_regroupable && traits.name != "concatenated_string" {
+            self.group(first_token);
+        }
+    }
+
+    /// Outside a function, `LIMIT(3)` in C is arithmetic.
+    fn calls_a_macro(&self, call: Node<'_>) -> bool {
+        let is_shouted =
+            |callee: Node<'_>| !self.text_of(callee).contains(|c: char| c.is_lowercase());
+        self.grammar.language.family == Family::C && call.child(0).is_some_and(is_shouted)
+    }
+
+    fn child<'t>(
+        &mut self,
+        cursor: &mut TreeCursor<'t>,
+        siblings: &Siblings<'_, 't>,
+        at: usize,
+        context: Context,
+        open_before: usize,
+    ) {
+        let ((node, field), parent, grammar) = (siblings.nodes[at], siblings.traits, self.grammar);
+        let (traits, place) = (grammar.kind(node), grammar.field(siblings.parent.kind_id(), field));
+        if parent.name == "jsx_element" && at > 0 && self.is_jsx_text(node, traits) {
+            return;
+        }
+        if self.is_meaningless(siblings, at, context) {
+            return self.skip(node);
+        }
+        let starts_unit = node.is_named()
+            && (parent.is_block
+                || place.is_body
+                || traits.is_statement
+                || traits.is_function
+                || traits.is_lambda
+                || traits.is_conditional
+                || parent.is_conditional && field.is_none());
+        self.open_implied_unit(siblings, at, starts_unit, open_before);
+        cursor.reset(node);
+        let context = Context {
+            declares: self.declares(siblings, at, place, context),
+            is_member: place.is_member,
+            ..context
+        };
+        // Braces that stand alone make a scope; any others only hold a body.
+        let is_scope = parent.is_block
+            && matches!(traits.name, "block" | "compound_statement" | "statement_block");
+        if traits.is_string && !has_interpolation(node) {
+            return self.string_child(siblings, at, starts_unit);
+        }
+        if starts_unit && (!traits.is_block || is_scope) {
+            let is_inline = traits.is_lambda || place.is_body && parent.is_lambda;
+            self.attributes_before(siblings, at);
+            if traits.is_lambda && !self.open.is_empty() && !place.is_body {
+                self.push(WORD, (first_line(node), first_line(node)), Role::Other, false);
+            }
+            self.unit(cursor, traits, is_inline, context);
+        } else {
+            self.contents(cursor, context);
+        }
+    }
+
+    fn is_jsx_text(&mut self, node: Node<'_>, traits: &Traits) -> bool {
+        if matches!(traits.name, "jsx_text" | "html_character_reference") {
+            return true;
+        }
+        self.jsx_text(node);
+        let is_space = matches!(self.text_of(node), "{\" \"}" | "{' '}");
+        if is_space {
+            self.jsx_space(first_line(node));
+            self.skip(node);
+        }
+        is_space
+    }
+
+    fn is_meaningless(&self, siblings: &Siblings<'_, '_>, at: usize, context: Context) -> bool {
+        let (node, language) = (siblings.nodes[at].0, self.grammar.language);
+        let name = self.grammar.kind(node).name;
+        if node.is_named() {
+            let is_docstring = || {
+                let only = node.named_child(0).filter(|_| node.child_count() == 1);
+                only.is_some_and(|string| string.kind() == "string" && !has_interpolation(string))
+            };
+            return match name {
+                "expression_statement" => language.family == Family::Python && is_docstring(),
+                "visibility_modifier" => context.is_in_header,
+                "preproc_region" | "preproc_endregion" | "preproc_pragma" | "preproc_nullable" => {
+                    true
+                }
+                _ => false,
+            };
+        }
+        siblings.is_redundant(at)
+            || context.is_in_header && language.visibility.split(' ').any(|word| word == name)
+    }
+
+    /// Some grammars have no node for `else`, and an error has none for anything: there each line is a unit.
+    fn open_implied_unit(
+        &mut self,
+        siblings: &Siblings<'_, '_>,
+        at: usize,
+        starts_unit: bool,
+        open_before: usize,
+    ) {
+        let node = siblings.nodes[at].0;
+        if siblings.traits.name == "if_statement" && self.grammar.kind(node).name == "else" {
+            self.open_unit((first_line(node), last_line(siblings.parent)));
+        }
+        if siblings.traits.name != "ERROR"
+            || first_line(siblings.parent) == last_line(siblings.parent)
+        {
+            return;
+        }
+        let is_on_open_line = self.open.len() > open_before
+            && self.pending.last().is_some_and(|last| last.line == first_line(node));
+        if self.open.len() > open_before && (starts_unit || !is_on_open_line) {
+            self.close_unit(Class::Declaration);
+        }
+        if !starts_unit && !is_on_open_line {
+            self.open_unit((first_line(node), last_line(node)));
+        }
+    }
+
+    fn declares(
+        &self,
+        siblings: &Siblings<'_, '_>,
+        at: usize,
+        place: Traits,
+        context: Context,
+    ) -> bool {
+        let ((node, field), parent) = (siblings.nodes[at], siblings.traits);
+        if place.declares || parent.declares {
+            return true;
+        }
+        if context.declares && (place.is_pattern || parent.is_pattern && field.is_none()) {
+            // In a Rust pattern, a capital marks a constant or a variant.
+            let is_constant = self.grammar.language.family == Family::Rust
+                && node.child_count() == 0
+                && self.text_of(node).starts_with(char::is_uppercase);
+            return !is_constant;
+        }
+        // Scripts declare a field by assigning to it in the constructor.
+        let is_own_field =
+            || at == 2 && matches!(self.text_of(siblings.nodes[0].0), "self" | "this");
+        let is_assigned =
+            || siblings.parent.next_sibling().is_some_and(|next| matches!(next.kind(), "=" | ":"));
+        context.is_in_constructor
+            && matches!(parent.name, "attribute" | "member_expression")
+            && is_own_field()
+            && is_assigned()
+    }
+
+    fn string_child(&mut self, siblings: &Siblings<'_, '_>, at: usize, starts_unit: bool) {
+        let node = siblings.nodes[at].0;
+        let is_plain = |other: Node<'_>| {
+            self.grammar.kind(other).is_string && self.text_of(other).starts_with(['"', '\''])
+        };
+        let continues = siblings.traits.name == "concatenated_string"
+            && at > 0
+            && is_plain(siblings.nodes[at - 1].0);
+        if starts_unit {
+            self.open_unit((first_line(node), last_line(node)));
+        }
+        self.string(node, siblings.traits.name, continues);
+        if starts_unit {
+            // A function's last expression, or the module that an `export` names.
+            self.close_unit(if siblings.traits.name == "export_statement" {
+                Class::Inert
+            } else {
+                Class::Statement
+            });
+        }
+    }
+
+    /// Rust's attributes stand before what they are about.
+    fn attributes_before(&mut self, siblings: &Siblings<'_, '_>, at: usize) {
+        let node = siblings.nodes[at].0;
+        let is_attribute = |node: &Node<'_>| self.grammar.kind(*node).name == "attribute_item";
+        if is_attribute(&node) {
+            return;
+        }
+        let own =
+            siblings.nodes[..at].iter().rev().map(|(before, _)| *before).take_while(is_attribute);
+        for text in own.map(|attribute| self.text_of(attribute)).collect::<Vec<_>>() {
+            let (first, last) = (first_line(node), last_line(node));
+            if is_exempting_attribute(text) {
+                self.exempt.push((first, last));
+            } else if text.starts_with("#[cfg(") {
+                self.regions.push(Region {
+                    kind: RegionKind::Conditional(text.to_owned()),
+                    first,
+                    last,
+                    opening_end: first,
+                });
+            }
+        }
+    }
+
+    fn unit<'t>(
+        &mut self,
+        cursor: &mut TreeCursor<'t>,
+        traits: &Traits,
+        is_inline: bool,
+        context: Context,
+    ) {
+        let (node, family) = (cursor.node(), self.grammar.language.family);
+        let lines = (first_line(node), last_line(node));
+        let is_function = traits.is_lambda
+            || traits.is_function && (family != Family::C || declares_function(node));
+        let name = if is_function && !traits.is_lambda {
+            function_name(node, family, self.text)
+        } else {
+            None
+        };
+        let region = self.regions.len();
+        if is_function {
+            let kind = RegionKind::Function {
+                name: name.map(str::to_owned),
+                is_template: context.is_in_template,
+            };
+            self.regions.push(Region { kind, first: lines.0, last: lines.1, opening_end: lines.1 });
+        } else {
+            self.conditional(node, traits, context);
+        }
+        let index = self.open_unit(lines);
+        // A class's members are not in the function that the class is in.
+        let is_class = traits.is_inert || traits.is_constant;
+        let inner = Context {
+            declares: false,
+            is_in_function: is_function || context.is_in_function && !is_class,
+            is_in_header: is_function && !traits.is_lambda,
+            is_in_constructor: if is_function {
+                matches!(name, Some("__init__" | "constructor"))
+            } else {
+                context.is_in_constructor
+            },
+            is_in_template: context.is_in_template || traits.name == "template_declaration",
+            ..context
+        };
+        self.contents(cursor, inner);
+        let signs = self.signs();
+        let first_statement = self.code.units.get(index + 1).map(|unit| unit.lines);
+        if is_function {
+            let own_end = self.pending.last().map_or(lines.0, |token| token.line);
+            self.regions[region].opening_end =
+                first_statement.map_or(lines.1, |(_, last)| last).max(own_end).min(lines.1);
+            if signs.is_constexpr {
+                self.exempt.push(lines);
+            }
+        }
+        let unit = &mut self.code.units[index];
+        (unit.name, unit.is_inline) = (name.map(|name| hash(WORD, name)), is_inline);
+        unit.hoists = family == Family::Python || traits.name == "variable_declaration";
+        self.close_unit(if is_function {
+            Class::Function
+        } else {
+            class_of(node, traits, signs, context.is_in_function, family, self.text)
+        });
+    }
+
+    /// Records the lines that a directive or `if constexpr` may keep from the compiler.
+    fn conditional(&mut self, node: Node<'_>, traits: &Traits, context: Context) {
+        let is_constexpr = |node: Node<'_>| {
+            node.kind() == "if_statement"
+                && node.child(1).is_some_and(|word| word.kind() == "constexpr")
+        };
+        let (first, last) = if traits.is_conditional {
+            let end = node
+                .child_by_field_name("alternative")
+                .map_or(last_line(node), |next| first_line(next) - 1);
+            (first_line(node), end)
+        } else if context.is_in_template && is_constexpr(node) {
+            let Some(body) = node.child_by_field_name("consequence") else { return };
+            (first_line(body), last_line(body))
+        } else if context.is_in_template
+            && traits.name == "else_clause"
+            && node.parent().is_some_and(is_constexpr)
+        {
+            (first_line(node), last_line(node))
+        } else {
+            return;
+        };
+        let text = self.text_of(node).lines().next().unwrap_or("").trim().to_owned();
+        self.regions.push(Region {
+            kind: RegionKind::Conditional(text),
+            first,
+            last,
+            opening_end: first,
+        });
+    }
+}
+
+fn has_interpolation(string: Node<'_>) -> bool {
+    string.named_children(&mut string.walk()).any(|part| part.kind().ends_with("interpolation"))
+}
