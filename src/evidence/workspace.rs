@@ -134,13 +134,16 @@ impl Workspace {
             Source::File(path) | Source::Site(path) => path.canonicalize().ok(),
             Source::Stdin | Source::Bytes(..) => None,
         };
+        if !sources.iter().any(|source| identity(source).is_some()) {
+            return Ok(vec![None; sources.len()]);
+        }
         let mut by_report = foldhash::HashMap::<PathBuf, &ReportEntry>::default();
         let root = from_here(self.checkout.root());
         for entry in
             self.policy.reports.iter().filter(|entry| entry.directions != Directions::default())
         {
-            // If the run needs this entry, `sources` has said what is wrong with it.
-            let Ok(found) = report::find(&[root.join(&entry.path)]) else { continue };
+            // A job that names its own report may well lack the other entries'.
+            let found = report::find_if_any(root.join(&entry.path))?;
             for report in found.iter().filter_map(identity) {
                 if let Some(other) = by_report.insert(report.clone(), entry)
                     && other.directions != entry.directions

@@ -1,6 +1,7 @@
 //! From what the user named (files, `-`, globs, directories) to the reports to read.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::formats::{self, Detection, genhtml};
@@ -65,6 +66,21 @@ impl Source {
 /// Each report once, in an order that doesn't depend on how they were named. Only pipes keep that
 /// order, and come last: one writer may be feeding them in turn.
 pub fn find(names: &[PathBuf]) -> Result<Vec<Source>> {
+    find_by(names, sources)
+}
+
+/// As `find`, but it is no error that nothing has the name or matches it.
+pub fn find_if_any(name: PathBuf) -> Result<Vec<Source>> {
+    let is_missing = name
+        .metadata()
+        .is_err_and(|cause| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
+    if is_missing && !is_glob(&name) {
+        return Ok(Vec::new());
+    }
+    find_by(&[name], search)
+}
+
+fn find_by(names: &[PathBuf], sources: fn(&Path) -> Result<Vec<Source>>) -> Result<Vec<Source>> {
     let (mut found, mut pipes) = (BTreeMap::new(), Vec::new());
     for name in names {
         for source in sources(name)? {
@@ -113,14 +129,14 @@ fn primary_page(path: &Path) -> Option<PathBuf> {
     Some(path.with_file_name(stem?))
 }
 
-fn sources(name: &Path) -> Result<Vec<Source>> {
+fn is_glob(name: &Path) -> bool {
+    !name.exists() && name.to_string_lossy().contains(WILDCARDS)
+}
+
+fn search(name: &Path) -> Result<Vec<Source>> {
     let text = name.to_string_lossy();
-    if text == "-" {
-        return Ok(vec![Source::Stdin]);
-    }
-    let is_glob = !name.exists() && text.contains(WILDCARDS);
     let mut search = Search::default();
-    for path in if is_glob { expand(&text)? } else { vec![name.to_owned()] } {
+    for path in if is_glob(name) { expand(&text)? } else { vec![name.to_owned()] } {
         match path.metadata() {
             Ok(metadata) if metadata.is_dir() => search.enter(&path)?,
             Ok(_) => search.sources.push(Source::File(path)),
@@ -131,9 +147,17 @@ fn sources(name: &Path) -> Result<Vec<Source>> {
             }
         }
     }
-    let sources = search.finish()?;
+    search.finish()
+}
+
+fn sources(name: &Path) -> Result<Vec<Source>> {
+    let text = name.to_string_lossy();
+    if text == "-" {
+        return Ok(vec![Source::Stdin]);
+    }
+    let sources = search(name)?;
     if sources.is_empty() {
-        let message = if is_glob {
+        let message = if is_glob(name) {
             format!("no report matches `{text}`")
         } else {
             format!("the directory `{text}` holds no coverage report")

@@ -13,7 +13,7 @@ mod provenance;
 mod syntax;
 mod walk;
 
-pub use find::{Source, discover, find, holds_report};
+pub use find::{Source, discover, find, find_if_any, holds_report};
 pub use formats::lcov::write::{lost as lost_in_lcov, write as write_lcov};
 #[cfg(feature = "fuzzing")]
 pub use formats::snapshot::decode_columns as decode_snapshot_columns;

@@ -215,3 +215,18 @@ fn a_librarys_gcov_listing_is_left_out_like_its_section_of_a_tracefile() {
         (vec!["a.c".to_owned()], 0)
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn an_entry_that_cant_be_searched_is_an_error_but_one_that_matches_nothing_is_not() {
+    let entries = ["art/*/l.info", "absent.info", "absent/*.info", "p", "p/src/a.c/l.info"]
+        .map(|path| format!("{{path: '{path}', root: p}}"));
+    let project = Project::with(&[
+        (".covkeeper.yml", &format!("reports: [{}]", entries.join(", "))),
+        ("art/1/l.info", &ratio("src/a.c", 1, 2)),
+    ]);
+    project.touch(&["src/a.c", "p/src/a.c"]);
+    assert_eq!(each(&project.summary(&["art/1/l.info"])["files"], "path"), ["p/src/a.c"]);
+    std::os::unix::fs::symlink("nowhere", project.root.join("art/2")).unwrap();
+    project.run(&["summary", "art/1/l.info"]).exits(2).says("art/2").says("leads nowhere");
+}
