@@ -1,7 +1,7 @@
 //! One report while it is being read: its files by the paths that it writes. Threads share it.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
@@ -38,6 +38,8 @@ pub struct Draft {
     roots: Mutex<Vec<String>>,
     /// How many items its ranges and fractions have stood for, beyond the usual.
     expanded: AtomicU64,
+    /// Whether it is gcov's annotated source.
+    is_listing: AtomicBool,
     /// Set by a snapshot, whose files each know what their own reports measured.
     provenance: OnceLock<Provenance>,
 }
@@ -143,6 +145,14 @@ impl Draft {
             ));
         }
         Ok(())
+    }
+
+    pub fn mark_as_listing(&self) {
+        self.is_listing.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_listing(&self) -> bool {
+        self.is_listing.load(Ordering::Relaxed)
     }
 
     pub fn set_provenance(&self, provenance: Provenance) {

@@ -79,6 +79,8 @@ pub struct Outcome {
     pub commit: Option<String>,
     /// Its paths were final already.
     pub was_placed: bool,
+    /// It is gcov's listing, and brings only one file.
+    pub is_lone_listing: bool,
     pub left_out: Vec<LeftOut>,
     pub warnings: Vec<Warning>,
     /// Only when saving.
@@ -108,6 +110,7 @@ impl Intake<'_> {
         if !matches!(self.purpose, Purpose::Comparing) {
             notes.check_remaps(&name, &self.placing.placer, directions)?;
         }
+        let is_listing = draft.is_listing();
         let (files, warnings) = draft.finish(&name);
         let (slots, mut outcome) = match placed_beforehand {
             Some(outcome) if files.is_empty() => (Vec::new(), outcome),
@@ -124,6 +127,7 @@ impl Intake<'_> {
                 self.place(source, directions, &paths, &roots, placed)?
             }
         };
+        outcome.is_lone_listing = is_listing && slots.iter().flatten().count() == 1;
         slots.into_par_iter().zip(files).with_min_len(256).for_each(|(slot, (_, file))| match slot
             .as_deref()
             .map(lock)
@@ -192,6 +196,7 @@ impl Intake<'_> {
             standing,
             commit: None,
             was_placed,
+            is_lone_listing: false,
             left_out: Vec::new(),
             warnings,
             routes: Vec::new(),

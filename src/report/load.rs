@@ -93,8 +93,8 @@ fn leave_out_foreign_listings(model: &mut Model, outcomes: &mut [Outcome]) {
     if !outcomes.iter().any(|outcome| outcome.standing.is_matched) {
         return;
     }
-    for Outcome { standing, left_out, .. } in outcomes {
-        if standing.report.ends_with(".gcov")
+    for Outcome { standing, left_out, is_lone_listing, .. } in outcomes {
+        if *is_lone_listing
             && let Some(path) = standing.unmatched_path.take_if(|path| is_absolute(path))
         {
             model.remove(&path);

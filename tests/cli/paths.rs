@@ -230,3 +230,25 @@ fn an_entry_that_cant_be_searched_is_an_error_but_one_that_matches_nothing_is_no
     std::os::unix::fs::symlink("nowhere", project.root.join("art/2")).unwrap();
     project.run(&["summary", "art/1/l.info"]).exits(2).says("art/2").says("leads nowhere");
 }
+
+#[test]
+fn a_librarys_gcov_listing_is_known_by_its_content() {
+    use std::io::Write;
+    let listing = |path| format!("        -:    0:Source:{path}\n        1:    1:f();\n");
+    let project = Project::with(&[
+        ("a.c", "f();\n"),
+        ("a.c.gcov", &listing("/ci/a.c")),
+        ("x.txt", &listing("/sdk/x.h")),
+        ("two.gcov", &(listing("/sdk/x.h") + &listing("/sdk/y.h"))),
+    ]);
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(listing("/sdk/x.h").as_bytes()).unwrap();
+    project.write("x.h.gcov.gz", encoder.finish().unwrap());
+    for library in ["x.h.gcov.gz", "x.txt"] {
+        assert_eq!(project.summary(&["a.c.gcov", library]), project.summary(&["a.c.gcov"]));
+    }
+    // Several in one file are a report like any other.
+    let summary = project.summary(&["a.c.gcov", "two.gcov"]);
+    assert_eq!(each(&summary["files"], "path"), ["/sdk/x.h", "/sdk/y.h", "a.c"]);
+    assert_eq!(each(&summary["warnings"], "code"), ["report-unmatched"]);
+}

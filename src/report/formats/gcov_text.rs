@@ -39,6 +39,7 @@ fn detect(head: &[u8]) -> bool {
 }
 
 fn read(input: Input, draft: &Draft) -> Result<()> {
+    draft.mark_as_listing();
     let (mut reader, mut text) = (LineReader::new(input), String::new());
     let (mut listing, mut position) = (Listing::default(), 0);
     let refuse = |reader: &LineReader, position, cause| {
