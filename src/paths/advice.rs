@@ -98,6 +98,15 @@ pub fn unsupported(
     ))
 }
 
+pub fn foreign_module(origin: &Origin<'_>, written: &str, modules: &[&str]) -> Error {
+    Error::new(format!(
+        "{}: its files, such as `{written}`, are of another Go module: the checkout declares {}",
+        origin.name,
+        listed(modules, MOST_CHOICES)
+    ))
+    .help("check that the report is this project's; if the module was renamed, make the report again, or remap the old name to the directory of its `go.mod`")
+}
+
 pub fn wrong_root(origin: &Origin<'_>, root: &str, written: &str, namesakes: &[&str]) -> Error {
     let root = if root.is_empty() { "." } else { root };
     Error::new(format!(

@@ -151,6 +151,11 @@ impl Placing<'_, '_> {
                 || (0..self.written.len()).any(|other| other != at && self.path(other) == written);
             match &files[..] {
                 [] if reason == Reason::GoModule && uses_go_modules => {
+                    if self.standing.foreign_module.is_none() && is_go_import(written) {
+                        let modules = go_modules.names(index);
+                        self.standing.foreign_module =
+                            Some(advice::foreign_module(self.origin, written, &modules));
+                    }
                     self.placements[at] = Some(Placement::left_out(Reason::Outside))
                 }
                 [] => {}

@@ -62,6 +62,12 @@ impl GoModules {
         !self.all(index).is_empty()
     }
 
+    pub fn names(&self, index: &Index<'_>) -> Vec<&str> {
+        let mut names: Vec<&str> = self.all(index).keys().map(String::as_str).collect();
+        names.sort_unstable();
+        names
+    }
+
     /// The files that `path` may be in the innermost module that holds it. Services that are never
     /// imported often share one module name.
     pub fn files(&self, index: &Index<'_>, path: &str) -> Vec<String> {

@@ -16,6 +16,8 @@ pub struct Standing {
     /// Its one file is as likely a dependency's as the project's: the error if others are sure.
     pub doubt: Option<Error>,
     pub by_default: Option<AtRootByDefault>,
+    /// It has files of a Go module that isn't here: the error if no report has any other.
+    pub foreign_module: Option<Error>,
 }
 
 /// The report would fit other directories as well as it does the root.

@@ -52,6 +52,9 @@ pub fn load<'a>(
         &outcomes.iter().map(|outcome| &outcome.standing).collect::<Vec<_>>(),
     )?);
     if model.is_empty() {
+        if let Some(error) = outcomes.iter().find_map(|own| own.standing.foreign_module.clone()) {
+            return Err(error);
+        }
         let names: Vec<_> = sources.iter().map(Source::name).collect();
         return Err(Error::new(format!(
             "there are only system headers and other outside files in {}",

@@ -129,6 +129,21 @@ fn go_import_paths_go_through_each_modules_go_mod() {
 }
 
 #[test]
+fn another_modules_go_profile_is_refused_with_both_names() {
+    let project = Project::with(&[
+        ("c.out", "mode: set\nex.com/old/a.go:1.1,2.2 1 1\n"),
+        ("go.mod", "module ex.com/new\n"),
+        ("a.go", ""),
+    ]);
+    project
+        .run(&["summary", "c.out"])
+        .exits(2)
+        .says("`ex.com/old/a.go`, are of another Go module: the checkout declares `ex.com/new`");
+    let remapped = project.summary(&["c.out", "--remap", "ex.com/old/="]);
+    assert_eq!(each(&remapped["files"], "path"), ["a.go"]);
+}
+
+#[test]
 fn raw_data_files_say_which_command_makes_the_report() {
     for (start, command) in [
         (&b"adcg*22B"[..], "lcov -c"),
