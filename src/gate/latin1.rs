@@ -20,11 +20,15 @@ pub fn confirm_latin1<'a>(
             .help("save the policy in the UTF-8 encoding, and check the spelling"))
     };
     if !texts.globs.is_empty() {
-        let tracked = tracked().present().copied().unwrap_or_default();
+        let listing = tracked();
+        let tracked = listing.present().copied().unwrap_or_default();
         let tracked = GlobIndex::new(tracked.iter().map(String::as_str).collect());
         let measured = GlobIndex::new(model.keys().map(String::as_str).collect());
         for glob in &texts.globs {
             if measured.matching(glob).is_empty() && tracked.matching(glob).is_empty() {
+                if let Piece::Unavailable(cause) = &listing {
+                    return Err(cause.error().clone());
+                }
                 return refuse(glob.as_str(), "file");
             }
         }

@@ -199,6 +199,19 @@ fn a_latin1_byte_in_a_policys_comment_changes_nothing_else() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_latin1_glob_is_not_blamed_when_git_cant_list_the_files() {
+    let project = Project::with(&[("b.c", ""), ("café/a.c", "")]);
+    let measured = project.root.canonicalize().unwrap().join("b.c");
+    project.write("a.info", ratio(measured.to_str().unwrap(), 1, 1));
+    project.write(".covkeeper.yml", latin1("{exclude: café, rules: [{lines: 80}]}"));
+    project.commit();
+    project.run(&["check", "a.info"]).exits(0);
+    let failing = "case \"$*\" in *ls-files*) echo 'fatal: out of order' >&2; exit 128;; esac";
+    Run::of(&mut with_git(&project, failing, &["check", "a.info"])).exits(2).says("out of order");
+}
+
 #[test]
 fn a_latin1_glob_or_pattern_works_if_it_matches_and_otherwise_names_the_encoding() {
     for (policy, code) in [
