@@ -1,6 +1,8 @@
 //! Signs that the change's files are in the reports under other paths, or that none of the reports
 //! is this project's.
 
+use std::io::ErrorKind;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::change::Change;
@@ -60,6 +62,7 @@ pub fn namesakes(
 }
 
 /// Whether `path` is a file in its own right, and no copy that a build made of `changed`.
+/// A failure of git or of a read proves nothing, so it never makes the answer yes.
 fn is_another_file(checkout: &Checkout, path: &str, changed: &str) -> bool {
     if checkout
         .tracked()
@@ -75,8 +78,8 @@ fn is_another_file(checkout: &Checkout, path: &str, changed: &str) -> bool {
             lines(&copy).filter(|line| source.contains(line)).count() * 2 < lines(&copy).count()
         }
         // A job without the sources has none of the reports' relative paths on disk.
-        (_, Err(_)) => !is_absolute(path),
-        (Err(_), Ok(_)) => false,
+        (_, Err(cause)) if cause.kind() == ErrorKind::NotFound => !is_absolute(path),
+        _ => false,
     }
 }
 

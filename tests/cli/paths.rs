@@ -252,3 +252,24 @@ fn a_librarys_gcov_listing_is_known_by_its_content() {
     assert_eq!(each(&summary["files"], "path"), ["/sdk/x.h", "/sdk/y.h", "a.c"]);
     assert_eq!(each(&summary["warnings"], "code"), ["report-unmatched"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_changed_file_that_cant_be_read_is_not_taken_for_a_job_without_sources() {
+    let project = Project::with(&[
+        ("src/a.c", "a();\n"),
+        ("src/net/b.c", "b();\n"),
+        (".covkeeper.yml", "patch: {lines: 80}"),
+    ]);
+    project.commit();
+    project.write("stage/net/b.c", "b();\n");
+    project.write("c.info", ratio("src/a.c", 1, 1) + &ratio("stage/net/b.c", 1, 2));
+    project.write("src/net/b.c", "b();\nuntested();\n");
+    project.write("c.diff", project.git(&["diff"]) + "\n");
+    let changed = project.root.join("src/net/b.c");
+    std::fs::remove_file(&changed).unwrap();
+    project.run(&["check", "c.info", "--diff", "c.diff"]).exits(0);
+    // Unlike a file's mode, a loop stops root too.
+    std::os::unix::fs::symlink("b.c", &changed).unwrap();
+    project.run(&["check", "c.info", "--diff", "c.diff"]).exits(2).says("which may be it");
+}
