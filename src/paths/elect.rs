@@ -1,5 +1,6 @@
 //! Infers, from a report's paths as a whole, the prefix to strip and the directory to add.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
@@ -37,6 +38,8 @@ pub struct Electorate<'a, 't> {
     pub paths: &'a [WrittenPath<'a>],
     /// Whether another of the report's paths is at this file already.
     pub is_taken: &'a dyn Fn(&str) -> bool,
+    /// Set once the paths' last lines have a say.
+    pub weighed_lengths: &'a Cell<bool>,
 }
 
 impl<'a> Electorate<'a, '_> {
@@ -253,6 +256,7 @@ impl<'a> Electorate<'a, '_> {
     }
 
     fn has_room(&self, mapping: &Mapping) -> bool {
+        self.weighed_lengths.set(true);
         self.files(mapping)
             .take(MOST_PATHS_IN_A_TIE)
             .all(|(file, last_line)| self.index.has_room_for(&file, last_line))

@@ -23,7 +23,7 @@ pub use declared::{in_module, is_jvm_source};
 pub use likeness::{may_be, name_key, shared_ending};
 pub use place::Placer;
 pub use remap::{Directions, Remap};
-pub use report::{Alias, Hint, Origin, Placement, Reason, WrittenPath};
+pub use report::{Alias, Hint, Origin, Placed, Placement, Reason, WrittenPath};
 pub use together::{Standing, check_together};
 pub use tree::{Entry, ListedTree, Tree};
 

@@ -38,6 +38,7 @@ impl<'a> Placer<'a> {
             placements: vec![None; written.len()],
             standing: Standing { report: origin.name.to_owned(), ..Standing::default() },
             was_tied: false,
+            weighed_lengths: Default::default(),
         };
         let outcome = report.run(&self.go_modules);
         self.index.check_disk()?;
@@ -51,6 +52,7 @@ impl<'a> Placer<'a> {
         Ok(Placed {
             placements: report.placements.into_iter().flatten().collect(),
             standing: report.standing,
+            weighed_lengths: report.weighed_lengths.get(),
         })
     }
 

@@ -1,5 +1,7 @@
 //! One report while it is being placed: which of its paths are settled, and which are still open.
 
+use std::cell::Cell;
+
 use foldhash::HashSet;
 
 use super::convention::{in_python_package, outside_sandbox};
@@ -26,6 +28,7 @@ pub struct Placing<'a, 't> {
     pub placements: Vec<Option<Placement>>,
     pub standing: Standing,
     pub was_tied: bool,
+    pub weighed_lengths: Cell<bool>,
 }
 
 /// The path normalised and remapped, and whether a remap applied. `root` is the checkout's prefix.
@@ -88,6 +91,7 @@ impl<'a> Placing<'a, '_> {
             origin: self.origin,
             paths,
             is_taken: &|file| taken.contains(file),
+            weighed_lengths: &self.weighed_lengths,
         }
         .elect()
     }

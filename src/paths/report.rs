@@ -26,6 +26,8 @@ pub struct Placed {
     /// For each written path, in order.
     pub placements: Vec<Placement>,
     pub standing: Standing,
+    /// If not, any other last lines would have given the same answer.
+    pub weighed_lengths: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -30,6 +30,8 @@ pub struct Draft {
     pool: Option<Slots>,
     /// In a pool: how far its own sections reach in each file, by the file's address.
     last_lines: Mutex<HashMap<usize, u32>>,
+    /// Keeps only the last line of each file.
+    is_outline: bool,
     /// The metrics that any of its sections measures.
     measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
@@ -62,6 +64,11 @@ impl Draft {
 
     pub fn beside(model: Option<Slots>) -> Self {
         Draft { model, ..Draft::default() }
+    }
+
+    /// For learning how far a report reaches in each file, without holding the report.
+    pub fn outline() -> Self {
+        Draft { is_outline: true, ..Draft::default() }
     }
 
     pub fn in_pool(pool: Slots) -> Self {
@@ -113,6 +120,12 @@ impl Draft {
             }
         };
         drop(files);
+        if self.is_outline {
+            let lines = &mut lock(&file).lines;
+            let last = lines.iter().chain(section.lines.last()).max_by_key(|line| line.number);
+            *lines = Vec::from_iter(last.cloned());
+            return;
+        }
         if self.pool.is_some()
             && let Some(line) = section.lines.last()
         {

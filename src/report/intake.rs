@@ -9,7 +9,7 @@ use super::input::Input;
 use super::provenance::Route;
 use crate::coverage::FileCoverage;
 use crate::diagnostic::{Error, Result, Warning};
-use crate::paths::{Directions, Origin, Placement, Placer, Reason, Standing, WrittenPath};
+use crate::paths::{Directions, Origin, Placed, Placement, Placer, Reason, Standing, WrittenPath};
 use crate::repo::Checkout;
 use crate::spelling::{file_name, join, normalise};
 
@@ -119,13 +119,7 @@ impl Intake<'_> {
                     "{name}: the report changed while it was being read"
                 )));
             }
-            None => {
-                let paths: Vec<_> = files
-                    .iter()
-                    .map(|(text, file)| WrittenPath { text, last_line: last_line(file) })
-                    .collect();
-                self.place(source, directions, &paths, &roots, placed)?
-            }
+            None => self.place(source, directions, &written_paths(&files), &roots, placed)?,
         };
         outcome.is_lone_listing = is_listing && slots.iter().flatten().count() == 1;
         slots.into_par_iter().zip(files).with_min_len(256).for_each(|(slot, (_, file))| match slot
@@ -160,13 +154,35 @@ impl Intake<'_> {
         if let (Source::File(path), Passage::Surveyed) = (source, passage)
             && let Some(paths) = lcov::survey::paths(path)
         {
-            let written: Vec<_> =
-                paths.iter().map(|text| WrittenPath { text, last_line: 0 }).collect();
-            let (slots, outcome) = self.place(source, directions, &written, &[], false)?;
-            return Ok((Draft::direct_to(paths.into_iter().zip(slots).collect()), Some(outcome)));
+            let (draft, outcome) = self.place_surveyed(source, directions, paths)?;
+            return Ok((draft, Some(outcome)));
         }
         let is_observed = matches!(self.purpose, Purpose::Explaining(_));
         Ok((Draft::beside((!is_observed).then(|| self.model.clone())), None))
+    }
+
+    /// A survey finds no last lines. They only break ties, so they are read only where they may
+    /// have a say, and the report then goes where it would by any other passage.
+    fn place_surveyed(
+        &self,
+        source: &Source,
+        directions: &Directions,
+        paths: Vec<String>,
+    ) -> Result<(Draft, Outcome)> {
+        let written: Vec<_> = paths.iter().map(|text| WrittenPath { text, last_line: 0 }).collect();
+        if let Ok(placed) = self.ask_placer(source, directions, &written, &[])
+            && !placed.weighed_lengths
+        {
+            let (slots, outcome) = self.admit(source, directions, &written, placed, false);
+            return Ok((Draft::direct_to(paths.into_iter().zip(slots).collect()), outcome));
+        }
+        let outline = Draft::outline();
+        read_source(source, &outline)?;
+        let (files, _) = outline.finish(&source.name());
+        let (slots, outcome) =
+            self.place(source, directions, &written_paths(&files), &[], false)?;
+        let paths = files.into_iter().map(|(path, _)| path);
+        Ok((Draft::direct_to(paths.zip(slots).collect()), outcome))
     }
 
     /// Each path's file in the model; `None` for one outside the project.
@@ -178,19 +194,43 @@ impl Intake<'_> {
         roots: &[String],
         was_placed: bool,
     ) -> Result<(Vec<Option<Slot>>, Outcome)> {
-        let (name, placer) = (source.name(), &self.placing.placer);
-        let (placements, standing) = if was_placed {
+        let placed = if was_placed {
             let paths: Vec<&str> = written.iter().map(|path| path.text).collect();
-            (placer.own_names(&paths)?, Standing { is_matched: true, ..Standing::default() })
+            Placed {
+                placements: self.placing.placer.own_names(&paths)?,
+                standing: Standing { is_matched: true, ..Standing::default() },
+                weighed_lengths: false,
+            }
         } else {
-            let (path, is_only_report) =
-                (self.path_under_root(source), self.placing.directions.len() == 1);
-            let placed = placer.place(
-                &Origin { name: &name, path: path.as_deref(), roots, directions, is_only_report },
-                written,
-            )?;
-            (placed.placements, placed.standing)
+            self.ask_placer(source, directions, written, roots)?
         };
+        Ok(self.admit(source, directions, written, placed, was_placed))
+    }
+
+    fn ask_placer(
+        &self,
+        source: &Source,
+        directions: &Directions,
+        written: &[WrittenPath<'_>],
+        roots: &[String],
+    ) -> Result<Placed> {
+        let (name, path) = (source.name(), self.path_under_root(source));
+        let is_only_report = self.placing.directions.len() == 1;
+        let origin =
+            Origin { name: &name, path: path.as_deref(), roots, directions, is_only_report };
+        self.placing.placer.place(&origin, written)
+    }
+
+    /// Gives the placed paths their files in the model, and tells any observer.
+    fn admit(
+        &self,
+        source: &Source,
+        directions: &Directions,
+        written: &[WrittenPath<'_>],
+        Placed { placements, standing, .. }: Placed,
+        was_placed: bool,
+    ) -> (Vec<Option<Slot>>, Outcome) {
+        let (name, placer) = (source.name(), &self.placing.placer);
         let warnings = standing.warning.iter().cloned().collect();
         let mut outcome = Outcome {
             standing,
@@ -222,7 +262,7 @@ impl Intake<'_> {
         }
         let mut model = lock(&self.model);
         let slot = |placement: Placement| Some(model.entry(placement.path?).or_default().clone());
-        Ok((placements.into_iter().map(slot).collect(), outcome))
+        (placements.into_iter().map(slot).collect(), outcome)
     }
 
     /// By its directory, since the file itself may be a link into a build's cache.
@@ -239,8 +279,9 @@ impl Intake<'_> {
     }
 }
 
-fn last_line(file: &FileCoverage) -> u32 {
-    file.lines.last().map_or(0, |line| line.number)
+fn written_paths(files: &[(String, FileCoverage)]) -> Vec<WrittenPath<'_>> {
+    let last_line = |file: &FileCoverage| file.lines.last().map_or(0, |line| line.number);
+    files.iter().map(|(text, file)| WrittenPath { text, last_line: last_line(file) }).collect()
 }
 
 pub(super) fn read_source(source: &Source, draft: &Draft) -> Result<()> {

@@ -223,3 +223,26 @@ fn what_a_killed_merge_left_behind_is_no_report() {
         assert_eq!(figures(&project.summary(&[reports])["totals"]), "lines 1/2");
     }
 }
+
+#[test]
+fn lengths_place_a_large_report_wherever_it_comes_in_the_order() {
+    let (short, long) = ("f();\n".repeat(5), "f();\n".repeat(90));
+    // The last section is not the one that reaches furthest.
+    let large = ratio("src/a.c", 40, 80).repeat(7000) + &ratio("src/a.c", 1, 2);
+    assert!(large.len() > 4 << 20, "large enough to be surveyed");
+    // Lengths choose between two packages; or they leave the root, which is too short, in doubt.
+    for (too_short, code) in [("one/src/a.c", 0), ("src/a.c", 2)] {
+        let project = Project::with(&[
+            (too_short, &short),
+            ("two/src/a.c", &long),
+            ("b.c", ""),
+            ("out/m.info", &large),
+            ("out/a.info", &ratio("b.c", 1, 1)),
+            ("out/z.info", &ratio("b.c", 1, 1)),
+        ]);
+        let [first, second] = ["out/z.info", "out/a.info"].map(|small| {
+            project.run(&["summary", "out/m.info", small, "--format", "json"]).exits(code)
+        });
+        assert_eq!((first.stdout, first.stderr), (second.stdout, second.stderr));
+    }
+}
