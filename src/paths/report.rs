@@ -1,7 +1,9 @@
 //! What placing is told about one report, and what it answers.
 
+use super::convention::in_python_package;
 use super::remap::Directions;
 use super::together::Standing;
+use crate::spelling::normalise;
 
 pub struct Origin<'a> {
     /// As the user named it.
@@ -90,7 +92,33 @@ impl Placement {
         Placement { path: Some(path), reason, alias: None }
     }
 
+    /// Whether `written` is left out, yet may be a file of the project. Among the system's files,
+    /// only an installed Python package can be.
+    pub fn may_hide_source(&self, written: &str) -> bool {
+        self.path.is_none()
+            && (self.reason == Reason::Outside || in_python_package(&normalise(written)).is_some())
+    }
+
     pub(super) fn left_out(reason: Reason) -> Self {
         Placement { path: None, reason, alias: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_installed_package_among_the_systems_files_may_hide_a_source() {
+        for (written, reason, expected) in [
+            ("/usr/lib/python3/dist-packages/shop/a.py", Reason::System, true),
+            (r"C:\Program Files\Python\Lib\site-packages\shop\a.py", Reason::System, true),
+            ("/usr/include/my-packages/a.h", Reason::System, false),
+            ("/opt/stage/a.c", Reason::Outside, true),
+        ] {
+            assert_eq!(Placement::left_out(reason).may_hide_source(written), expected, "{written}");
+        }
+        let kept = Placement::at("shop/a.py".to_owned(), Reason::Installed);
+        assert!(!kept.may_hide_source("/v/site-packages/shop/a.py"));
     }
 }

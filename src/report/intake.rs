@@ -9,7 +9,7 @@ use super::input::Input;
 use super::provenance::Route;
 use crate::coverage::FileCoverage;
 use crate::diagnostic::{Error, Result, Warning};
-use crate::paths::{Directions, Origin, Placed, Placement, Placer, Reason, Standing, WrittenPath};
+use crate::paths::{Directions, Origin, Placed, Placement, Placer, Standing, WrittenPath};
 use crate::repo::Checkout;
 use crate::spelling::{file_name, join, normalise};
 
@@ -254,9 +254,7 @@ impl Intake<'_> {
                 }),
                 _ => {}
             }
-            if placement.path.is_none()
-                && (placement.reason == Reason::Outside || text.contains("-packages"))
-            {
+            if placement.may_hide_source(text) {
                 outcome.left_out.push(LeftOut { report: name.clone(), path: normalise(text) });
             }
         }
