@@ -1,7 +1,7 @@
 //! One report while it is being read: its files by the paths that it writes. Threads share it.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
@@ -30,6 +30,8 @@ pub struct Draft {
     pool: Option<Slots>,
     /// In a pool: how far its own sections reach in each file, by the file's address.
     last_lines: Mutex<HashMap<usize, u32>>,
+    /// Keeps only the last line of each file.
+    is_outline: bool,
     /// The metrics that any of its sections measures.
     measures: AtomicU8,
     /// By code: where it first applies, and the message. A report gets one warning of each kind.
@@ -38,6 +40,8 @@ pub struct Draft {
     roots: Mutex<Vec<String>>,
     /// How many items its ranges and fractions have stood for, beyond the usual.
     expanded: AtomicU64,
+    /// Whether it is gcov's annotated source.
+    is_listing: AtomicBool,
     /// Set by a snapshot, whose files each know what their own reports measured.
     provenance: OnceLock<Provenance>,
 }
@@ -60,6 +64,11 @@ impl Draft {
 
     pub fn beside(model: Option<Slots>) -> Self {
         Draft { model, ..Draft::default() }
+    }
+
+    /// For learning how far a report reaches in each file, without holding the report.
+    pub fn outline() -> Self {
+        Draft { is_outline: true, ..Draft::default() }
     }
 
     pub fn in_pool(pool: Slots) -> Self {
@@ -111,6 +120,12 @@ impl Draft {
             }
         };
         drop(files);
+        if self.is_outline {
+            let lines = &mut lock(&file).lines;
+            let last = lines.iter().chain(section.lines.last()).max_by_key(|line| line.number);
+            *lines = Vec::from_iter(last.cloned());
+            return;
+        }
         if self.pool.is_some()
             && let Some(line) = section.lines.last()
         {
@@ -143,6 +158,14 @@ impl Draft {
             ));
         }
         Ok(())
+    }
+
+    pub fn mark_as_listing(&self) {
+        self.is_listing.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_listing(&self) -> bool {
+        self.is_listing.load(Ordering::Relaxed)
     }
 
     pub fn set_provenance(&self, provenance: Provenance) {

@@ -52,6 +52,9 @@ pub fn load<'a>(
         &outcomes.iter().map(|outcome| &outcome.standing).collect::<Vec<_>>(),
     )?);
     if model.is_empty() {
+        if let Some(error) = outcomes.iter().find_map(|own| own.standing.foreign_module.clone()) {
+            return Err(error);
+        }
         let names: Vec<_> = sources.iter().map(Source::name).collect();
         return Err(Error::new(format!(
             "there are only system headers and other outside files in {}",
@@ -93,8 +96,8 @@ fn leave_out_foreign_listings(model: &mut Model, outcomes: &mut [Outcome]) {
     if !outcomes.iter().any(|outcome| outcome.standing.is_matched) {
         return;
     }
-    for Outcome { standing, left_out, .. } in outcomes {
-        if standing.report.ends_with(".gcov")
+    for Outcome { standing, left_out, is_lone_listing, .. } in outcomes {
+        if *is_lone_listing
             && let Some(path) = standing.unmatched_path.take_if(|path| is_absolute(path))
         {
             model.remove(&path);

@@ -215,3 +215,61 @@ fn a_librarys_gcov_listing_is_left_out_like_its_section_of_a_tracefile() {
         (vec!["a.c".to_owned()], 0)
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn an_entry_that_cant_be_searched_is_an_error_but_one_that_matches_nothing_is_not() {
+    let entries = ["art/*/l.info", "absent.info", "absent/*.info", "p", "p/src/a.c/l.info"]
+        .map(|path| format!("{{path: '{path}', root: p}}"));
+    let project = Project::with(&[
+        (".covkeeper.yml", &format!("reports: [{}]", entries.join(", "))),
+        ("art/1/l.info", &ratio("src/a.c", 1, 2)),
+    ]);
+    project.touch(&["src/a.c", "p/src/a.c"]);
+    assert_eq!(each(&project.summary(&["art/1/l.info"])["files"], "path"), ["p/src/a.c"]);
+    std::os::unix::fs::symlink("nowhere", project.root.join("art/2")).unwrap();
+    project.run(&["summary", "art/1/l.info"]).exits(2).says("art/2").says("leads nowhere");
+}
+
+#[test]
+fn a_librarys_gcov_listing_is_known_by_its_content() {
+    use std::io::Write;
+    let listing = |path| format!("        -:    0:Source:{path}\n        1:    1:f();\n");
+    let project = Project::with(&[
+        ("a.c", "f();\n"),
+        ("a.c.gcov", &listing("/ci/a.c")),
+        ("x.txt", &listing("/sdk/x.h")),
+        ("two.gcov", &(listing("/sdk/x.h") + &listing("/sdk/y.h"))),
+    ]);
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(listing("/sdk/x.h").as_bytes()).unwrap();
+    project.write("x.h.gcov.gz", encoder.finish().unwrap());
+    for library in ["x.h.gcov.gz", "x.txt"] {
+        assert_eq!(project.summary(&["a.c.gcov", library]), project.summary(&["a.c.gcov"]));
+    }
+    // Several in one file are a report like any other.
+    let summary = project.summary(&["a.c.gcov", "two.gcov"]);
+    assert_eq!(each(&summary["files"], "path"), ["/sdk/x.h", "/sdk/y.h", "a.c"]);
+    assert_eq!(each(&summary["warnings"], "code"), ["report-unmatched"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_changed_file_that_cant_be_read_is_not_taken_for_a_job_without_sources() {
+    let project = Project::with(&[
+        ("src/a.c", "a();\n"),
+        ("src/net/b.c", "b();\n"),
+        (".covkeeper.yml", "patch: {lines: 80}"),
+    ]);
+    project.commit();
+    project.write("stage/net/b.c", "b();\n");
+    project.write("c.info", ratio("src/a.c", 1, 1) + &ratio("stage/net/b.c", 1, 2));
+    project.write("src/net/b.c", "b();\nuntested();\n");
+    project.write("c.diff", project.git(&["diff"]) + "\n");
+    let changed = project.root.join("src/net/b.c");
+    std::fs::remove_file(&changed).unwrap();
+    project.run(&["check", "c.info", "--diff", "c.diff"]).exits(0);
+    // Unlike a file's mode, a loop stops root too.
+    std::os::unix::fs::symlink("b.c", &changed).unwrap();
+    project.run(&["check", "c.info", "--diff", "c.diff"]).exits(2).says("which may be it");
+}
