@@ -1,15 +1,16 @@
 //! `covkeeper explain`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use jiff::civil::Date;
 
 use super::options::{Reports, SharedOptions};
 use super::{console, progress};
+use crate::change::Change;
 use crate::coverage::{Coverage, Figures, Query, select};
 use crate::diagnostic::{Error, Result};
-use crate::evidence::{self, Workspace};
+use crate::evidence::{self, ChangeSource, Workspace};
 use crate::gate::{self, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
@@ -28,6 +29,12 @@ pub struct Arguments {
     subject: String,
     #[command(flatten)]
     reports: Reports,
+    /// Say of each line of a file that changed since the merge base with REV whether it is new, and why
+    #[arg(long, value_name = "REV", conflicts_with = "diff")]
+    base: Option<String>,
+    /// The same, for the change in this unified diff
+    #[arg(long, value_name = "FILE")]
+    diff: Option<PathBuf>,
     /// The date on which waivers are judged [default: today, in UTC]
     #[arg(long, value_name = "YYYY-MM-DD", value_parser = policy::parse_date)]
     today: Option<Date>,
@@ -38,6 +45,7 @@ struct Explainer<'a> {
     coverage: &'a Coverage,
     verdict: &'a Verdict,
     placements: &'a [PlacedPath],
+    change: Option<&'a Change>,
     page: Page,
 }
 
@@ -45,7 +53,13 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
     let (loaded, placements) =
         workspace.load_with_placements(&workspace.sources(&arguments.reports.reports)?)?;
-    let (coverage, warnings) = workspace.view(loaded);
+    let (coverage, mut warnings) = workspace.view(loaded);
+    let source = match (&arguments.diff, arguments.base.as_deref()) {
+        (Some(path), _) => ChangeSource::Diff(path),
+        (None, Some("none") | None) => ChangeSource::None,
+        (None, Some(revision)) => ChangeSource::Base(revision),
+    };
+    let change = evidence::named_change(&workspace, &coverage, source, &mut warnings)?;
     let evidence = evidence::of_reports(&workspace, coverage, arguments.today);
     let verdict =
         progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence))?;
@@ -54,6 +68,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         coverage: &evidence.coverage,
         verdict: &verdict,
         placements: &placements,
+        change: change.as_ref(),
         page: Page::new(console::width()),
     };
     let subject = &arguments.subject;
@@ -129,6 +144,9 @@ impl Explainer<'_> {
         }
         if let Some(file) = self.coverage.files.iter().find(|file| file.path == path) {
             self.page.file(file);
+        }
+        if let Some(change) = self.change {
+            self.page.change(change.of_path(path), self.coverage.file(path));
         }
         self.page.bearing(&gate::bearing(policy, self.coverage, self.verdict, path, None));
         true

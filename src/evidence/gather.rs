@@ -8,10 +8,11 @@ use super::change::{self, ChangeSource};
 use super::repository::Repository;
 use super::workspace::Workspace;
 use super::{base_policy, baseline, freshness, pull_request, sources, stale, unplaced};
+use crate::change::Change;
 use crate::coverage::Coverage;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Warning};
 use crate::forge::CiRun;
-use crate::gate::{Evidence, Outlines, Piece, Reason};
+use crate::gate::{Evidence, Outlines, Piece, Reason, StaleReport};
 use crate::report::Purpose;
 
 pub struct Request<'a> {
@@ -98,6 +99,24 @@ pub fn gather<'a>(
         pull_request: pull_request::find(&repository),
         ..without_sources(workspace, coverage, request.today)
     })
+}
+
+/// The change alone, for a command that only shows it.
+pub fn named_change(
+    workspace: &Workspace,
+    coverage: &Coverage,
+    source: ChangeSource<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Change>> {
+    let mut change = match change::find(&Repository::new(workspace, None), coverage, source) {
+        Piece::Present(found) => found.inside_root().change,
+        Piece::NotApplicable(_) => return Ok(None),
+        Piece::Unavailable(cause) => return Err(cause.error().clone()),
+    };
+    let changed = sources::refine(workspace, coverage, &mut change)?;
+    warnings.extend(stale::misfits(None, coverage, &changed).iter().map(StaleReport::warning));
+    warnings.extend(changed.into_iter().filter_map(|source| source.warning));
+    Ok(Some(change))
 }
 
 /// For the commands that judge no change.

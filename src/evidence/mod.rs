@@ -17,7 +17,7 @@ mod workspace;
 
 pub use baseline::DEFAULT_BASELINE_ID;
 pub use change::ChangeSource;
-pub use gather::{Request, gather, of_reports};
+pub use gather::{Request, gather, named_change, of_reports};
 pub use progress::Stage;
 pub use store::{SaveRequest, is_on_default_branch, list_baselines, save_baseline};
 pub use workspace::{Settings, Workspace, from_here};

@@ -43,7 +43,7 @@ fn can_be_read_again(report: &Source) -> bool {
     }
 }
 
-fn misfits(
+pub fn misfits(
     report: Option<&Source>,
     coverage: &Coverage,
     changed: &[ChangedSource],

@@ -1,6 +1,7 @@
 //! `report-stale`: signs that a report measured a changed file before it was changed.
 
 use crate::coverage::{Function, MeasuredFile};
+use crate::diagnostic::{Warning, WarningCode};
 use crate::source::{Outline, RegionKind};
 
 /// Producers put the odd record on a line without code, so one shows nothing.
@@ -37,14 +38,13 @@ pub struct StaleReport {
 }
 
 pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfit> {
-    let lines = &file.data.lines;
-    let last = lines.last().map_or(0, |line| line.number);
+    let last = file.data.lines.last().map_or(0, |line| line.number);
     // llvm-cov has one record just past the end, and inlining puts Kotlin's far beyond it.
     if last > new.line_count + 1 && (new.is_parsed || last <= old.line_count + 1) {
         return Some(Misfit::PastTheEnd { line: last, line_count: new.line_count });
     }
-    let lists_every_line = lines.len() == last as usize && !old.empty_lines.is_empty();
-    if lists_every_line
+    if lists_every_line(file)
+        && !old.empty_lines.is_empty()
         && last == old.line_count
         && !new.statements_within(last + 1, u32::MAX).is_empty()
     {
@@ -59,9 +59,9 @@ pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfi
             line: function.line,
         });
     }
-    let off = edges_off_code(file, new);
+    let off = lines_off_code(file, new);
     if off.len() >= FEWEST_OFF_CODE
-        && edges_off_code(file, old).is_empty()
+        && lines_off_code(file, old).is_empty()
         && last <= old.line_count + 1
     {
         return Some(Misfit::OffTheCode { first: off[0], count: off.len() });
@@ -80,13 +80,31 @@ fn is_empty(outline: &Outline, line: u32) -> bool {
 }
 
 /// Go, V8 and llvm-cov list the comments inside a block, but no block starts or ends with one.
-fn edges_off_code(file: &MeasuredFile, outline: &Outline) -> Vec<u32> {
-    let runs = file.data.lines.chunk_by(|a, b| a.number + 1 == b.number);
-    let mut edges: Vec<u32> =
+fn lines_off_code(file: &MeasuredFile, outline: &Outline) -> Vec<u32> {
+    let lines = &file.data.lines;
+    let runs = lines.chunk_by(|a, b| a.number + 1 == b.number);
+    let mut off: Vec<u32> =
         runs.flat_map(|run| [run[0].number, run[run.len() - 1].number]).collect();
-    edges.dedup();
-    edges.retain(|&line| line > 1 && line < outline.line_count && is_empty(outline, line));
-    edges
+    // A report that names no function can't show that they moved; but only V8 lists what lies between them.
+    if file.functions.is_empty() && !lists_every_line(file) {
+        let (mut regions, mut reach) = (outline.regions.iter().peekable(), 0);
+        for line in lines {
+            while let Some(region) = regions.next_if(|region| region.first <= line.number) {
+                reach = reach.max(region.last);
+            }
+            if line.number > reach {
+                off.push(line.number);
+            }
+        }
+    }
+    off.retain(|&line| line > 1 && line < outline.line_count && is_empty(outline, line));
+    off.sort_unstable();
+    off.dedup();
+    off
+}
+
+fn lists_every_line(file: &MeasuredFile) -> bool {
+    file.data.lines.last().is_some_and(|last| last.number as usize == file.data.lines.len())
 }
 
 /// One that the report starts where the old version had a function of its name, and the new has none.
@@ -146,6 +164,10 @@ impl<'a> Openings<'a> {
 }
 
 impl StaleReport {
+    pub fn warning(&self) -> Warning {
+        Warning::new(WarningCode::ReportStale, self.message()).at(&self.path)
+    }
+
     pub fn message(&self) -> String {
         let what = match &self.misfit {
             Misfit::PastTheEnd { line, line_count } => {

@@ -123,8 +123,7 @@ impl Costs {
                 return Err(Error::new(format!("{} (report-stale)", stale.message()))
                     .help("delete the old coverage data and run the tests again; if the file is rewritten before it is measured, put it under `exclude`"));
             }
-            self.warnings
-                .push(Warning::new(WarningCode::ReportStale, stale.message()).at(&stale.path));
+            self.warnings.push(stale.warning());
         }
         Ok(())
     }

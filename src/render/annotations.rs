@@ -28,6 +28,9 @@ pub fn annotations(verdict: &Verdict) -> String {
             findings.into_iter().flat_map(|finding| of_finding(verdict, level, finding)).take(most),
         );
     }
+    if let Some(note) = outline::refactored_note(verdict) {
+        out += &command("notice", &[("title", "Coverage".to_owned())], &note);
+    }
     out
 }
 
@@ -62,7 +65,11 @@ fn annotation(verdict: &Verdict, level: &str, finding: &Finding, span: Option<&S
         format!("Coverage: {}", abridged(finding.rule.as_deref().unwrap_or_default(), 200)),
     ));
     let advice = outline::advice(finding).map(|advice| format!("; {advice}")).unwrap_or_default();
-    let state = if finding.code == Code::CoverageLost { "No longer runs" } else { "Not covered" };
+    let state = match finding.code {
+        Code::CoverageLost => "No longer runs",
+        Code::CodeNotMeasured => "Not measured",
+        _ => "Not covered",
+    };
     let lead = span.map(|span| {
         format!(
             "{state}{}; ",

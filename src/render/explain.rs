@@ -1,8 +1,10 @@
 //! `covkeeper explain`: everything known about one file or function.
 
+use super::changed_lines::changed_lines;
 use super::outline::waiver_label;
 use super::published::Finding;
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
+use crate::change::FileChange;
 use crate::coverage::{Body, Figures, MeasuredFile, Metric};
 use crate::gate::{Bearing, Severity};
 use crate::policy::{Per, Rule};
@@ -33,6 +35,10 @@ impl Page {
             let rest = values.split_off(MOST_ITEMS).len();
             values.push(format!("… and {} more", number(rest as u64)));
         }
+        self.rows(label, &values);
+    }
+
+    fn rows(&mut self, label: &str, values: &[String]) {
         for (index, value) in values.iter().enumerate() {
             let label = format!("{:<11}", if index == 0 { label } else { "" });
             self.text +=
@@ -63,6 +69,15 @@ impl Page {
             file.functions.iter().filter(|function| function.hits == 0).map(name),
         );
         self.field("Excluded", file.excluded.iter().map(name));
+    }
+
+    /// `change` is absent if the file is unchanged.
+    pub fn change(&mut self, change: Option<&FileChange>, measured: Option<&MeasuredFile>) {
+        let unchanged = || vec!["the change leaves it alone".to_owned()];
+        self.rows(
+            "Changed",
+            &change.map_or_else(unchanged, |change| changed_lines(change, measured)),
+        );
     }
 
     pub fn function(&mut self, file: &MeasuredFile, index: usize) {

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod badge;
+mod changed_lines;
 mod columns;
 pub mod diagnostic;
 pub mod explain;

@@ -103,18 +103,19 @@ pub fn unmeasured_note(verdict: &Verdict) -> Option<String> {
     (verdict.unmeasured > 0).then(|| format!("{files} {verb} in no report, and so in no figure."))
 }
 
+pub fn refactored_note(verdict: &Verdict) -> Option<String> {
+    let (count, how) = if verdict.refactored > verdict.moved {
+        (verdict.refactored, "reformatted, moved or renamed")
+    } else {
+        (verdict.moved, "moved unchanged")
+    };
+    (count > 0).then(|| format!("{} {how}, and not counted as new.", counted(count, "line")))
+}
+
 /// Sentences on the change and the baseline.
 pub fn change_notes(verdict: &Verdict) -> Vec<String> {
     let mut notes = verdict.skipped.clone();
-    if verdict.refactored > verdict.moved {
-        let lines = counted(verdict.refactored, "line");
-        notes.push(format!("{lines} reformatted, moved or renamed, and not counted as new."));
-    } else if verdict.moved > 0 {
-        notes.push(format!(
-            "{} moved unchanged, and not counted as new.",
-            counted(verdict.moved, "line")
-        ));
-    }
+    notes.extend(refactored_note(verdict));
     if let Some(baseline) = &verdict.baseline {
         let commit = baseline
             .commit

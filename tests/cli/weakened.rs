@@ -8,7 +8,7 @@ use crate::patch::source;
 use crate::support::*;
 
 /// A key, a policy, and a policy that is looser in that key alone. `*` stands for any metric.
-const LOOSER: [(&str, &str, &str); 41] = [
+const LOOSER: [(&str, &str, &str); 44] = [
     ("reports.path", "reports: [a.info, b.info]", "reports: a.info"),
     ("reports.root", "reports: a.info", "reports: {path: a.info, root: lib}"),
     ("reports.remap", "reports: a.info", "reports: {path: a.info, remap: {/b/: src/}}"),
@@ -32,6 +32,17 @@ const LOOSER: [(&str, &str, &str); 41] = [
     ),
     ("rules.severity", "rules: [{lines: 1}]", "rules: [{lines: 1, severity: warning}]"),
     ("rules.optional", "rules: [{lines: 1}]", "rules: [{lines: 1, optional: true}]"),
+    (
+        "rules.unmeasured_code",
+        "rules: [{unmeasured_code: error}]",
+        "rules: [{unmeasured_code: warning}]",
+    ),
+    (
+        "rules.patch.unmeasured_code",
+        "rules: [{patch: {lines: 1}}]",
+        "rules: [{patch: {lines: 1, unmeasured_code: ignore}}]",
+    ),
+    ("patch.unmeasured_code", "patch: {lines: 1, unmeasured_code: error}", "patch: {lines: 1}"),
     ("rules.unmeasured", "rules: [{unmeasured: error}]", "rules: [{unmeasured: warning}]"),
     ("rules.*.min", "rules: [{*: 2}]", "rules: [{*: 1}]"),
     (

@@ -58,6 +58,8 @@ pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
     ] {
         let findings = verdict
             .with_severity(severity)
+            // Its own sentence says where, and it need not be changed code.
+            .filter(|finding| finding.code != Code::CodeNotMeasured)
             .filter(|finding| (finding.code == Code::CoverageLost) == is_lost);
         let mut spans: Vec<Span> = findings.flat_map(|finding| finding.spans.clone()).collect();
         spans.sort_by(|a, b| (&a.path, a.line, b.end).cmp(&(&b.path, b.line, a.end)));
