@@ -24,7 +24,6 @@ pub enum Misfit {
     },
     OffTheCode {
         first: u32,
-        count: usize,
     },
 }
 
@@ -60,11 +59,15 @@ pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfi
         });
     }
     let off = lines_off_code(file, new);
-    if off.len() >= FEWEST_OFF_CODE
+    let beyond =
+        |outline: &Outline| outline.statements_within(last.saturating_add(1), u32::MAX).len();
+    // One is enough if the report also stops where the old code did, and no function can show it.
+    let stops_short = file.functions.is_empty() && beyond(new) >= beyond(old) + FEWEST_OFF_CODE;
+    if off.len() >= if stops_short { 1 } else { FEWEST_OFF_CODE }
         && lines_off_code(file, old).is_empty()
         && last <= old.line_count + 1
     {
-        return Some(Misfit::OffTheCode { first: off[0], count: off.len() });
+        return Some(Misfit::OffTheCode { first: off[0] });
     }
     None
 }
@@ -72,7 +75,7 @@ pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfi
 /// Whether one of the reports that were merged into `file` may have a misfit that the others hide.
 pub fn may_hide_misfit(file: &MeasuredFile, new: &Outline) -> bool {
     let on_empty = file.data.lines.iter().filter(|line| is_empty(new, line.number));
-    on_empty.count() >= FEWEST_OFF_CODE
+    on_empty.count() >= if file.functions.is_empty() { 1 } else { FEWEST_OFF_CODE }
 }
 
 fn is_empty(outline: &Outline, line: u32) -> bool {
@@ -179,9 +182,9 @@ impl StaleReport {
             Misfit::FunctionNotMoved { name, line } => {
                 format!("it has `{name}` at line {line}, where that was before the change")
             }
-            Misfit::OffTheCode { first, count } => format!(
-                "it measures {count} lines that had code only before the change, such as line {first}"
-            ),
+            Misfit::OffTheCode { first } => {
+                format!("it measures line {first}, which had code only before the change")
+            }
         };
         let report = self
             .report

@@ -231,7 +231,7 @@ fn a_newer_or_damaged_snapshot_is_refused_by_name() {
 #[test]
 fn an_edited_line_is_neither_deleted_nor_lost() {
     let project = started();
-    project.write("a.c", source(1..=10).replace(';', "; // edited"));
+    project.write("a.c", source(1..=10).replace(')', ", edited)"));
     assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), NONE);
     project.write("c.info", ratio("a.c", 0, 10));
     assert_eq!(findings(&compared(&project, &["--baseline", "old.info"])), ["coverage-dropped"]);

@@ -146,7 +146,7 @@ impl Scenario {
         let path = if self.renames { "src/net/renamed.c" } else { "src/net/b.c" };
         std::fs::remove_file(origin.root.join("src/net/b.c")).unwrap();
         origin.write(path, source(1..=10 + lost + added));
-        origin.write("src/net/unbuilt.c", source(201..=203));
+        origin.write("src/net/unbuilt.c", "int unbuilt(void) { return 1; }\n");
         origin.write(".covkeeper.yml", self.policy(if self.weakens { 80 } else { 90 }));
         let head = origin.commit();
         if self.setting == Setting::PullRequest && self.is_merged {

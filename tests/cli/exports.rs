@@ -81,7 +81,7 @@ fn the_gitlab_example_runs_as_a_merge_request_pipeline() {
     let base = project.commit();
     project.write(
         "src/io/legacy.cpp",
-        project.read("src/io/legacy.cpp").replace("return", "return /* edited */"),
+        project.read("src/io/legacy.cpp").replace("return", "return edited,"),
     );
     project.commit();
     let mut shell = isolated("sh", &project.root);

@@ -117,6 +117,8 @@ fn a_changed_source_in_no_report_is_called_out_and_docs_are_not() {
     project.write("README.md", "words\n");
     assert_eq!(findings(&verdict(&project, &["--base", "main"])), NONE);
     project.write("b.c", "int x;\n");
+    assert_eq!(findings(&verdict(&project, &["--base", "main"])), NONE);
+    project.write("b.c", "int x(void) { return 1; }\n");
     assert_eq!(findings(&verdict(&project, &["--base", "main"])), ["file-not-measured b.c"]);
 }
 

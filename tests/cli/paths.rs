@@ -160,7 +160,7 @@ fn a_changed_file_that_may_be_in_the_report_stops_the_gate_and_the_advice_places
         (".gitignore", "*.info\nstage\n"),
     ]);
     project.commit();
-    project.write("src/net/b.c", "b();\nuntested();\n");
+    project.write("src/net/b.c", "b();\nvoid f(void) { untested(); }\n");
     project.write("stage/net/b.c", "b();\n");
     let check = |other: &str, remap: &str| {
         project.write("c.info", ratio("src/a.c", 1, 1) + &ratio(other, 1, 2));
@@ -271,5 +271,8 @@ fn a_changed_file_that_cant_be_read_is_not_taken_for_a_job_without_sources() {
     project.run(&["check", "c.info", "--diff", "c.diff"]).exits(0);
     // Unlike a file's mode, a loop stops root too.
     std::os::unix::fs::symlink("b.c", &changed).unwrap();
-    project.run(&["check", "c.info", "--diff", "c.diff"]).exits(2).says("which may be it");
+    project
+        .run(&["check", "c.info", "--diff", "c.diff"])
+        .exits(2)
+        .says("cannot read the source file `src/net/b.c`");
 }
