@@ -145,10 +145,7 @@ fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
     let read =
         full.metadata().and_then(|file| file.is_file().then(|| std::fs::read(&full)).transpose());
     match read {
-        Ok(bytes) => {
-            Ok(bytes
-                .filter(|bytes| !bytes.is_empty() && !bytes[..bytes.len().min(8000)].contains(&0)))
-        }
+        Ok(bytes) => Ok(bytes.filter(|bytes| !bytes[..bytes.len().min(8000)].contains(&0))),
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }

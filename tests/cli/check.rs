@@ -84,9 +84,12 @@ fn no_data_is_decided_for_each_unit_and_nothing_to_count_passes() {
 #[test]
 fn unmeasured_files_are_tracked_not_excluded_and_of_a_measured_kind() {
     let project = tree();
-    project.touch(&["src/new.c", "src/notes.md", "src/vendor/v.c"]);
+    let code = "int f(void) { return 1; }\n";
+    ["src/new.c", "src/notes.md", "src/vendor/v.c"]
+        .into_iter()
+        .for_each(|path| project.write(path, code));
     project.commit();
-    project.touch(&["src/scratch.c"]);
+    project.write("src/scratch.c", code);
     let policy = |level| {
         format!("exclude: [src/vendor]\nrules: [{{paths: src, lines: 1, unmeasured: {level}}}]")
     };
@@ -97,6 +100,8 @@ fn unmeasured_files_are_tracked_not_excluded_and_of_a_measured_kind() {
     );
     let verdict = project.judge(&policy("ignore"), &["c.info"]);
     assert_eq!((findings(&verdict).len(), &verdict["unmeasured"]), (0, &1.into()));
+    project.write("src/new.c", "");
+    assert_eq!(project.judge(&policy("error"), &["c.info"])["passed"], true);
 }
 
 #[test]
