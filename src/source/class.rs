@@ -32,7 +32,7 @@ pub fn class_of(
     let does_nothing = match family {
         Family::Python => own() == "...",
         Family::C => {
-            signs.is_constexpr && traits.is_variable || own().starts_with("(void)") && !signs.calls
+            signs.is_constexpr && traits.is_variable || marks_as_unused(own()) && !signs.calls
         }
         _ => false,
     };
@@ -55,6 +55,16 @@ pub fn class_of(
     if runs { Class::Statement } else { Class::Declaration }
 }
 
+/// `(void)x;`, or a macro for it such as `Q_UNUSED(x)`.
+fn marks_as_unused(statement: &str) -> bool {
+    let name = statement.split(|c: char| !c.is_ascii_uppercase() && c != '_').next().unwrap_or("");
+    statement.starts_with("(void)")
+        || (name.ends_with("UNUSED")
+            || name.starts_with("UNUSED")
+            || name.starts_with("UNREFERENCED_"))
+            && statement[name.len()..].trim_start().starts_with('(')
+}
+
 /// `const x = require('x')`, or `'use strict'`.
 fn is_import_or_directive(node: Node<'_>, text: &str) -> bool {
     let Some(first) = node.named_child(0).filter(|_| node.named_child_count() == 1) else {
@@ -66,11 +76,26 @@ fn is_import_or_directive(node: Node<'_>, text: &str) -> bool {
         "assignment_expression" => first.child_by_field_name("right"),
         _ => None,
     };
-    let mut chain = std::iter::successors(value, |node| node.child_by_field_name("object"));
-    chain.any(|node| {
-        node.child_by_field_name("function")
-            .is_some_and(|callee| &text[callee.byte_range()] == "require")
-    })
+    let Some(value) = value else { return false };
+    if value.kind() != "object" {
+        return is_required(value, text);
+    }
+    // `module.exports = {a: require('a')}`
+    let is_reexport = |pair: Node<'_>| {
+        pair.child_by_field_name("value").is_some_and(|own| is_required(own, text))
+    };
+    let entries: Vec<_> =
+        value.named_children(&mut value.walk()).filter(|entry| !entry.is_extra()).collect();
+    !entries.is_empty() && entries.into_iter().all(is_reexport)
+}
+
+/// `require('x')` or `require('x').y`.
+fn is_required(value: Node<'_>, text: &str) -> bool {
+    let chain = std::iter::successors(Some(value), |node| node.child_by_field_name("object"));
+    let call = chain.last().unwrap_or(value);
+    let module = call.child_by_field_name("arguments").and_then(|list| list.named_child(0));
+    call.child_by_field_name("function").is_some_and(|name| &text[name.byte_range()] == "require")
+        && module.is_some_and(|module| module.kind() == "string")
 }
 
 fn declarators<'t>(node: Node<'t>) -> impl Iterator<Item = Node<'t>> {

@@ -33,6 +33,17 @@ pub fn string(text: &str, family: Family) -> (String, Cow<'_, str>) {
     }
 }
 
+/// Whether two adjacent literals say what one with both contents does. `"\x1" "a"` is not `"\x1a"`.
+pub fn joins(first: &str, second: &str) -> bool {
+    let last_escape = first.rsplit_once('\\').map(|(_, rest)| rest.trim_end_matches(['"', '\'']));
+    let ends_with_number = last_escape.is_some_and(|escape| {
+        escape.starts_with(|c: char| c == 'x' || c.is_ascii_digit())
+            && escape.bytes().skip(1).all(|byte| byte.is_ascii_hexdigit())
+    });
+    let starts_with_digit = second.as_bytes().get(1).is_some_and(u8::is_ascii_hexdigit);
+    first.starts_with(['"', '\'']) && !(ends_with_number && starts_with_digit)
+}
+
 pub fn python_prefix(start: &str) -> String {
     let mut letters: Vec<char> =
         start.to_lowercase().chars().filter(|c| c.is_alphabetic() && *c != 'u').collect();

@@ -7,6 +7,7 @@ mod language;
 mod languages;
 mod lines;
 mod literal;
+mod macros;
 mod marker;
 mod outline;
 mod parse;
@@ -20,5 +21,7 @@ pub use outline::{Outline, Region, RegionKind};
 pub use parse::{LARGEST_SOURCE, Limit, parse, parse_versions};
 pub use test_file::is_test;
 
+#[cfg(test)]
+mod cases;
 #[cfg(test)]
 mod tests;

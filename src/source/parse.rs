@@ -1,6 +1,7 @@
 //! Text to a `Source`, within limits of size, depth and work. None is a limit of time, which would
 //! make the verdict depend on the machine.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
@@ -8,9 +9,10 @@ use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, Tree};
 
 use super::code::Code;
 use super::grammar::Grammar;
+use super::language::Family;
 use super::languages::{ignores_indentation, is_stub, language_of};
 use super::outline::Outline;
-use super::{lines, walk};
+use super::{lines, macros, walk};
 
 pub const LARGEST_SOURCE: usize = 2 << 20;
 /// The parser reports progress every hundred steps, and ordinary code takes under one step a byte.
@@ -62,10 +64,14 @@ fn with_grammar(grammar: &Grammar, new: &str, old: &str) -> Result<[Source; 2], 
     }
     let mut parser = Parser::new();
     parser.set_language(&grammar.parser_language).expect("the grammars are compiled in");
-    let new_tree = tree(&mut parser, new, None)?;
+    let [new_input, old_input] = [new, old].map(|text| match grammar.language.family {
+        Family::C => Cow::Owned(macros::blanked(text)),
+        _ => Cow::Borrowed(text),
+    });
+    let new_tree = tree(&mut parser, &new_input, None)?;
     // Most of the old text is the new one's, and need not be parsed again.
-    let reusable = if old.is_empty() { None } else { edited(&new_tree, new, old) };
-    let old_tree = tree(&mut parser, old, reusable.as_ref())?;
+    let reusable = if old.is_empty() { None } else { edited(&new_tree, &new_input, &old_input) };
+    let old_tree = tree(&mut parser, &old_input, reusable.as_ref())?;
     let source = |tree: &Tree, text| {
         let (code, outline) = walk::read(grammar, tree, text).ok_or(Limit::Depth)?;
         Ok(Source { code, outline, limit: None })

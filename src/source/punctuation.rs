@@ -20,6 +20,10 @@ impl Siblings<'_, '_> {
         self.nodes.get(at).map_or("", |(node, _)| self.grammar.kind(*node).name)
     }
 
+    pub fn is_last(&self, at: usize) -> bool {
+        at + 1 == self.nodes.len()
+    }
+
     fn named_count(&self) -> usize {
         self.nodes.iter().filter(|(node, _)| node.is_named()).count()
     }
@@ -30,12 +34,11 @@ impl Siblings<'_, '_> {
         if kind == "ERROR" {
             return false;
         }
-        let is_last = at + 1 == self.nodes.len();
         match self.name(at) {
             "\n" | "#endif" => true,
             _ if self.traits.is_block => true,
             ";" => {
-                is_last && !kind.starts_with("for")
+                self.is_last(at) && !kind.starts_with("for")
                     || matches!(kind, "object_type" | "interface_body" | "field_declaration_list")
             }
             "," => kind == "object_type" || self.is_trailing_comma(at),

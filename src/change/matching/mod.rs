@@ -3,6 +3,8 @@
 //! Code counts as new unless it is shown not to be. git's own alignment plays no part.
 
 mod align;
+#[cfg(test)]
+mod cases;
 mod functions;
 mod keys;
 mod lines;

@@ -48,11 +48,17 @@ fn by_diff(old: &[Token], new: &[Token]) -> EditedUnit {
         unit.origins.extend((old_at..removed.start).map(Some));
         old_at = removed.end;
         if added.is_empty() && !removed.is_empty() && !new.is_empty() {
-            // The neighbour that shared a line with them, if one did.
+            // The neighbours that shared a line with them, or else the one after.
             let was_on_line_before =
                 removed.start > 0 && old[removed.start - 1].line == old[removed.start].line;
-            let beside = if was_on_line_before { added.start - 1 } else { added.start };
-            unit.beside_removal.push(beside.min(new.len() - 1));
+            let was_on_line_after =
+                old.get(removed.end).is_some_and(|next| next.line == old[removed.end - 1].line);
+            if was_on_line_before {
+                unit.beside_removal.push(added.start - 1);
+            }
+            if was_on_line_after || !was_on_line_before {
+                unit.beside_removal.push(added.start.min(new.len() - 1));
+            }
         }
         let is_one_name = removed.len() == 1
             && added.len() == 1

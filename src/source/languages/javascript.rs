@@ -23,7 +23,7 @@ pub const JAVASCRIPT: Language = Language {
         arrow_function.parameter catch_clause.parameter for_in_statement.left field_definition.property",
     patterns: "array_pattern object_pattern pair_pattern.value rest_pattern assignment_pattern.left",
     members: "",
-    strings: "string regex",
+    strings: "string",
     visibility: "",
 };
 

@@ -22,6 +22,8 @@ pub struct Builder<'a> {
     pub markers: Vec<(u32, Marker)>,
     /// Lines that producers omit on purpose, without a marker.
     pub exempt: Vec<(u32, u32)>,
+    /// The names that the open Python functions call `global` or `nonlocal`, and so don't declare.
+    pub outer_names: Vec<u32>,
     pub is_renumbered: bool,
     pub is_too_deep: bool,
     has_text: Vec<bool>,
@@ -59,6 +61,7 @@ impl<'a> Builder<'a> {
             regions,
             markers,
             exempt,
+            outer_names: Vec::new(),
             is_renumbered: false,
             is_too_deep: false,
             has_text,

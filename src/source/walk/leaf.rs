@@ -15,7 +15,9 @@ impl Builder<'_> {
         let between = self.text.get(self.read_to..node.start_byte()).unwrap_or("");
         let hidden = between
             .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\\' | ';' | '\u{feff}'));
-        if !hidden.is_empty() {
+        if !hidden.is_empty() && self.grammar.language.family == Family::C {
+            self.macro_body(between, lines.0 - between.matches('\n').count() as u32);
+        } else if !hidden.is_empty() {
             self.push(hash(WORD, hidden), (lines.0, lines.0), Role::Other, false);
         }
         self.read_to = self.read_to.max(node.end_byte());
@@ -40,7 +42,12 @@ impl Builder<'_> {
         match traits.name {
             _ if traits.is_name => {
                 let role = if traits.is_member || is_member { Role::Member } else { Role::Name };
-                return self.push(hash(WORD, text), lines, role, declares);
+                let name = hash(WORD, text);
+                // In `const {a} = b`, another name would read another property.
+                let declares = declares
+                    && traits.name != "shorthand_property_identifier_pattern"
+                    && !self.outer_names.contains(&name);
+                return self.push(name, lines, role, declares);
             }
             _ if traits.is_number => {
                 return self.push(
@@ -83,10 +90,20 @@ impl Builder<'_> {
     }
 
     fn macro_body(&mut self, text: &str, mut line: u32) {
-        let mut counted_to = 0;
+        let (mut counted_to, mut previous) = (0, "");
         for (at, word) in literal::macro_words(text) {
             line += text[counted_to..at].matches('\n').count() as u32;
             counted_to = at;
+            self.occupy((line, line));
+            let content = word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            let continues = previous.starts_with('"') && literal::joins(previous, word);
+            previous = word;
+            if let Some(content) = content {
+                if !(continues && self.join_string(content, line)) {
+                    self.push(hash(STRING, content), (line, line), Role::Other, false);
+                }
+                continue;
+            }
             let role = if word.starts_with(|c: char| c.is_alphabetic() || c == '_') {
                 Role::Name
             } else {
@@ -104,9 +121,7 @@ impl Builder<'_> {
         let (prefix, content) = literal::string(text, family);
         if !prefix.is_empty() {
             self.push(hash(WORD, &prefix), (lines.0, lines.0), Role::Other, false);
-        } else if continues && let Some(last) = self.pending.last_mut() {
-            last.hash = hash(last.hash, &content);
-            last.extra_lines = lines.1.saturating_sub(last.line).try_into().unwrap_or(u16::MAX);
+        } else if continues && self.join_string(&content, lines.1) {
             return;
         }
         if family == Family::Rust && outer == "token_tree" {
@@ -117,6 +132,14 @@ impl Builder<'_> {
             && node.next_sibling().is_some_and(|next| next.kind() == ":")
             && matches!(outer, "pair" | "property_signature");
         self.push(hash(if is_key { WORD } else { STRING }, &content), lines, Role::Other, false);
+    }
+
+    /// Adds to the open unit's last token, if it has one.
+    fn join_string(&mut self, content: &str, last_line: u32) -> bool {
+        let Some(last) = self.pending.last_mut() else { return false };
+        last.hash = hash(last.hash, content);
+        last.extra_lines = last_line.saturating_sub(last.line).try_into().unwrap_or(u16::MAX);
+        true
     }
 
     /// Rust's macros read `{name}` as a use of that name.

@@ -4,9 +4,10 @@ use tree_sitter::{Node, TreeCursor};
 
 use super::builder::{Builder, first_line, last_line};
 use crate::source::class::{class_of, declares_function, function_name};
-use crate::source::code::{Class, Role, WORD, hash};
+use crate::source::code::{Class, Role, STRING, WORD, hash};
 use crate::source::grammar::Traits;
 use crate::source::language::Family;
+use crate::source::literal;
 use crate::source::marker::is_exempting_attribute;
 use crate::source::outline::{Region, RegionKind};
 use crate::source::punctuation::Siblings;
@@ -27,6 +28,8 @@ pub struct Context {
     is_in_header: bool,
     is_in_constructor: bool,
     is_in_template: bool,
+    /// Python's grammar reads a type as an expression once it is in parentheses.
+    is_in_annotation: bool,
 }
 
 type Child<'t> = (Node<'t>, Option<u16>);
@@ -84,7 +87,13 @@ impl Builder<'_> {
             _ if traits.is_group => context.chain,
             _ => "",
         };
-        let inner = Context { depth: context.depth + 1, outer: traits.name, chain, ..context };
+        let inner = Context {
+            depth: context.depth + 1,
+            outer: traits.name,
+            chain,
+            is_in_annotation: context.is_in_annotation || traits.name == "type",
+            ..context
+        };
         let (first_token, open_before) = (self.pending.len(), self.open.len());
         for (at, &(child, _)) in nodes.iter().enumerate() {
             while let Some(comment) =
@@ -103,8 +112,26 @@ impl Builder<'_> {
             });
         }
         let is_regroupable = !chain.is_empty() && chain == context.chain;
-        if !is_regroupable && traits.name != "concatenated_string" {
+        if !is_regroupable && !context.is_in_annotation && traits.name != "concatenated_string" {
             self.group(first_token);
+        }
+        if grammar.language.family == Family::Python {
+            self.after_python_node(&siblings, first_token);
+        }
+    }
+
+    fn after_python_node(&mut self, siblings: &Siblings<'_, '_>, first_token: usize) {
+        let node = siblings.parent;
+        match siblings.traits.name {
+            "global_statement" | "nonlocal_statement" => {
+                self.outer_names.extend(self.pending[first_token..].iter().map(|name| name.hash));
+            }
+            // `f"{a = }"` prints its own text.
+            "interpolation" if siblings.nodes.iter().any(|(mark, _)| mark.kind() == "=") => {
+                let lines = (first_line(node), last_line(node));
+                self.push(hash(STRING, self.text_of(node)), lines, Role::Other, false);
+            }
+            _ => {}
         }
     }
 
@@ -130,6 +157,13 @@ impl Builder<'_> {
         }
         if self.is_meaningless(siblings, at, context) {
             return self.skip(node);
+        }
+        // JavaScript's grammar has a statement for the `;` of an empty clause.
+        if traits.name == "empty_statement"
+            && parent.name == "for_statement"
+            && !siblings.is_last(at)
+        {
+            return self.word(node, traits, false, false);
         }
         let starts_unit = node.is_named()
             && (parent.is_block
@@ -256,12 +290,10 @@ impl Builder<'_> {
 
     fn string_child(&mut self, siblings: &Siblings<'_, '_>, at: usize, starts_unit: bool) {
         let node = siblings.nodes[at].0;
-        let is_plain = |other: Node<'_>| {
-            self.grammar.kind(other).is_string && self.text_of(other).starts_with(['"', '\''])
-        };
         let continues = siblings.traits.name == "concatenated_string"
             && at > 0
-            && is_plain(siblings.nodes[at - 1].0);
+            && self.grammar.kind(siblings.nodes[at - 1].0).is_string
+            && literal::joins(self.text_of(siblings.nodes[at - 1].0), self.text_of(node));
         if starts_unit {
             self.open_unit((first_line(node), last_line(node)));
         }
@@ -341,10 +373,12 @@ impl Builder<'_> {
             is_in_template: context.is_in_template || traits.name == "template_declaration",
             ..context
         };
+        let outer_names = self.outer_names.len();
         self.contents(cursor, inner);
         let signs = self.signs();
         let first_statement = self.code.units.get(index + 1).map(|unit| unit.lines);
         if is_function {
+            self.outer_names.truncate(outer_names);
             let own_end = self.pending.last().map_or(lines.0, |token| token.line);
             self.regions[region].opening_end =
                 first_statement.map_or(lines.1, |(_, last)| last).max(own_end).min(lines.1);

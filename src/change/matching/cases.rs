@@ -1,0 +1,83 @@
+//! Changes that were once misjudged: a file, its old text, its new text, and the lines that are new.
+
+use super::{Versions, compare};
+use crate::source::parse_versions;
+
+type Case = (&'static str, &'static str, &'static str, &'static [u32]);
+
+const REFORMATS: &[Case] = &[
+    (
+        "a.c",
+        "int f(int a) {\n if unlikely(g(a, 1)) return 1;\n}\n",
+        "int\nf (int a)\n{\n if unlikely (g (a,\n 1))\n return 1;\n}\n",
+        &[],
+    ),
+    (
+        "a.c",
+        "#define A { 1, 2, /* a */ \\\n 3, 4 }\n",
+        "#define A { 1, \\\n 2, /* a */ \\\n 3, \\\n 4 }\n",
+        &[],
+    ),
+    ("a.c", "#define A f(\"one two\")\n", "#define A f(\"one \" \\\n \"two\")\n", &[]),
+    (
+        "a.cpp",
+        "API INLINE\nvoid A::f(int a) { g(); }\n",
+        "API\nINLINE void A::f(int a)\n{\n g();\n}\n",
+        &[],
+    ),
+    (
+        "a.py",
+        "def f() -> a[b] | c[d, ...] | None:\n  g()\n",
+        "def f() -> (\n  a[b]\n  | c[d, ...]\n  | None\n):\n  g()\n",
+        &[],
+    ),
+    (
+        "a.py",
+        "n = 0\ndef f():\n  global n\n  n = 1\n",
+        "m = 0\ndef f():\n  global m\n  m = 1\n",
+        &[],
+    ),
+];
+
+const EDITS: &[Case] = &[
+    ("a.c", "void f() {\n if yes(a)\n g();\n}\n", "void f() {\n if no(a)\n g();\n}\n", &[2]),
+    ("a.c", "FAST\nint f() {\n g();\n}\n", "SLOW\nint f() {\n g();\n}\n", &[1]),
+    ("a.c", "void f() {\n g(\"\\x1\" \"a\");\n}\n", "void f() {\n g(\"\\x1a\");\n}\n", &[2]),
+    ("a.js", "if (!a(1) && b) c()\n", "if (\n a(1) &&\n b\n) c()\n", &[1, 2]),
+    ("a.js", "for (; a(); )\n g()\n", "for (a(); ; )\n g()\n", &[1]),
+    ("a.js", "f(/a/)\n", "f('/a/')\n", &[1]),
+    (
+        "a.js",
+        "function f(o) {\n const {a} = o\n return a\n}\n",
+        "function f(o) {\n const {b} = o\n return b\n}\n",
+        &[2, 3],
+    ),
+    ("a.py", "g(f'{a=}')\n", "g(f'{a = }')\n", &[1]),
+    (
+        "a.py",
+        "n = 0\ndef f():\n  global n\n  n = 1\n",
+        "n = 0\ndef f():\n  global m\n  m = 1\n",
+        &[3, 4],
+    ),
+];
+
+fn check(cases: &[Case]) {
+    for (path, old_text, new_text, expected) in cases {
+        let [new, old] = parse_versions(path, new_text, old_text).map(|source| source.code);
+        let versions = Versions { file: 0, old, new, measured: None, is_emptied: false };
+        let fates = compare(&[versions]).remove(0).lines.into_iter();
+        let lines: Vec<u32> =
+            fates.filter(|(_, fate)| fate.is_new()).map(|(line, _)| line).collect();
+        assert_eq!(lines, *expected, "{old_text}\nto\n{new_text}");
+    }
+}
+
+#[test]
+fn the_same_code_in_another_form_is_not_new() {
+    check(REFORMATS);
+}
+
+#[test]
+fn an_edit_that_looks_like_layout_or_a_rename_is_new() {
+    check(EDITS);
+}
