@@ -59,7 +59,9 @@ impl LineFate {
 impl Destination {
     pub fn add_parts(&mut self, line: u32, statement: &[u32]) {
         for &part in std::iter::once(&line).chain(statement) {
-            if let (true, Err(at)) = (part != self.line, self.parts.binary_search(&part)) {
+            if part != self.line
+                && let Err(at) = self.parts.binary_search(&part)
+            {
                 self.parts.insert(at, part);
             }
         }

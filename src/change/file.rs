@@ -143,7 +143,9 @@ impl FileChange {
         for edit in &self.edits {
             let range = (edit.new_start as usize).checked_sub(1)?..edit.new_end() as usize - 1;
             let current = new.get(range.clone())?.iter().map(|line| line.trim_ascii_end());
-            current.eq(edit.added.iter().map(|line| line.trim_ascii_end())).then_some(())?;
+            if !current.eq(edit.added.iter().map(|line| line.trim_ascii_end())) {
+                return None;
+            }
             lines.extend(new.get(done..range.start)?);
             lines.extend(edit.removed.iter().map(|line| &**line));
             done = range.end;

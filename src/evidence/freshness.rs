@@ -40,6 +40,19 @@ pub fn of_diff(
     None
 }
 
+/// On a pull request the commit is judged, but a build step may have rewritten its files.
+pub fn of_checkout(workspace: &Workspace, coverage: &Coverage, change: &Change) -> Vec<Warning> {
+    let by_lines = change.files.iter().filter(|file| file.is_edited() && file.comparison.is_none());
+    let is_here = |path: &&str| coverage.file(path).is_some() && workspace.checkout.has_file(path);
+    let warning = |path: &str| {
+        let message = format!(
+            "`{path}` on disk is not the text that the change makes, so it is judged by its lines"
+        );
+        Warning::new(WarningCode::SourceNotParsed, message).at(path)
+    };
+    by_lines.filter_map(|file| file.path.as_deref()).filter(is_here).map(warning).collect()
+}
+
 /// Lines added since the reports were made look like comments, and would pass any patch limit.
 pub fn of_reports(
     workspace: &Workspace,

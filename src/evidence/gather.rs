@@ -56,7 +56,7 @@ pub fn gather<'a>(
         changed_sources = sources::refine(workspace, &coverage, &mut since.change)?;
         Ok(since)
     });
-    let stale_reports = stale::find(workspace, &reports, &coverage, &changed_sources);
+    let stale_reports = stale::find(workspace, &reports, &coverage, &changed_sources)?;
     let mut known = Outlines::default();
     for source in changed_sources {
         warnings.extend(source.warning);
@@ -69,6 +69,8 @@ pub fn gather<'a>(
             unplaced::namesakes(&workspace.checkout, &coverage, &left_out, &since.change);
         if let ChangeSource::Diff(path) = request.change {
             warnings.extend(freshness::of_diff(workspace, &coverage, path, &since.change));
+        } else {
+            warnings.extend(freshness::of_checkout(workspace, &coverage, &since.change));
         }
         // In CI, file times say only when files were checked out or downloaded.
         if ci.is_none() {

@@ -78,9 +78,10 @@ impl<'a> ChangeReader<'a> {
         file: &FileChange,
     ) -> Result<Option<(Progress<'a>, Option<ChangedSource>)>> {
         let Some(name) = file.path.as_deref().or(file.old_path.as_deref()) else { return Ok(None) };
-        // What a rename brings in from an excluded path was never judged.
+        // What a rename brings in from an excluded path or from the tests was never judged.
         let is_brought_in = file.old_path.as_deref().is_some_and(|old| {
-            old != name && gate::exclusion_of(&self.workspace.policy, old).is_some()
+            let is_excluded = gate::exclusion_of(&self.workspace.policy, old).is_some();
+            old != name && (is_excluded || source::is_test(old) && !source::is_test(name))
         });
         if file.is_binary || !self.counts(name) || !(file.is_edited() || is_brought_in) {
             return Ok(None);
@@ -142,10 +143,13 @@ pub fn outlines(
 /// `None` if it is absent, as in a job that has only the reports; or is not text that git shows.
 fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
     let full = workspace.checkout.root().join(path);
-    let read =
-        full.metadata().and_then(|file| file.is_file().then(|| std::fs::read(&full)).transpose());
-    match read {
-        Ok(bytes) => Ok(bytes.filter(|bytes| !bytes[..bytes.len().min(8000)].contains(&0))),
+    // A submodule is a directory, and a pipe would never end.
+    if full.metadata().is_ok_and(|file| !file.is_file()) {
+        return Ok(None);
+    }
+    match std::fs::read(&full) {
+        Ok(bytes) if bytes.iter().take(8000).any(|&byte| byte == 0) => Ok(None),
+        Ok(bytes) => Ok(Some(bytes)),
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }

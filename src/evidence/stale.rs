@@ -3,6 +3,7 @@
 use super::sources::ChangedSource;
 use super::workspace::Workspace;
 use crate::coverage::Coverage;
+use crate::diagnostic::Result;
 use crate::gate::{self, StaleReport};
 use crate::report::{Purpose, Source};
 use crate::source::is_generator_input;
@@ -12,27 +13,25 @@ pub fn find(
     reports: &[Source],
     coverage: &Coverage,
     changed: &[ChangedSource],
-) -> Vec<StaleReport> {
+) -> Result<Vec<StaleReport>> {
     if let [only] = reports {
-        return misfits(Some(only), coverage, changed);
+        return Ok(misfits(Some(only), coverage, changed));
     }
     let in_merged = misfits(None, coverage, changed);
     let may_hide = |source: &ChangedSource| {
         coverage.file(&source.path).is_some_and(|file| gate::may_hide_misfit(file, &source.new))
     };
     if in_merged.is_empty() && !changed.iter().any(may_hide) {
-        return in_merged;
+        return Ok(in_merged);
     }
     let mut found = Vec::new();
     for report in reports.iter().filter(|report| can_be_read_again(report)) {
-        // All were read together; alone, one is refused only for having no file of the project.
-        if let Ok(mut loaded) = workspace.load(std::slice::from_ref(report), Purpose::Judging) {
-            let own = changed.iter().filter(|source| coverage.file(&source.path).is_some());
-            let model = own.filter_map(|source| loaded.model.remove_entry(&source.path)).collect();
-            found.extend(misfits(Some(report), &Coverage::new(model), changed));
-        }
+        let mut model = workspace.load(std::slice::from_ref(report), Purpose::Inspecting)?.model;
+        let own = changed.iter().filter(|source| coverage.file(&source.path).is_some());
+        let own = own.filter_map(|source| model.remove_entry(&source.path)).collect();
+        found.extend(misfits(Some(report), &Coverage::new(own), changed));
     }
-    if found.is_empty() { in_merged } else { found }
+    Ok(if found.is_empty() { in_merged } else { found })
 }
 
 fn can_be_read_again(report: &Source) -> bool {

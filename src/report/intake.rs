@@ -68,6 +68,8 @@ pub enum Purpose<'a> {
     Judging,
     /// A baseline may be older than a remap, and can't be made again.
     Comparing,
+    /// One of several that were already read together, and so may have nothing of the project.
+    Inspecting,
     /// The provenance gets its notes.
     Saving,
     /// Tells of each placement, from any thread.

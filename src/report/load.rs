@@ -48,10 +48,13 @@ pub fn load<'a>(
     leave_out_foreign_listings(&mut model, &mut outcomes);
     let mut warnings: Vec<_> =
         outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
-    warnings.extend(check_together(
-        &outcomes.iter().map(|outcome| &outcome.standing).collect::<Vec<_>>(),
-    )?);
-    if model.is_empty() {
+    let stands_alone = !matches!(purpose, Purpose::Inspecting);
+    if stands_alone {
+        warnings.extend(check_together(
+            &outcomes.iter().map(|outcome| &outcome.standing).collect::<Vec<_>>(),
+        )?);
+    }
+    if model.is_empty() && stands_alone {
         if let Some(error) = outcomes.iter().find_map(|own| own.standing.foreign_module.clone()) {
             return Err(error);
         }

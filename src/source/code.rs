@@ -84,8 +84,9 @@ impl Code {
 }
 
 impl Token {
-    pub fn is_for(&self) -> bool {
-        self.hash == hash(WORD, "for") || self.hash == hash(WORD, "foreach")
+    /// Whether it is this word or mark.
+    pub fn is(&self, text: &str) -> bool {
+        self.hash == hash(WORD, text)
     }
 
     pub fn lines(&self) -> std::ops::RangeInclusive<u32> {

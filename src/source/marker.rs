@@ -87,7 +87,10 @@ pub fn marked_lines(markers: &[(u32, Marker)], code: &Code) -> Vec<(u32, u32)> {
             Marker::Line => ranges.push((line, line)),
             Marker::Start => open = open.or(Some(line)),
             Marker::Stop => ranges.extend(open.take().map(|first| (first, line))),
-            Marker::Statement => ranges.extend(unit),
+            Marker::Statement => {
+                ranges.extend(unit);
+                ranges.extend(first_from(line).and_then(|(_, unit)| decorated(code, unit)));
+            }
             Marker::Next(count) => {
                 ranges.push((line, unit.map_or(0, |lines| lines.1).max(line.saturating_add(count))))
             }
@@ -95,4 +98,14 @@ pub fn marked_lines(markers: &[(u32, Marker)], code: &Code) -> Vec<(u32, u32)> {
         }
     }
     ranges
+}
+
+/// If the unit is a decorator, the lines of the definition that it belongs to.
+fn decorated(code: &Code, unit: usize) -> Option<(u32, u32)> {
+    let is_decorator = |unit: usize| code.tokens_of(unit).first().is_some_and(|mark| mark.is("@"));
+    let mut next = unit;
+    while next < code.units.len() && is_decorator(next) {
+        next = code.subtree(next).end;
+    }
+    Some((code.units[unit].lines.0, code.units.get(next).filter(|_| next > unit)?.lines.1))
 }

@@ -7,6 +7,24 @@ type Case = (&'static str, &'static str, &'static str, &'static [u32]);
 
 const REFORMATS: &[Case] = &[
     (
+        "a.py",
+        "def f(a, size):\n  return size\ndef g():\n  f(h(1), size=2)\n",
+        "def f(a, count):\n  return count\ndef g():\n  f(h(1), count=2)\n",
+        &[],
+    ),
+    (
+        "a.js",
+        "class A {\n walk(n) {\n  this.walk(n - 1)\n }\n}\n",
+        "class A {\n visit(n) {\n  this.visit(n - 1)\n }\n}\n",
+        &[],
+    ),
+    (
+        "a.py",
+        "class A:\n  def __init__(self):\n    self.a = 1\n  def f(self):\n    return self.a\n",
+        "class A:\n  def __init__(self):\n    self.b = 1\n  def f(self):\n    return self.b\n",
+        &[],
+    ),
+    (
         "a.c",
         "int f(int a) {\n if unlikely(g(a, 1)) return 1;\n}\n",
         "int\nf (int a)\n{\n if unlikely (g (a,\n 1))\n return 1;\n}\n",
@@ -40,6 +58,52 @@ const REFORMATS: &[Case] = &[
 ];
 
 const EDITS: &[Case] = &[
+    ("a.py", "def lower(a):\n  return a.lower()\n", "def upper(a):\n  return a.upper()\n", &[2]),
+    ("a.py", "def f(size):\n  g(size=1)\n", "def f(count):\n  g(count=1)\n", &[2]),
+    (
+        "a.c",
+        "int abs(int);\nint f(int a) {\n return abs(a);\n}\n",
+        "int toupper(int);\nint f(int a) {\n return toupper(a);\n}\n",
+        &[1, 3],
+    ),
+    (
+        "a.py",
+        "class A:\n  def __lt__(self, b):\n    return 1\n",
+        "class A:\n  def __gt__(self, b):\n    return 1\n",
+        &[2],
+    ),
+    (
+        "a.py",
+        "class A(B):\n  def __init__(self):\n    self.timeout = 1\n",
+        "class A(B):\n  def __init__(self):\n    self.retries = 1\n",
+        &[3],
+    ),
+    (
+        "A.java",
+        "class A extends B {\n @Override void onStart() {}\n}\n",
+        "class A extends B {\n @Override void onStop() {}\n}\n",
+        &[2],
+    ),
+    ("a.js", "a.map(x => x.y)\n", "a.map(x => { x.y })\n", &[1]),
+    (
+        "a.py",
+        "def f(a):\n  g(a)\nlog(1, 2, 3, 4)\n",
+        "def f(a):\n  g(a)\n  log(1, 2, 3, 4)\n",
+        &[3],
+    ),
+    (
+        "a.py",
+        "def f(a):\n  t = a.open(1, 2)\n  for x in a:\n    t.put(x)\n",
+        "def f(a):\n  for x in a:\n    t = a.open(1, 2)\n    t.put(x)\n",
+        &[3],
+    ),
+    (
+        "a.c",
+        "void f(int *p) {\n if (p) {\n  *p = 1;\n }\n}\n",
+        "void f(int *p) {\n *p = 1;\n}\n",
+        &[2],
+    ),
+    ("a.c", "void f() {\n#if 0\n g();\n#endif\n}\n", "void f() {\n g();\n}\n", &[2]),
     ("a.c", "void f() {\n if yes(a)\n g();\n}\n", "void f() {\n if no(a)\n g();\n}\n", &[2]),
     ("a.c", "FAST\nint f() {\n g();\n}\n", "SLOW\nint f() {\n g();\n}\n", &[1]),
     ("a.c", "void f() {\n g(\"\\x1\" \"a\");\n}\n", "void f() {\n g(\"\\x1a\");\n}\n", &[2]),

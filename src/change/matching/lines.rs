@@ -22,8 +22,14 @@ pub fn compare(
     renames: &Renames<'_>,
 ) -> Vec<Comparison> {
     let of_file = |(at, file): (usize, &Versions<'_>)| {
-        let mut lines =
-            NewLines { pairs, renames, file: at, measured: file.measured, fates: BTreeMap::new() };
+        let mut lines = NewLines {
+            pairs,
+            renames,
+            file: at,
+            measured: file.measured,
+            fates: BTreeMap::new(),
+            measured_lines: BTreeMap::new(),
+        };
         for unit in 0..file.new.units.len() {
             lines.add(unit, &edited[at]);
         }
@@ -42,6 +48,8 @@ struct NewLines<'a> {
     file: usize,
     measured: Option<&'a MeasuredFile>,
     fates: BTreeMap<u32, LineFate>,
+    /// By unit.
+    measured_lines: BTreeMap<usize, BTreeSet<u32>>,
 }
 
 impl NewLines<'_> {
@@ -81,14 +89,12 @@ impl NewLines<'_> {
             |at: usize| LineFate::Kept { was_here: before.0 == after.0, old_line: old[at].line };
         let mut fates: Vec<LineFate> = (0..new.len().min(old.len())).map(kept).collect();
         if let Some(edit) = edited.get(&after.1) {
-            let fate = |(token, origin): (&Token, &Option<usize>)| match *origin {
+            let fate = |(index, (token, origin)): (usize, (&Token, &Option<usize>))| match *origin {
                 Some(at) if old[at].hash == token.hash => kept(at),
-                Some(at) if self.renames.explain((before, &old[at]), (after, token)) => {
-                    LineFate::Renamed
-                }
+                Some(at) if self.renames.explain((before, at), (after, index)) => LineFate::Renamed,
                 _ => LineFate::Altered,
             };
-            fates = new.iter().zip(&edit.origins).map(fate).collect();
+            fates = new.iter().zip(&edit.origins).enumerate().map(fate).collect();
             edit.beside_removal.iter().for_each(|&at| fates[at] = LineFate::Altered);
         }
         // The same tokens, but parentheses group them otherwise.
@@ -112,14 +118,19 @@ impl NewLines<'_> {
             code.parent(unit).filter(|_| code.units[unit].is_inline)
         });
         for unit in outward {
-            let lines = code.tokens_of(unit).iter().flat_map(|token| token.lines());
-            let measured: BTreeSet<u32> = lines.filter(|&line| self.is_measured(line)).collect();
+            // Kept, since a table may hold thousands of lambdas.
+            let measured = self.measured_lines.remove(&unit).unwrap_or_else(|| {
+                let lines = code.tokens_of(unit).iter().flat_map(|token| token.lines());
+                lines.filter(|&line| self.is_measured(line)).collect()
+            });
             for &line in omitted {
                 if let Some(&nearest) = measured.range(..line).next_back().or(measured.first()) {
                     self.record(nearest, LineFate::ContinuedOn(line));
                 }
             }
-            if !measured.is_empty() {
+            let is_counted = !measured.is_empty();
+            self.measured_lines.insert(unit, measured);
+            if is_counted {
                 return;
             }
         }

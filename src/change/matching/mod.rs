@@ -8,6 +8,7 @@ mod cases;
 mod functions;
 mod keys;
 mod lines;
+mod names;
 mod pairs;
 mod renames;
 mod runs;
@@ -30,7 +31,7 @@ pub fn compare(files: &[Versions<'_>]) -> Vec<Comparison> {
     // Only a move within measured code, or within unmeasured code, leaves nothing to judge.
     let may_move = |from: usize, to: usize| match (&files[from], files[to].measured) {
         (origin, Some(_)) => origin.measured.is_some() || origin.is_emptied,
-        (origin, None) => origin.measured.is_none(),
+        (origin, None) => from == to || origin.measured.is_none() && !origin.is_emptied,
     };
     functions::pair(&mut pairs, &may_move);
     for file in 0..files.len() {

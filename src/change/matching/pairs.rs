@@ -1,6 +1,7 @@
 //! Which old unit each new one is, as far as that is known.
 
 use super::keys::Version;
+use super::names::outermost_function;
 
 /// A file's index, and a unit's in it.
 pub type UnitId = (usize, usize);
@@ -68,6 +69,18 @@ impl<'a> Pairs<'a> {
         let before = old_code
             .ancestors(unit as usize)
             .find_map(|parent| self.successor((file as usize, parent)));
+        let is_in_old_block = now == new_code.parent(new.1);
         before != now.map(|parent| (new.0, parent))
+            || is_in_old_block && self.lost_its_guard((file as usize, unit as usize))
+    }
+
+    /// Whether the `if`, the `try` or the `#ifdef` around it in a function is deleted.
+    fn lost_its_guard(&self, (file, unit): UnitId) -> bool {
+        let code = self.old[file].code;
+        code.parent(unit).is_some_and(|guard| {
+            self.successor((file, guard)).is_none()
+                && !code.tokens_of(guard).is_empty()
+                && outermost_function(code, guard).is_some()
+        })
     }
 }

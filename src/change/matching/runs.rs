@@ -2,7 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::names::outermost_function;
 use super::pairs::{Pairs, UnitId};
+use crate::source::{Class, Code};
 
 /// A short statement such as `return -1` is removed here and added there by chance.
 const FEWEST_TOKENS: usize = 8;
@@ -65,10 +67,33 @@ fn is_distinctive(pairs: &Pairs<'_>, (file, first): UnitId, length: usize) -> bo
 
 fn link(pairs: &mut Pairs<'_>, before: UnitId, after: UnitId, length: usize) {
     let (old_code, new_code) = (pairs.old[before.0].code, pairs.new[after.0].code);
+    let may_change_blocks = finds_another_home(pairs, before, after, length);
     for at in 0..length {
         // Within the run, each unit must still be in the block that it was in.
         let is_outermost = old_code.parent(before.1 + at).is_none_or(|parent| parent < before.1)
             && new_code.parent(after.1 + at).is_none_or(|parent| parent < after.1);
-        pairs.link((before.0, before.1 + at), (after.0, after.1 + at), is_outermost);
+        pairs.link(
+            (before.0, before.1 + at),
+            (after.0, after.1 + at),
+            is_outermost && may_change_blocks,
+        );
+    }
+}
+
+/// Whether it is extracted, inlined or carried elsewhere. Else it only comes under other conditions.
+fn finds_another_home(pairs: &Pairs<'_>, before: UnitId, after: UnitId, length: usize) -> bool {
+    let home = |code: &Code, (file, unit): UnitId| {
+        Some((file, outermost_function(code, code.parent(unit)?)?))
+    };
+    let (old, new) = (home(pairs.old[before.0].code, before), home(pairs.new[after.0].code, after));
+    if old.is_some_and(|old| pairs.successor(old).is_none())
+        || new.is_some_and(|new| pairs.origin(new).is_none())
+    {
+        return true;
+    }
+    match (old, new) {
+        (None, None) => true,
+        (Some(old), Some(new)) => pairs.successor(old) != Some(new) && length > 1,
+        _ => pairs.new[after.0].code.units[after.1].class == Class::Function,
     }
 }

@@ -18,7 +18,7 @@ pub const CSHARP: Language = Language {
     constants: "class_declaration struct_declaration record_declaration",
     variables: "local_declaration_statement",
     calls: "invocation_expression object_creation_expression implicit_object_creation_expression",
-    conditionals: "preproc_if preproc_else",
+    conditionals: "preproc_if preproc_elif preproc_else",
     groups: "parenthesized_expression",
     tuples: "",
     declares: "method_declaration.name local_function_statement.name class_declaration.name struct_declaration.name \

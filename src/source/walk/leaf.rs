@@ -46,6 +46,7 @@ impl Builder<'_> {
                 // In `const {a} = b`, another name would read another property.
                 let declares = declares
                     && traits.name != "shorthand_property_identifier_pattern"
+                    && !is_special_method(text)
                     && !self.outer_names.contains(&name);
                 return self.push(name, lines, role, declares);
             }
@@ -188,4 +189,9 @@ impl Builder<'_> {
             self.push(space, (line, line), Role::Other, false);
         }
     }
+}
+
+/// Python gives `__lt__` and its like their meaning.
+fn is_special_method(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__")
 }

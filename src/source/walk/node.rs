@@ -312,6 +312,11 @@ impl Builder<'_> {
     fn attributes_before(&mut self, siblings: &Siblings<'_, '_>, at: usize) {
         let node = siblings.nodes[at].0;
         let is_attribute = |node: &Node<'_>| self.grammar.kind(*node).name == "attribute_item";
+        if self.grammar.kind(node).name == "inner_attribute_item"
+            && is_exempting_attribute(self.text_of(node))
+        {
+            self.exempt.push((first_line(siblings.parent), last_line(siblings.parent)));
+        }
         if is_attribute(&node) {
             return;
         }
@@ -388,6 +393,8 @@ impl Builder<'_> {
         }
         let unit = &mut self.code.units[index];
         (unit.name, unit.is_inline) = (name.map(|name| hash(WORD, name)), is_inline);
+        // `x => x.y` returns its value, and `x => { x.y }` doesn't.
+        unit.shape ^= u32::from(is_inline && family.is_script());
         unit.hoists = family == Family::Python || traits.name == "variable_declaration";
         self.close_unit(if is_function {
             Class::Function
