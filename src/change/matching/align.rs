@@ -10,6 +10,8 @@ use crate::source::{Class, Token};
 const KEYS: [fn(&Keys) -> u64; 3] = [|keys| keys.in_place, |keys| keys.in_parent, |keys| keys.own];
 /// How many old units on are tried as the origin of an edited one.
 const REACH: usize = 24;
+/// From here on, one unit is taken for an edit of the other.
+pub const ALIKE_PERCENT: usize = 50;
 
 /// A file's index and some of its units, in order.
 type Units<'a> = (usize, &'a [usize]);
@@ -92,7 +94,7 @@ fn by_likeness(pairs: &mut Pairs<'_>, old: Units<'_>, new: Units<'_>) {
         let has_better_successor = || {
             new.1[at + 1..].iter().take(REACH).any(|&later| likeness(old.1[index], later) > score)
         };
-        if score >= 50 && !has_better_successor() {
+        if score >= ALIKE_PERCENT && !has_better_successor() {
             pairs.link((old.0, old.1[index]), (new.0, after), false);
             next = index + 1;
         }
@@ -100,12 +102,12 @@ fn by_likeness(pairs: &mut Pairs<'_>, old: Units<'_>, new: Units<'_>) {
 }
 
 /// How much of the two is their common start and end.
-fn shared_percent(old: &[Token], new: &[Token]) -> usize {
+pub fn shared_percent(old: &[Token], new: &[Token]) -> usize {
     let is_same = |(a, b): &(&Token, &Token)| a.hash == b.hash;
     let start = old.iter().zip(new).take_while(is_same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(is_same).count();
     let ends = (start + end) * 200 / (old.len() + new.len()).max(1);
-    if ends >= 50 || old.len().min(new.len()) < 8 {
+    if ends >= ALIKE_PERCENT || old.len().min(new.len()) < 8 {
         return ends;
     }
     // A long statement may be edited near both its ends.

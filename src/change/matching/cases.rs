@@ -61,14 +61,44 @@ const EDITS: &[Case] = &[
     ),
 ];
 
+/// Each edit gives the tokens that the other takes away. A body under an edited header may be new too.
+const EXCHANGES: &[Case] = &[
+    (
+        "a.c",
+        "void f() {\n p(n, out, 1, 8);\n}\nvoid g() {\n p(n, out, 0, 8);\n}\n",
+        "void f() {\n p(n, out, 0, 8);\n}\nvoid g() {\n p(n, out, 1, 8);\n}\n",
+        &[2, 5],
+    ),
+    (
+        "a.c",
+        "void f() {\n if (p->a.b == c->d)\n x();\n}\nvoid g() {\n if (p->a.b != c->d)\n y();\n}\n",
+        "void f() {\n if (p->a.b != c->d)\n x();\n}\nvoid g() {\n if (p->a.b == c->d)\n y();\n}\n",
+        &[2, 6],
+    ),
+    (
+        "a.c",
+        "void f() {\n if (p != 0)\n x(a, b, c, d);\n if (p == 0)\n return y[1] + z[2];\n}\n",
+        "void f() {\n if (p == 0)\n x(a, b, c, d);\n if (p != 0)\n return y[1] + z[2];\n}\n",
+        &[2, 4],
+    ),
+    (
+        "a.py",
+        "class A:\n def f(s):\n  return 1\nclass B:\n def f(s):\n  return 2\n",
+        "class A:\n def f(s):\n  return 2\nclass B:\n def f(s):\n  return 1\n",
+        &[3, 6],
+    ),
+];
+
+fn new_lines(path: &str, old: &str, new: &str) -> Vec<u32> {
+    let [new, old] = parse_versions(path, new, old).map(|source| source.code);
+    let versions = Versions { file: 0, old, new, measured: None, is_emptied: false };
+    let fates = compare(&[versions]).remove(0).lines.into_iter();
+    fates.filter(|(_, fate)| fate.is_new()).map(|(line, _)| line).collect()
+}
+
 fn check(cases: &[Case]) {
-    for (path, old_text, new_text, expected) in cases {
-        let [new, old] = parse_versions(path, new_text, old_text).map(|source| source.code);
-        let versions = Versions { file: 0, old, new, measured: None, is_emptied: false };
-        let fates = compare(&[versions]).remove(0).lines.into_iter();
-        let lines: Vec<u32> =
-            fates.filter(|(_, fate)| fate.is_new()).map(|(line, _)| line).collect();
-        assert_eq!(lines, *expected, "{old_text}\nto\n{new_text}");
+    for (path, old, new, expected) in cases {
+        assert_eq!(new_lines(path, old, new), *expected, "{old}\nto\n{new}");
     }
 }
 
@@ -80,4 +110,12 @@ fn the_same_code_in_another_form_is_not_new() {
 #[test]
 fn an_edit_that_looks_like_layout_or_a_rename_is_new() {
     check(EDITS);
+}
+
+#[test]
+fn two_edits_that_mirror_each_other_are_no_move() {
+    for (path, old, new, edited) in EXCHANGES {
+        let lines = new_lines(path, old, new);
+        assert!(edited.iter().all(|line| lines.contains(line)), "{lines:?} in\n{new}");
+    }
 }

@@ -15,8 +15,8 @@ const ROUNDS: [(Key, Reach); 8] = [
         |version, at| mix(version.keys[at].in_place, version.subtree_key(at, |keys| keys.own)),
         Reach::File,
     ),
-    (|version, at| version.subtree_key(at, |keys| keys.own), Reach::File),
     (|version, at| version.keys[at].in_place, Reach::File),
+    (|version, at| version.subtree_key(at, |keys| keys.own), Reach::File),
     (|version, at| version.subtree_key(at, |keys| keys.own), Reach::Change),
     (
         |version, at| {

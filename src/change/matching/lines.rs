@@ -59,6 +59,9 @@ impl NewLines<'_> {
             Some(_) if self.pairs.has_changed_blocks(after) => {
                 vec![LineFate::InAnotherBlock; tokens.len()]
             }
+            Some(_) if self.pairs.has_changed_bodies(after) => {
+                vec![LineFate::Altered; tokens.len()]
+            }
             Some(before) => self.token_fates(before, after, edited),
             None => vec![LineFate::Added; tokens.len()],
         };

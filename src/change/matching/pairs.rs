@@ -1,6 +1,10 @@
 //! Which old unit each new one is, as far as that is known.
 
 use super::keys::Version;
+use crate::source::Class;
+
+/// How many units show which body it is.
+const MOST_OF_A_BODY: usize = 64;
 
 /// A file's index, and a unit's in it.
 pub type UnitId = (usize, usize);
@@ -56,6 +60,21 @@ impl<'a> Pairs<'a> {
 
     pub fn unpaired_new(&self, file: usize) -> Vec<usize> {
         (0..self.origins[file].len()).filter(|&unit| self.origins[file][unit].is_none()).collect()
+    }
+
+    /// Whether most of the old code that a condition guards was not under it before, as when two
+    /// conditions change places.
+    pub fn has_changed_bodies(&self, new: UnitId) -> bool {
+        let Some((file, unit)) = self.origin(new) else { return false };
+        let (code, old_body) = (self.new[new.0].code, self.old[file].code.subtree(unit));
+        let is_bare_keyword = code.tokens_of(new.1).len() < 2;
+        if code.units[new.1].class != Class::Statement || is_bare_keyword {
+            return false;
+        }
+        let body = code.subtree(new.1).skip(1).take(MOST_OF_A_BODY);
+        let origins = body.filter_map(|at| self.origin((new.0, at)));
+        let vote = |(from, at): UnitId| if from == file && old_body.contains(&at) { 1 } else { -1 };
+        origins.map(vote).sum::<i32>() < 0
     }
 
     /// Whether braces or indentation have put it into another of the blocks that were there before.

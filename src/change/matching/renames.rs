@@ -56,9 +56,9 @@ impl<'a> Renames<'a> {
         let rename = (old.hash, new.hash);
         match (scope(old_code, before.1, old), scope(new_code, after.1, new)) {
             (Some(old_scope), Some(new_scope)) => {
-                if !uses(old_code, old_scope, new.hash)
-                    && !uses(new_code, new_scope.clone(), old.hash)
-                {
+                let is_complete = !uses(old_code, old_scope, new.hash)
+                    && !uses(new_code, new_scope.clone(), old.hash);
+                if is_complete {
                     self.local.entry((after.0, rename)).or_default().push(new_scope);
                 }
             }

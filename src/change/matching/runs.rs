@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::align::{ALIKE_PERCENT, shared_percent};
 use super::pairs::{Pairs, UnitId};
 
 /// A short statement such as `return -1` is removed here and added there by chance.
@@ -35,6 +36,7 @@ pub fn pair(pairs: &mut Pairs<'_>, may_move: &dyn Fn(usize, usize) -> bool) {
                 .max();
             if let Some((length, std::cmp::Reverse(before))) = longest
                 && is_distinctive(pairs, after, length)
+                && (length > 1 || !replaces_its_like(pairs, after))
             {
                 link(pairs, before, after, length);
             }
@@ -42,14 +44,36 @@ pub fn pair(pairs: &mut Pairs<'_>, may_move: &dyn Fn(usize, usize) -> bool) {
     }
 }
 
-/// How many units from these on are free and the same.
+/// How many units from these on are free and the same. A header doesn't move without its body.
 fn length(pairs: &Pairs<'_>, before: UnitId, after: UnitId) -> usize {
     let both = pairs.old[before.0].keys[before.1..].iter().zip(&pairs.new[after.0].keys[after.1..]);
     let is_free = |at: usize| {
         pairs.successor((before.0, before.1 + at)).is_none()
             && pairs.origin((after.0, after.1 + at)).is_none()
     };
-    both.enumerate().take_while(|(at, (old, new))| old.own == new.own && is_free(*at)).count()
+    let same =
+        both.enumerate().take_while(|(at, (old, new))| old.own == new.own && is_free(*at)).count();
+    let code = pairs.new[after.0].code;
+    (1..=same).rfind(|length| code.subtree(after.1 + length - 1).len() == 1).unwrap_or(0)
+}
+
+/// Whether much the same statement stood in its place. Then it was edited, even if the change also
+/// removes its very tokens elsewhere, as when two calls exchange their arguments.
+fn replaces_its_like(pairs: &Pairs<'_>, (file, unit): UnitId) -> bool {
+    let code = pairs.new[file].code;
+    let is_alike_beside = |step: isize| {
+        let neighbour = unit.checked_add_signed(step).filter(|&at| at < code.units.len())?;
+        let (old_file, old_neighbour) = pairs.origin((file, neighbour))?;
+        let old_code = pairs.old[old_file].code;
+        let old =
+            old_neighbour.checked_add_signed(-step).filter(|&at| at < old_code.units.len())?;
+        Some(
+            pairs.successor((old_file, old)).is_none()
+                && pairs.old[old_file].keys[old].own != pairs.new[file].keys[unit].own
+                && shared_percent(old_code.tokens_of(old), code.tokens_of(unit)) >= ALIKE_PERCENT,
+        )
+    };
+    [-1, 1].into_iter().any(|step| is_alike_beside(step) == Some(true))
 }
 
 fn is_distinctive(pairs: &Pairs<'_>, (file, first): UnitId, length: usize) -> bool {

@@ -78,11 +78,12 @@ impl Scan<'_> {
         loop {
             let (first, text) = (at, self.text(at));
             if is_annotation(text)
-                && parts.is_empty()
+                && parts.iter().all(|part: &Part| looks_like_macro(self.text(part.lexemes.start)))
                 && let Some(end) = self.after_arguments(at + 1)
                 && (is_word(self.text(end)) || matches!(self.text(end), "}" | "~"))
             {
-                return (parts, self.hide(at..end));
+                at = self.hide(at..end);
+                continue;
             }
             match kind_of(text) {
                 Some(Word::Specifier) => {
