@@ -6,6 +6,7 @@ use crate::policy::Level;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "each is spelt as its public name")]
 pub enum Code {
     BelowThreshold,
     TooManyUncovered,

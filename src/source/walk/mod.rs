@@ -1,13 +1,15 @@
 //! Walks a syntax tree into units and tokens, by the language's table.
 
 mod builder;
+mod context;
 mod leaf;
 mod node;
+mod unit;
 
 use tree_sitter::Tree;
 
 use self::builder::Builder;
-use self::node::Context;
+use self::context::Context;
 use super::code::Code;
 use super::grammar::Grammar;
 use super::outline::Outline;
