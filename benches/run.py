@@ -18,6 +18,7 @@ from pathlib import Path
 
 import convert
 import growth
+import pulls
 
 HERE = Path(__file__).resolve().parent
 FIRST = "100 MB, 4 shards"
@@ -40,7 +41,8 @@ def shards(directory: Path, pattern: str = "shard-*.info") -> Command:
 def verified(command: Command, workload: Path) -> Command:
     """The `check` command, once its totals are those that the workload's generator counted."""
     verdict = json.loads(subprocess.run([*command, "--format=json"], capture_output=True, check=True).stdout)
-    figures = {**verdict["totals"], "patch_lines": verdict.get("patch", {}).get("lines")}
+    no_lines = {"covered": 0, "total": 0}
+    figures = {**verdict["totals"], "patch_lines": verdict.get("patch", {}).get("lines", no_lines)}
     for metric, pair in json.loads((workload / "expected.json").read_text()).items():
         if [figures[metric]["covered"], figures[metric]["total"]] != pair:
             sys.exit(f"{shlex.join(command)}: wrong {metric}: {figures[metric]}, expected {pair}")
@@ -179,6 +181,22 @@ def print_growth(binary: str, work: Path, rounds: int) -> None:
         print(f"| {axis.name} | {axis.size:,} | {times} | {large / small:.1f} |", flush=True)
 
 
+def print_source(binary: str, work: Path, rounds: int) -> None:
+    print("| Pull request | Time | Peak memory | Time added | Memory added | Target |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for pull, target in pulls.PULL_REQUESTS:
+        directory = prepared(work / "source" / f"{pull.change.__name__}-{pull.files}", pull.make)
+        present = verified(pulls.check(binary, directory, "present"), directory)
+        absent = pulls.check(binary, directory, "absent")
+        # Runs of a second or more vary little, and would take minutes.
+        turns = rounds if pull.files * pull.lines < 100_000 else min(rounds, 3)
+        seconds, seconds_without = medians([present, absent], turns, work)
+        peak, peak_without = (measured(command, work)[1] for command in (present, absent))
+        whole = f"{seconds * 1000:,.0f} ms | {peak:,.0f} MB"
+        added = f"{(seconds - seconds_without) * 1000:,.0f} ms | {peak - peak_without:,.0f} MB"
+        print(f"| {pull.name} | {whole} | {added} | {target} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
@@ -189,7 +207,7 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
     )
-    parser.add_argument("--only", choices=["speed", "growth"], help="print one of the two tables")
+    parser.add_argument("--only", choices=["speed", "growth", "source"], help="print one of the tables")
     args = parser.parse_args()
     binary, work = str(args.binary.resolve()), args.work.resolve()
     for tool, advice in [
@@ -200,11 +218,14 @@ def main() -> None:
         if not shutil.which(tool):
             sys.exit(f"{tool} is missing: {advice}")
 
-    if args.only != "growth":
+    if args.only in (None, "speed"):
         print_speed(binary, work, args.rounds, args.quick)
         print()
-    if args.only != "speed":
+    if args.only in (None, "growth"):
         print_growth(binary, work, args.rounds)
+        print()
+    if args.only in (None, "source"):
+        print_source(binary, work, args.rounds)
 
 
 if __name__ == "__main__":
