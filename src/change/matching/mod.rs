@@ -45,3 +45,6 @@ pub fn compare(files: &[Versions<'_>]) -> Vec<Comparison> {
     let renames = renames::Renames::find(&pairs, &tokens);
     lines::compare(files, &pairs, &tokens, &renames)
 }
+
+#[cfg(test)]
+mod tests;
