@@ -2,9 +2,10 @@
 
 use std::io::Cursor;
 
-use crate::change::Change;
+use crate::change::{Change, Comparison, Versions, compare};
 use crate::coverage::Coverage;
 use crate::report::{Provenance, read_bytes, write_snapshot};
+use crate::source::parse_versions;
 use crate::symbol::{Candidate, Name, Pattern, bare_name};
 
 /// Any format; whatever is read must also survive a snapshot unchanged.
@@ -45,4 +46,34 @@ pub fn pattern(bytes: &[u8]) {
             pattern.fit(&Candidate::new(name));
         });
     }
+}
+
+/// A byte that picks the language, then an old and a new text with a zero byte between them.
+pub fn matcher(bytes: &[u8]) {
+    const EXTENSIONS: [&str; 11] =
+        ["c", "cpp", "rs", "go", "py", "js", "ts", "tsx", "java", "cs", "rb"];
+    let Some((language, rest)) = bytes.split_first() else { return };
+    let path = format!("a.{}", EXTENSIONS[usize::from(*language) % EXTENSIONS.len()]);
+    let text = String::from_utf8_lossy(rest).replace("\r\n", "\n");
+    let (old, new) = text.split_once('\0').unwrap_or(("", &text));
+
+    let is_in = |text: &str| {
+        let lines = 1..=text.lines().count() as u32;
+        move |line: &u32| lines.contains(line)
+    };
+    let (is_in_old, is_in_new) = (is_in(old), is_in(new));
+    let comparison = compare_texts(&path, old, new);
+    assert!(comparison.lines.iter().all(|(line, _)| is_in_new(line)));
+    for (old_line, destination) in &comparison.destinations {
+        assert!(is_in_old(old_line) && is_in_new(&destination.line));
+        assert!(destination.parts.iter().all(&is_in_new));
+    }
+    assert!(!compare_texts(&path, new, new).lines.iter().any(|(_, fate)| fate.is_new()));
+}
+
+fn compare_texts(path: &str, old: &str, new: &str) -> Comparison {
+    let [new, old] = parse_versions(path, new, old);
+    let versions =
+        Versions { file: 0, old: old.code, new: new.code, measured: None, is_emptied: false };
+    compare(&[versions]).remove(0)
 }
