@@ -51,7 +51,7 @@ fn a_report_whose_lines_now_lie_on_comments_is_refused() {
     let project = changed(PATCH, &[("a.py", old)], &[("a.py", new)]);
     check(&project, &[("c.info", &measured("a.py", &[1, 3, 5], &[]))])
         .exits(2)
-        .says("it measures 2 lines that had code only before the change, such as line 3");
+        .says("it measures line 3, which had code only before the change");
     check(&project, &[("c.info", &measured("a.py", &[1, 2, 4, 6], &[]))]).exits(0);
 }
 
