@@ -71,3 +71,13 @@ fn c_that_ends_anywhere_is_read() {
         assert!(parse("a.cpp", &text[..end]).outline.is_parsed);
     }
 }
+
+#[test]
+fn every_branch_of_a_csharp_conditional_is_code_and_a_region() {
+    let text = "class A { void F() {\n#if X\nG();\n#elif Y\nH();\n#else\nI();\n#endif\n} }\n";
+    let outline = parse("a.cs", text).outline;
+    let regions: Vec<_> =
+        outline.regions.iter().map(|region| (region.first, region.last)).collect();
+    assert_eq!(regions, [(1, 9), (2, 3), (4, 5), (6, 7)]);
+    assert_eq!(outline.statement_lines, [3, 5, 7]);
+}

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::code::Code;
+use super::code::{Code, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Marker {
@@ -88,8 +88,8 @@ pub fn marked_lines(markers: &[(u32, Marker)], code: &Code) -> Vec<(u32, u32)> {
             Marker::Start => open = open.or(Some(line)),
             Marker::Stop => ranges.extend(open.take().map(|first| (first, line))),
             Marker::Statement => {
-                ranges.extend(unit);
-                ranges.extend(first_from(line).and_then(|(_, unit)| decorated(code, unit)));
+                let Some((_, unit)) = first_from(line) else { continue };
+                ranges.push(decorated(code, unit).unwrap_or(first_clause(code, unit)));
             }
             Marker::Next(count) => {
                 ranges.push((line, unit.map_or(0, |lines| lines.1).max(line.saturating_add(count))))
@@ -108,4 +108,20 @@ fn decorated(code: &Code, unit: usize) -> Option<(u32, u32)> {
         next = code.subtree(next).end;
     }
     Some((code.units[unit].lines.0, code.units.get(next).filter(|_| next > unit)?.lines.1))
+}
+
+/// The unit's lines, up to its `else` or `except`.
+fn first_clause(code: &Code, unit: usize) -> (u32, u32) {
+    let (first, last) = code.units[unit].lines;
+    let is_clause = |&child: &usize| {
+        let starts_one =
+            |word: &Token| ["else", "elif", "except", "finally"].iter().any(|own| word.is(own));
+        code.parent(child) == Some(unit) && code.tokens_of(child).first().is_some_and(starts_one)
+    };
+    (
+        first,
+        code.subtree(unit)
+            .find(is_clause)
+            .map_or(last, |next| first.max(code.units[next].lines.0 - 1)),
+    )
 }

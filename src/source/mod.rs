@@ -2,6 +2,7 @@
 
 mod class;
 mod code;
+mod directives;
 mod grammar;
 mod language;
 mod languages;

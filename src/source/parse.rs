@@ -12,7 +12,7 @@ use super::grammar::Grammar;
 use super::language::Family;
 use super::languages::{ignores_indentation, is_stub, language_of};
 use super::outline::Outline;
-use super::{lines, macros, walk};
+use super::{directives, lines, macros, walk};
 
 pub const LARGEST_SOURCE: usize = 2 << 20;
 /// The parser reports progress every hundred steps, and ordinary code takes under one step a byte.
@@ -62,6 +62,19 @@ fn with_grammar(grammar: &Grammar, new: &str, old: &str) -> Result<[Source; 2], 
     if new.len().max(old.len()) > LARGEST_SOURCE {
         return Err(Limit::Size);
     }
+    if grammar.language.family != Family::CSharp {
+        return parse_both(grammar, new, old);
+    }
+    let [(new, new_regions), (old, old_regions)] = [new, old].map(directives::take_conditionals);
+    let mut sources = parse_both(grammar, &new, &old)?;
+    for (source, conditionals) in sources.iter_mut().zip([new_regions, old_regions]) {
+        source.outline.regions.extend(conditionals);
+        source.outline.regions.sort_by_key(|region| region.first);
+    }
+    Ok(sources)
+}
+
+fn parse_both(grammar: &Grammar, new: &str, old: &str) -> Result<[Source; 2], Limit> {
     let mut parser = Parser::new();
     parser.set_language(&grammar.parser_language).expect("the grammars are compiled in");
     let [new_input, old_input] = [new, old].map(|text| match grammar.language.family {

@@ -1,5 +1,24 @@
+use super::grammar::lists;
 use super::languages::LANGUAGES;
 use super::*;
+
+#[test]
+fn every_kind_and_field_in_a_table_is_in_its_grammar() {
+    let mut unknown = Vec::new();
+    for language in LANGUAGES {
+        let grammar = (language.grammar)();
+        for name in lists(language).iter().flat_map(|(list, _)| list.split_whitespace()) {
+            let mut parts = name.split('.');
+            let id = grammar.id_for_node_kind(parts.next().unwrap(), true);
+            // A supertype has a number, but no node is ever of that kind.
+            let is_kind = id != 0 && grammar.node_kind_is_visible(id);
+            if !is_kind || parts.any(|field| grammar.field_id_for_name(field).is_none()) {
+                unknown.push(format!("{}: {name}", language.extensions));
+            }
+        }
+    }
+    assert!(unknown.is_empty(), "{unknown:#?}");
+}
 
 #[test]
 fn no_extension_belongs_to_two_languages() {
@@ -109,6 +128,9 @@ fn other_markers_reach_as_far_as_their_owners_define() {
     assert_statements(&[
         ("a.py", "a()  # pragma: no cover\nb()", &[2]),
         ("a.py", "if a():  # pragma: no cover\n  b()\nc()", &[3]),
+        ("a.py", "if a():  # pragma: no cover\n  b()\nelse:\n  c()", &[4]),
+        ("a.py", "@a  # pragma: no cover\n@b\ndef f():\n  c()\nd()", &[5]),
+        ("a.rs", "#![cfg(test)]\nfn f() {\n  a();\n}", &[]),
         ("a.py", "def f():  # PRAGMA: NO COVER\n  a()\nb()", &[3]),
         ("a.py", "if a():  # pragma: no branch\n  b()", &[1, 2]),
         ("a.go", "package a\nfunc f() {\nif a { // coverage-ignore\nb()\n}\nc()\n}", &[6]),

@@ -58,6 +58,12 @@ const REFORMATS: &[Case] = &[
 ];
 
 const EDITS: &[Case] = &[
+    (
+        "a.cs",
+        "class A { void F() {\n#if X\n G();\n#else\n H(1);\n#endif\n} }\n",
+        "class A { void F() {\n#if X\n G();\n#else\n H(2);\n#endif\n} }\n",
+        &[5],
+    ),
     ("a.py", "def lower(a):\n  return a.lower()\n", "def upper(a):\n  return a.upper()\n", &[2]),
     ("a.py", "def f(size):\n  g(size=1)\n", "def f(count):\n  g(count=1)\n", &[2]),
     (

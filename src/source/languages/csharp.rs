@@ -18,14 +18,14 @@ pub const CSHARP: Language = Language {
     constants: "class_declaration struct_declaration record_declaration",
     variables: "local_declaration_statement",
     calls: "invocation_expression object_creation_expression implicit_object_creation_expression",
-    conditionals: "preproc_if preproc_elif preproc_else",
+    conditionals: "",
     groups: "parenthesized_expression",
     tuples: "",
     declares: "method_declaration.name local_function_statement.name class_declaration.name struct_declaration.name \
         record_declaration.name interface_declaration.name enum_declaration.name enum_member_declaration.name \
         property_declaration.name variable_declarator.name parameter.name foreach_statement.left \
         catch_declaration.name declaration_expression.name declaration_pattern.name lambda_expression.parameters",
-    patterns: "tuple_pattern",
+    patterns: "parenthesized_variable_designation",
     members: "member_access_expression.name member_binding_expression.name argument.name",
     strings: "string_literal verbatim_string_literal raw_string_literal",
     visibility: "public protected private internal",
