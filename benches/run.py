@@ -188,8 +188,8 @@ def print_source(binary: str, work: Path, rounds: int) -> None:
         directory = prepared(work / "source" / f"{pull.change.__name__}-{pull.files}", pull.make)
         present = verified(pulls.check(binary, directory, "present"), directory)
         absent = pulls.check(binary, directory, "absent")
-        # Runs of a second or more vary little, and would take minutes.
-        turns = rounds if pull.files * pull.lines < 100_000 else min(rounds, 3)
+        # The largest would take minutes.
+        turns = rounds if pull.files < 1000 else min(rounds, 3)
         seconds, seconds_without = medians([present, absent], turns, work)
         peak, peak_without = (measured(command, work)[1] for command in (present, absent))
         whole = f"{seconds * 1000:,.0f} ms | {peak:,.0f} MB"
