@@ -19,7 +19,6 @@ pub enum LineFate {
     Renamed,
     Kept {
         was_here: bool,
-        old_line: u32,
     },
     /// An import, a type or a directive.
     NotCode,

@@ -5,6 +5,14 @@ use super::comparison::Comparison;
 /// The lines from `.0` to `.1`, inclusive.
 pub type Range = (u32, u32);
 
+/// `line` comes after all of `ranges`.
+pub fn push_line(ranges: &mut Vec<Range>, line: u32) {
+    match ranges.last_mut() {
+        Some(range) if range.1 + 1 == line => range.1 = line,
+        _ => ranges.push((line, line)),
+    }
+}
+
 /// One run of removed and added lines, without context.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edit {
@@ -81,10 +89,7 @@ impl FileChange {
             self.added_lines().filter(|&line| !self.touches((line, line))).collect();
         self.new_code.clear();
         for &(line, _) in comparison.lines.iter().filter(|(_, fate)| fate.is_new()) {
-            match self.new_code.last_mut() {
-                Some(range) if range.1 + 1 == line => range.1 = line,
-                _ => self.new_code.push((line, line)),
-            }
+            push_line(&mut self.new_code, line);
         }
         let blocks = moved.chunk_by(|a, b| a + 1 == *b);
         let kept = blocks.filter(|block| !self.touches((block[0], block[block.len() - 1])));

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::file::{FileChange, Move, Range};
+use super::file::{FileChange, Move, Range, push_line};
 
 const SHORTEST_BLOCK: usize = 5;
 /// Five lines of braces and blanks turn up in any two places by chance.
@@ -59,10 +59,7 @@ pub fn detect(files: &mut [FileChange]) {
             let Some((index, offset)) =
                 places.and_then(|places| std::iter::from_fn(|| places.pop()).find(is_free))
             else {
-                match new_code[file].last_mut() {
-                    Some(range) if range.1 + 1 == line => range.1 = line,
-                    _ => new_code[file].push((line, line)),
-                }
+                push_line(&mut new_code[file], line);
                 at += 1;
                 continue;
             };

@@ -24,7 +24,8 @@ pub fn of_diff(
             format!("`{}` is empty, so there is no changed code to judge", diff.display());
         return Some(Warning::new(WarningCode::EmptyDiff, message));
     }
-    for file in change.files.iter().filter(|file| !file.is_binary) {
+    // One that was compared by tokens has already been read, and fits.
+    for file in change.files.iter().filter(|file| !file.is_binary && file.comparison.is_none()) {
         let Some(path) = file.path.as_deref().filter(|path| coverage.file(path).is_some()) else {
             continue;
         };

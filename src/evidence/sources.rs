@@ -79,10 +79,11 @@ impl<'a> ChangeReader<'a> {
     ) -> Result<Option<(Progress<'a>, Option<ChangedSource>)>> {
         let Some(name) = file.path.as_deref().or(file.old_path.as_deref()) else { return Ok(None) };
         // What a rename brings in from an excluded path or from the tests was never judged.
-        let is_brought_in = file.old_path.as_deref().is_some_and(|old| {
-            let is_excluded = gate::exclusion_of(&self.workspace.policy, old).is_some();
-            old != name && (is_excluded || source::is_test(old) && !source::is_test(name))
-        });
+        let is_brought_in =
+            file.old_path.as_deref().filter(|old| *old != name).is_some_and(|old| {
+                gate::exclusion_of(&self.workspace.policy, old).is_some()
+                    || source::is_test(old) && !source::is_test(name)
+            });
         if file.is_binary || !self.counts(name) || !(file.is_edited() || is_brought_in) {
             return Ok(None);
         }

@@ -52,8 +52,8 @@ fn reason(change: &FileChange, line: u32) -> String {
         Some(LineFate::Altered) => "edited",
         Some(LineFate::InAnotherBlock) => "now in another block",
         Some(LineFate::Renamed) => "only renamed",
-        Some(LineFate::Kept { was_here: true, .. }) => "only reformatted or moved",
-        Some(LineFate::Kept { was_here: false, .. }) => "moved from another file",
+        Some(LineFate::Kept { was_here: true }) => "only reformatted or moved",
+        Some(LineFate::Kept { was_here: false }) => "moved from another file",
         Some(LineFate::NotCode) => "an import, a type or a directive",
         None => "blank, a comment or only punctuation",
     };

@@ -88,12 +88,11 @@ impl NewLines<'_> {
     fn token_fates(&self, before: UnitId, after: UnitId, edited: &EditedUnits) -> Vec<LineFate> {
         let (old_code, new_code) = (self.pairs.old[before.0].code, self.pairs.new[after.0].code);
         let (old, new) = (old_code.tokens_of(before.1), new_code.tokens_of(after.1));
-        let kept =
-            |at: usize| LineFate::Kept { was_here: before.0 == after.0, old_line: old[at].line };
-        let mut fates: Vec<LineFate> = (0..new.len().min(old.len())).map(kept).collect();
+        let kept = LineFate::Kept { was_here: before.0 == after.0 };
+        let mut fates = vec![kept; new.len().min(old.len())];
         if let Some(edit) = edited.get(&after.1) {
             let fate = |(index, (token, origin)): (usize, (&Token, &Option<usize>))| match *origin {
-                Some(at) if old[at].hash == token.hash => kept(at),
+                Some(at) if old[at].hash == token.hash => kept,
                 Some(at) if self.renames.explain((before, at), (after, index)) => LineFate::Renamed,
                 _ => LineFate::Altered,
             };
