@@ -33,13 +33,20 @@ fn test_files_are_known_by_each_languages_convention() {
     let tests = "tests/cart.c src/cart_test.cc test_cart.c CartTest.cpp cart_unittest.cc \
         src/cart/tests.rs benches/cart.rs cart_test.go testdata/a.go test_cart.py cart_test.py \
         conftest.py shop/tests.py cart.test.js cart.spec.tsx src/__tests__/cart.ts \
-        src/test/java/Cart.java CartTest.java Shop.Tests/Cart.cs CartTests.cs cart_spec.rb";
+        src/test/java/Cart.java CartTest.java Shop.Tests/Cart.cs CartTests.cs cart_spec.rb \
+        test/helper.js packages/a/test/helper.ts src/test/setup.ts spec/helper.rb e2e/login.ts \
+        app/src/androidTest/java/Rule.java src/commonTest/kotlin/Fake.kt src/cart_tests.rs \
+        src/Shop.Tests.Unit/Fake.cs ShopTests/Fake.swift src/shop/tests/util.py /ci/a/a_test.cc";
     for path in tests.split_whitespace() {
         assert!(is_test(path), "{path}");
     }
     let others = "src/latest.c contest/a.c attestation.rs src/testing.rs test/server.go \
         test_cart.go latest.py testimony.py protest.js spec.ts Contest.java Contests/Cart.cs \
-        src/main/java/test/Cart.java src/main/java/SpeedTest.java";
+        src/main/java/test/Cart.java src/main/java/SpeedTest.java src/main/SpeedTest.java \
+        src/commonMain/kotlin/LabTest.kt src/commands/test.rs src/ops/cargo_test.rs \
+        src/benches/seat.rs benches/seat.py src/spec/parse.js spec/openapi.py src/ab-test.ts \
+        src/commands/test/run.ts app/test/page.tsx include/boost/test/tools.hpp src/self_test.c \
+        Clinic/LabTest.cs app/Models/LabTest.php app/models/lab_test.rb /home/tests/shop/a.c";
     for path in others.split_whitespace() {
         assert!(!is_test(path), "{path}");
     }
