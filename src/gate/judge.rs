@@ -6,7 +6,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::code::{Code, Severity, Status};
 use super::evidence::{Baseline, BaselineSearch, Evidence, Piece, PullRequestCode};
-use super::finding::Finding;
 use super::patch::Patch;
 use super::problem::Problem;
 use super::regression::Comparison;
@@ -193,9 +192,7 @@ impl Judge<'_> {
         // After the waivers, because a change must not be able to waive its own disclosure.
         if let Some(base_policy) = evidence.base_policy.present() {
             let weakenings = weakened::check(base_policy, policy, evidence).into_iter();
-            verdict
-                .findings
-                .extend(weakenings.map(|own| Finding::warning(Problem::PolicyWeakened(own))));
+            verdict.findings.extend(weakenings.map(|own| weakened::finding(own, policy, evidence)));
         }
         if let Some(PullRequestCode::CheckedOut { head, since_head }) =
             evidence.pull_request.present()

@@ -34,6 +34,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     match change {
         Piece::Unavailable(Cause::Untold(error)) => {
             if any_rule(|rule| rule.patch.is_some())
+                || policy.forbids_weakening
                 || compares && !compares_without_change(evidence)
             {
                 return Err(error.clone());
@@ -48,7 +49,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         }
         _ => costs.about(
             change,
-            any_rule(Rule::needs_change),
+            any_rule(Rule::needs_change) || policy.forbids_weakening,
             WarningCode::ChangeUnavailable,
             "the change",
         )?,
@@ -70,6 +71,11 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     costs.about(commit, false, WarningCode::CheckoutUnavailable, "the commit's id")?;
     if let Piece::Unavailable(cause) = base_policy {
         let consequence = "the change may weaken the policy, whose earlier version can't be read";
+        if policy.forbids_weakening {
+            return Err(Error::new(format!("{consequence}: {}", cause.error().cause())).help(
+                "`weakening: error` needs it; if this change repairs it, have a maintainer merge it over this check",
+            ));
+        }
         costs.warn(WarningCode::BasePolicyUnavailable, consequence, cause.error());
     }
     for change in [evidence.change(), evidence.change_since_baseline()].into_iter().flatten() {

@@ -20,6 +20,7 @@ pub enum Weakening {
     RemapRemoved(String),
     /// A key under `baseline`.
     BaselineOnlyWarns(&'static str),
+    WeakeningOnlyWarns,
     WaiverAdded(Box<Waiver>),
     WaiverExtended(Box<Waiver>),
 }

@@ -294,6 +294,12 @@ pub const POLICY: &[Key] = &[
         "How to treat a missing or stale baseline.",
     ),
     key(
+        "weakening",
+        "error",
+        LEVEL,
+        "What a change that loosens this policy amounts to. The base's policy decides. Default: warning.",
+    ),
+    key(
         "waivers",
         "[{function: Cart::save, reason: Needs a fixture}]",
         Shape::List(&Shape::Fields(WAIVER)),

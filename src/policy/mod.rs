@@ -33,6 +33,8 @@ pub struct Policy {
     /// The top-level `patch` is the last of them.
     pub rules: Vec<Rule>,
     pub baseline: BaselineLevels,
+    /// `weakening: error`.
+    pub forbids_weakening: bool,
     pub waivers: Vec<Waiver>,
     pub latin1: Latin1Texts,
 }

@@ -76,6 +76,7 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
         exclude: fields.read("exclude", exclusions).unwrap_or_default(),
         rules,
         baseline: fields.read("baseline", baseline).unwrap_or_default(),
+        forbids_weakening: fields.read("weakening", level) == Some(Level::Error),
         waivers: fields
             .read("waivers", |node| Some(node.list()?.iter().filter_map(waiver).collect()))
             .unwrap_or_default(),

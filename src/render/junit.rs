@@ -57,17 +57,16 @@ pub fn verdict(verdict: &Verdict) -> String {
             format!("{skipped}{}{}", element("failure", &errors), element("system-out", &others)),
         ));
     }
-    cases.extend(
-        by_rule.get(&None).map(|[notes, _]| case("the policy", element("system-out", notes))),
-    );
+    let mut failed = verdict.rules_with(Status::Failed);
+    if let Some([notes, errors]) = by_rule.get(&None) {
+        cases.push(case("the policy", element("failure", errors) + &element("system-out", notes)));
+        failed += usize::from(!errors.is_empty());
+    }
     cases.extend(verdict.error.iter().map(|error| {
         case("could not decide", element("error", &error.lines().collect::<Vec<_>>()))
     }));
-    let (failed, skipped, errors) = (
-        verdict.rules_with(Status::Failed),
-        verdict.rules_with(Status::Skipped),
-        u8::from(verdict.error.is_some()),
-    );
+    let (skipped, errors) =
+        (verdict.rules_with(Status::Skipped), u8::from(verdict.error.is_some()));
     let counts = format!(
         "name=\"covkeeper\" tests=\"{}\" failures=\"{failed}\" errors=\"{errors}\"",
         cases.len()

@@ -20,12 +20,20 @@ pub fn outcome(verdict: &Verdict) -> String {
         (0, _) => format!("{} of {all} met", number(passed as u64)),
         _ => format!("{} of {all} failed", number(failed as u64)),
     }];
+    let of_no_rule =
+        verdict.with_severity(Severity::Error).filter(|finding| finding.rule.is_none()).count();
+    if of_no_rule > 0 {
+        parts.push(counted(of_no_rule, "error"));
+    }
     let (warnings, waived) = (verdict.count(Severity::Warning), verdict.count(Severity::Waived));
     parts.extend((skipped > 0).then(|| format!("{} skipped", number(skipped as u64))));
     parts.extend((warnings > 0).then(|| counted(warnings, "warning")));
     parts.extend((waived > 0).then(|| format!("{} waived", counted(waived, "finding"))));
     parts.join(", ")
 }
+
+pub const AFTER_WEAKENING: &str =
+    "The base's policy forbids that: undo it, or have a maintainer merge it over this check.";
 
 /// The usual metrics where they are measured, and any other that the policy checks.
 pub fn shown_metrics(verdict: &Verdict) -> Vec<Metric> {

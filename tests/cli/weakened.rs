@@ -8,7 +8,7 @@ use crate::patch::source;
 use crate::support::*;
 
 /// A key, a policy, and a policy that is looser in that key alone. `*` stands for any metric.
-const LOOSER: [(&str, &str, &str); 44] = [
+const LOOSER: [(&str, &str, &str); 45] = [
     ("reports.path", "reports: [a.info, b.info]", "reports: a.info"),
     ("reports.root", "reports: a.info", "reports: {path: a.info, root: lib}"),
     ("reports.remap", "reports: a.info", "reports: {path: a.info, remap: {/b/: src/}}"),
@@ -18,6 +18,7 @@ const LOOSER: [(&str, &str, &str); 44] = [
     ("exclude.functions", "", "exclude: {functions: f}"),
     ("exclude.exception_branches", "", "exclude: {exception_branches: true}"),
     ("baseline.missing", "baseline: {missing: error}", ""),
+    ("weakening", "weakening: error", "weakening: warning"),
     ("baseline.stale", "baseline: {stale: error}", ""),
     (
         "rules.paths",
@@ -370,4 +371,37 @@ fn an_earlier_policy_that_cannot_be_read_is_pointed_out() {
     assert!(
         each(&verdict["warnings"], "message")[0].contains(".covkeeper.yml:2: unknown key `line`")
     );
+}
+
+#[test]
+fn the_bases_policy_decides_whether_a_weakening_fails() {
+    let project = project();
+    let severities = |before: &str, after: &str| {
+        commit_policy(&project, before);
+        each(&project.judge(after, &["c.info", "--base", "HEAD"])["findings"], "severity")
+    };
+    let [strict, loose] = ["rules: [{lines: 2}]", "rules: [{lines: 1}]"];
+    let forbidding = |policy: &str| format!("weakening: error\n{policy}");
+    assert_eq!(severities(strict, &forbidding(loose)), ["warning"]);
+    assert_eq!(severities(&forbidding(loose), &forbidding(strict)), NONE);
+    assert_eq!(severities(&forbidding(strict), loose), ["error", "error"]);
+    assert_eq!(severities(&forbidding(strict), &forbidding(loose)), ["error"]);
+    for format in ["text", "markdown"] {
+        let arguments = ["check", "c.info", "--base", "HEAD", "--format", format];
+        project.run(&arguments).exits(1).prints("1 error").prints("maintainer");
+    }
+    let junit = project.run(&["check", "c.info", "--base", "HEAD", "--format", "junit"]);
+    junit.exits(1).prints("failures=\"1\"").prints("<failure message=");
+}
+
+#[test]
+fn a_policy_that_forbids_weakening_needs_the_change_and_the_earlier_policy() {
+    let project = project();
+    commit_policy(&project, "rules: [{line: 80}]");
+    project.write(".covkeeper.yml", "weakening: error\nrules: [{lines: 1}]");
+    project.run(&["check", "c.info"]).exits(0);
+    project.run(&["check", "c.info", "--base", "HEAD"]).exits(2).says("unknown key `line`");
+    project.run(&["check", "c.info", "--base", "absent"]).exits(2);
+    let mut untold = project.command(&["check", "c.info"]);
+    Run::of(untold.env("CI", "true")).exits(2).says("--base");
 }

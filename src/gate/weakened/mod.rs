@@ -13,14 +13,18 @@ use foldhash::{HashMap, HashSet};
 
 use self::files::Files;
 use self::rules::Rules;
+use super::code::Severity;
 use super::evidence::Evidence;
+use super::finding::Finding;
+use super::problem::Problem;
 use super::weakening::Weakening;
 use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, ReportEntry, Waiver};
 use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
-    let Policy { reports, remap, exclude, rules, baseline, waivers, latin1: _ } = old;
+    let Policy { reports, remap, exclude, rules, baseline, forbids_weakening, waivers, latin1: _ } =
+        old;
     let files = Files::new(evidence, new);
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();
@@ -53,6 +57,9 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
             found.push(Weakening::BaselineOnlyWarns(key));
         }
     }
+    if *forbids_weakening && !new.forbids_weakening {
+        found.push(Weakening::WeakeningOnlyWarns);
+    }
     let old_waivers = OldWaivers::new(waivers, &files);
     for waiver in new.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)) {
         let old_rule = waiver.rule.as_deref().and_then(|name| new_rules.old_name(name));
@@ -68,6 +75,13 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     found
+}
+
+/// The base's policy decides, or a change could allow its own weakening.
+pub fn finding(weakening: Weakening, policy: &Policy, evidence: &Evidence<'_>) -> Finding {
+    let deciding = evidence.base_policy.present().unwrap_or(policy);
+    let severity = if deciding.forbids_weakening { Severity::Error } else { Severity::Warning };
+    Finding { severity, ..Finding::warning(Problem::PolicyWeakened(weakening)) }
 }
 
 fn added<'a, T: Eq + Hash>(before: &'a [T], after: &'a [T]) -> impl Iterator<Item = &'a T> {

@@ -89,6 +89,9 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
             weakened.len(),
             "change",
         );
+        if weakened[0].severity == Severity::Error {
+            page.paragraph(outline::AFTER_WEAKENING);
+        }
     }
 
     findings::write(page, verdict, Severity::Error);

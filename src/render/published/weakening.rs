@@ -20,6 +20,7 @@ pub fn sentence(weakening: &Weakening) -> String {
             format!("the remap `{remap}` is removed, which can move files out of a rule")
         }
         Weakening::BaselineOnlyWarns(key) => format!("`baseline.{key}` now only warns"),
+        Weakening::WeakeningOnlyWarns => "`weakening` now only warns".to_owned(),
         Weakening::WaiverAdded(waiver) => format!("a waiver for {} is added", waiver.subject()),
         Weakening::WaiverExtended(waiver) => {
             format!("a waiver for {} is extended", waiver.subject())
@@ -99,6 +100,7 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
         | Weakening::RemapRemoved(text) => Some(text.clone()),
         Weakening::ExceptionBranchesExcluded => None,
         Weakening::BaselineOnlyWarns(key) => Some(format!("baseline.{key}")),
+        Weakening::WeakeningOnlyWarns => Some("weakening".to_owned()),
         Weakening::WaiverAdded(waiver) | Weakening::WaiverExtended(waiver) => {
             waiver_subject(waiver)
         }
