@@ -1,10 +1,12 @@
 //! Symbols folded into the source definitions that they were compiled from.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::symbols::{Symbol, Symbols};
 use super::{Figure, FileCoverage, Metric};
-use crate::symbol::{Name, bare_name, common_spelling, have_one_outline, is_clone, is_mangled};
+use crate::symbol::{
+    Name, bare_name, common_spelling, have_one_outline, is_clone, is_local, is_mangled,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
@@ -120,6 +122,7 @@ pub fn fold(file: &FileCoverage) -> Vec<Function> {
     if symbols.len() > file.most_symbols as usize {
         join_displaced(&mut groups, symbols);
         join_overlapping(&mut groups, symbols);
+        join_twins(&mut groups, symbols);
     }
     if !unplaced.is_empty() {
         attach_by_signature(&mut groups, &unplaced, symbols);
@@ -191,6 +194,42 @@ fn join_overlapping(groups: &mut [Vec<u32>], symbols: &Symbols) {
             groups[at - 1].append(&mut members);
         }
     }
+}
+
+/// Two builds may also mangle one function differently: each has its own `std::string` or `int64_t`.
+fn join_twins(groups: &mut Vec<Vec<u32>>, symbols: &Symbols) {
+    groups.retain(|group| !group.is_empty());
+    let members = |group: &[u32]| Vec::from_iter(group.iter().map(|&i| symbols.get(i as usize)));
+    let bare: Vec<_> =
+        groups.iter().map(|group| bare_name(symbols.get(group[0] as usize).name)).collect();
+    for at in (1..groups.len()).rev() {
+        if bare[at - 1] == bare[at] && are_twins(&members(&groups[at - 1]), &members(&groups[at])) {
+            let mut later = std::mem::take(&mut groups[at]);
+            groups[at - 1].append(&mut later);
+        }
+    }
+}
+
+/// Of two neighbours that have one qualified name.
+fn are_twins(earlier: &[Symbol<'_>], later: &[Symbol<'_>]) -> bool {
+    let (first, second) = (earlier[0], later[0]);
+    if first.line == second.line
+        || !is_mangled(first.name) && !is_mangled(second.name)
+        || is_local(first.name)
+    {
+        return false;
+    }
+    // An overload may start on the line where the one before it ends, but not inside it.
+    let end = earlier.iter().map(|symbol| symbol.end).max().unwrap_or(0);
+    if end > 0 && second.line != end {
+        return second.line < end && Name::parse(first.name).is_cpp();
+    }
+    let cpp_signature = |symbol: &Symbol<'_>| {
+        let name = Name::parse(symbol.name);
+        name.is_cpp().then(|| name.to_string())
+    };
+    let signatures: HashSet<_> = earlier.iter().filter_map(cpp_signature).collect();
+    later.iter().filter_map(cpp_signature).any(|signature| signatures.contains(&signature))
 }
 
 /// Symbols with no line of their own join the function that has their signature.

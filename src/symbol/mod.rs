@@ -4,6 +4,7 @@
 //! compared by structure and never by how a demangler happened to spell them.
 
 mod bounded;
+mod decoration;
 mod demangle;
 mod fit;
 mod grammar;

@@ -6,7 +6,7 @@ use super::token::Token;
 use super::types::is_type_keyword;
 
 /// Words that take parentheses in a declaration without being its function.
-const NOT_FUNCTIONS: [&str; 6] =
+pub const NOT_FUNCTIONS: [&str; 6] =
     ["decltype", "__attribute__", "__declspec", "alignas", "requires", "explicit"];
 
 pub struct Parsed {

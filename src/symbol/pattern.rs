@@ -9,6 +9,7 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
 use super::bounded::LONGEST_NAME;
+use super::decoration::without_macros;
 use super::demangle::{is_mangled, undecorated};
 use super::fit::{Comparison, Fit, component_name_fits, has_wildcard, is_operator, path_fit};
 use super::name::Name;
@@ -96,7 +97,7 @@ impl Pattern {
         } else {
             let tokens = tokenize(undecorated(text))
                 .map_err(|Unbalanced(bracket)| format!("the `{bracket}` has no partner"))?;
-            structured(&tokens)
+            structured(&without_macros(tokens))
         };
         Ok(Pattern { text: text.to_owned(), kind })
     }

@@ -189,6 +189,36 @@ fn patterns_select_by_structure() {
     }
 }
 
+#[test]
+fn macros_and_attributes_in_a_declaration_make_no_difference() {
+    for (declaration, plain) in [
+        ("API(char *) print(const Item *x);", "print(Item const*)"),
+        ("PyAPI_FUNC(int) count(void);", "count()"),
+        ("STACK_OF(Item)*all(int n);", "all(int)"),
+        ("API DEPRECATED(\"use g\") void CALL f(int) NONNULL(1);", "f(int)"),
+        ("extern API(int) MD5(int n) ATTRIBUTE(1);", "MD5(int)"),
+        ("void GC(int n) LOCKS_EXCLUDED(mutex);", "GC(int)"),
+        ("URL(UNUSED int n) : base(n) {}", "URL::URL(int)"),
+        ("API int (top) (State *state);", "top(State*)"),
+        ("EXTERN int API(pack) (int level);", "pack(int)"),
+        ("EXTERN int EXPORT pack OF((int level));", "pack(int)"),
+        ("EXPORT(12, void, pack, (int level));", "pack(int)"),
+        ("void f(UNUSED int a, IN const Item& b, OUT DWORD *c);", "f(int, Item const&, DWORD*)"),
+        ("void f(UNUSED std::string a, _In_reads_(n) Item *b);", "f(std::string, Item*)"),
+        ("void f(DWORD a, DWORD b UNUSED, BYTE const *c);", "f(DWORD, DWORD, BYTE const*)"),
+        ("void f(__attribute__((unused)) int a, int UNUSED(b));", "f(int, int)"),
+        ("void f(LIB_CONST char *a, BYTE FAR *b);", "f(char const*, BYTE*)"),
+        ("void f(BOOL (CALL *done)(IN int code));", "f(BOOL (*)(int))"),
+        ("void f(int a, // it's (first\n long b); // last", "f(int, long)"),
+        ("F(int)::Local::g(int)", "F(int)::Local::g(int)"),
+    ] {
+        assert!(fits(declaration, plain), "{declaration}");
+        assert!(!fits(declaration, &plain.replacen('(', "(float, ", 1)), "{declaration}");
+    }
+    assert!(!fits("API(int) count(void);", "API"));
+    assert!(!fits("STACK_OF(Item)*all(int n);", "install(int)"));
+}
+
 /// Pieces of patterns, between which space means nothing.
 const SPACED: [&str; 4] = [
     "nn|::|Tensor|::|save|(|std|::|ostream|&|,|const Tensor|*|const|*|)|const",

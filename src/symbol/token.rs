@@ -64,6 +64,8 @@ pub fn tokenize(text: &str) -> Result<Vec<Token<'_>>, Unbalanced> {
         let mut length = first.len_utf8();
         if let Some(noise) = noise_length(rest) {
             length = noise;
+        } else if rest.starts_with("//") && (spaced || may_end_line(&tokens)) {
+            length = rest.find('\n').unwrap_or(rest.len());
         } else if is_word_char(first) {
             length = rest.find(|c| !is_word_char(c)).unwrap_or(rest.len());
             let operator = (&rest[..length] == "operator").then(|| operator(rest)).flatten();
@@ -130,6 +132,11 @@ fn closer_of(opener: char) -> char {
 
 fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '$') || !c.is_ascii() && !c.is_whitespace()
+}
+
+/// Elsewhere, `//` is part of a path or an address.
+fn may_end_line(before: &[Token<'_>]) -> bool {
+    before.last().is_none_or(|last| last.is(",") || last.is(";"))
 }
 
 /// After `(a)` or a number, `<` compares.

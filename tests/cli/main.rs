@@ -6,6 +6,7 @@ mod baseline;
 mod baseline_fit;
 mod check;
 mod contracts;
+mod declarations;
 mod docs;
 #[cfg(unix)]
 mod doubt;
