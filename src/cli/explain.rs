@@ -11,7 +11,7 @@ use crate::change::Change;
 use crate::coverage::{Coverage, Figures, Query, select};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::{self, ChangeSource, Workspace};
-use crate::gate::{self, Verdict};
+use crate::gate::{self, FileExclusion, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
 use crate::render::placement;
@@ -53,7 +53,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
     let (loaded, placements) =
         workspace.load_with_placements(&workspace.sources(&arguments.reports.reports)?)?;
-    let (coverage, mut warnings) = workspace.view(loaded);
+    let (coverage, mut warnings) = workspace.view(loaded)?;
     let source = match (&arguments.diff, arguments.base.as_deref()) {
         (Some(path), _) => ChangeSource::Diff(path),
         (None, Some("none") | None) => ChangeSource::None,
@@ -135,11 +135,12 @@ impl Explainer<'_> {
             "Reported",
             if origins.is_empty() { vec!["in no report".to_owned()] } else { origins },
         );
-        if let Some(glob) = gate::exclusion_of(policy, path) {
-            self.page.field(
-                "Excluded",
-                [format!("by `{}`, so no rule or total counts it", glob.as_str())],
-            );
+        if let Some(exclusion) = gate::exclusion_of(policy, path) {
+            let cause = match exclusion {
+                FileExclusion::Glob(glob) => format!("by `{}`", glob.as_str()),
+                FileExclusion::Test => "by `exclude.tests`, as a test file".to_owned(),
+            };
+            self.page.field("Excluded", [format!("{cause}, so no rule or total counts it")]);
             return true;
         }
         if let Some(file) = self.coverage.files.iter().find(|file| file.path == path) {
@@ -201,8 +202,8 @@ impl Explainer<'_> {
             };
             for function in file.excluded.iter().filter(is_selected) {
                 self.page.title(&function.name(&file.data));
-                self.page
-                    .field("Excluded", [format!("from `{}` by `exclude.functions`", file.name())]);
+                let key = file.exclusion_of(function).key();
+                self.page.field("Excluded", [format!("from `{}` by `exclude.{key}`", file.name())]);
             }
         }
         Ok(!self.page.text.is_empty())

@@ -63,7 +63,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         named.iter().filter(|name| *name != "-").map(entry).collect()
     };
     let remaps: Vec<String> = shared.remap.iter().map(ToString::to_string).collect();
-    let (coverage, _) = workspace.view(loaded);
+    let (coverage, _) = workspace.view(loaded)?;
     output::write_text(path, &adopt::starter_policy(&coverage, &entries, &remaps))?;
     let from = listed(&sources.iter().map(Source::name).collect::<Vec<_>>(), 3);
     let overlap = match entries.len() {

@@ -1,7 +1,7 @@
 //! Which lines belong to which function, and what follows from that: its own figures, its removal.
 
 use super::items::{Item, count, within};
-use super::{Figure, MeasuredFile, Metric, Point};
+use super::{ExclusionKind, Figure, MeasuredFile, Metric, Point};
 use crate::symbol::is_local;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -155,7 +155,7 @@ impl MeasuredFile {
         let staying: Vec<Body> = staying.filter(|body| is_inside(body.first)).collect();
         let stays = |line: u32| !is_inside(line) || staying.iter().any(|body| body.contains(line));
 
-        self.recount(|file| {
+        self.recount(ExclusionKind::Functions, |file| {
             let mut goes = goes.iter();
             file.excluded.extend(file.functions.extract_if(.., |_| goes.next() == Some(&true)));
             file.data.lines.retain(|line| stays(line.line()));
@@ -172,14 +172,16 @@ impl MeasuredFile {
             self.functions[function].with_only(&self.data, |symbol| !symbols.contains(&symbol));
         let any_left = !kept.symbols.is_empty();
         if any_left {
-            self.recount(|file| file.functions[function] = kept);
+            self.recount(ExclusionKind::Functions, |file| file.functions[function] = kept);
         }
         any_left
     }
 
     pub fn remove_exception_branches(&mut self) {
         if self.data.branches.iter().any(|branch| branch.exception) {
-            self.recount(|file| file.data.branches.retain(|branch| !branch.exception));
+            self.recount(ExclusionKind::ExceptionBranches, |file| {
+                file.data.branches.retain(|branch| !branch.exception)
+            });
         }
     }
 
@@ -188,13 +190,15 @@ impl MeasuredFile {
     }
 
     /// Takes what `removal` removes out of the figures, which may include unlisted items.
-    fn recount(&mut self, removal: impl FnOnce(&mut Self)) {
+    pub(super) fn recount(&mut self, kind: ExclusionKind, removal: impl FnOnce(&mut Self)) {
         let before = Metric::ALL.map(|metric| self.listed(metric));
         removal(self);
         for (metric, before) in Metric::ALL.into_iter().zip(before) {
             let removed = before.without(self.listed(metric));
-            self.figures
-                .set(metric, self.figures.get(metric).map(|figure| figure.without(removed)));
+            if let Some(figure) = self.figures.get(metric).filter(|_| removed.total > 0) {
+                self.figures.set(metric, figure.without(removed));
+                self.left_out.figures.entry(kind).or_default().add(metric, removed);
+            }
         }
     }
 }

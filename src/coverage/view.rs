@@ -1,9 +1,12 @@
 //! The model as the gate sees it: folded, reconciled and counted.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::fold::{Function, fold};
 use super::items::{self, count};
+use super::omission::{Excluded, ExclusionKind, LeftOut};
 use super::{Figure, Figures, FileCoverage, Metric, MetricSet, Model};
 use crate::diagnostic::{Warning, WarningCode};
 use crate::wording::listed;
@@ -12,6 +15,7 @@ use crate::wording::listed;
 pub struct Coverage {
     /// Sorted by path.
     pub files: Vec<MeasuredFile>,
+    pub(super) removed_files: BTreeMap<ExclusionKind, Excluded>,
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +26,7 @@ pub struct MeasuredFile {
     pub functions: Vec<Function>,
     /// Those that the policy excludes.
     pub excluded: Vec<Function>,
+    pub left_out: LeftOut,
     pub figures: Figures,
     /// Functions that a report counts without naming them.
     pub unlisted: Figure,
@@ -33,7 +38,8 @@ impl Coverage {
     pub fn new(model: Model) -> Self {
         let entries: Vec<_> = model.into_iter().collect();
         let files = entries.into_par_iter().with_min_len(64);
-        Coverage { files: files.map(|(path, data)| MeasuredFile::new(path, data)).collect() }
+        let files = files.map(|(path, data)| MeasuredFile::new(path, data)).collect();
+        Coverage { files, removed_files: BTreeMap::new() }
     }
 
     pub fn totals(&self) -> Figures {
@@ -54,7 +60,7 @@ impl Coverage {
 
     /// Each directory with the figures of the files directly in it.
     pub fn directories(&self) -> Vec<(&str, Figures)> {
-        let mut directories = std::collections::BTreeMap::<_, Figures>::new();
+        let mut directories = BTreeMap::<_, Figures>::new();
         for file in &self.files {
             *directories.entry(directory_of(&file.path)).or_default() += &file.figures;
         }
@@ -111,9 +117,17 @@ impl MeasuredFile {
             }
         }
         let functions = fold(&data);
-        let (excluded, figures, unlisted) = Default::default();
-        let mut file =
-            MeasuredFile { path, data, functions, excluded, figures, unlisted, lower_bounds };
+        let (excluded, left_out, figures, unlisted) = Default::default();
+        let mut file = MeasuredFile {
+            path,
+            data,
+            functions,
+            excluded,
+            left_out,
+            figures,
+            unlisted,
+            lower_bounds,
+        };
         file.count();
         file
     }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use super::change::{self, ChangeSource};
 use super::repository::Repository;
 use super::sources;
+use super::texts::Texts;
 use super::workspace::Workspace;
+use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::gate::{Baseline, BaselineSearch, ChangeSince, MissingBaseline, Piece, Reason};
@@ -59,12 +61,11 @@ impl Search<'_> {
         if let Some(saved_for) = other_root(workspace, &stored) {
             return Ok(BaselineSearch::Missing(MissingBaseline::OtherRoot { saved_for }));
         }
-        let (coverage, _) = workspace.view(load_stored(workspace, &store, &stored)?);
-        let mut baseline = Baseline {
-            distance: Some(stored.distance),
-            ..Baseline::of(coverage, Some(stored.commit))
-        };
+        let loaded = load_stored(workspace, &store, &stored)?;
+        let mut baseline =
+            Baseline { distance: Some(stored.distance), ..Baseline::at(Some(stored.commit)) };
         self.place_in_history(&mut baseline)?;
+        self.fill(&mut baseline, loaded)?;
         Ok(self.if_related(baseline, true))
     }
 
@@ -83,10 +84,22 @@ impl Search<'_> {
             )?,
             None => workspace.load(&sources, Purpose::Comparing)?,
         };
-        let commit = loaded.provenance.commit.clone();
-        let mut baseline = Baseline::of(workspace.view(loaded).0, commit);
+        let mut baseline = Baseline::at(loaded.provenance.commit.clone());
         let placed = self.place_snapshot(&mut baseline, warnings);
-        Ok(placed.map(|()| self.if_related(baseline, false)).into())
+        let filled = placed.and_then(|()| self.fill(&mut baseline, loaded));
+        Ok(filled.map(|()| self.if_related(baseline, false)).into())
+    }
+
+    fn change_since<'b>(&'b self, baseline: &'b Baseline) -> Option<&'b Change> {
+        baseline.change.as_ref().or(self.change.present().map(|since| &since.change))
+    }
+
+    /// Today's exclusions apply to the sources as they were, so that switching one on is no drop.
+    fn fill(&self, baseline: &mut Baseline, loaded: Loaded) -> Result<()> {
+        let workspace = self.repository.workspace;
+        let texts = Texts::before(workspace, self.change_since(baseline));
+        baseline.coverage = workspace.view_of(loaded, &texts)?.0;
+        Ok(())
     }
 
     /// A report of the base names files as they were; `None` if the change takes none away.
@@ -157,7 +170,7 @@ impl Search<'_> {
     }
 
     fn if_related(&self, baseline: Baseline, is_stored: bool) -> BaselineSearch {
-        let change = baseline.change.as_ref().or(self.change.present().map(|since| &since.change));
+        let change = self.change_since(&baseline);
         let is_known = |path: &&str| {
             self.coverage.file(path).is_some()
                 || change.is_some_and(|change| change.of_old_path(path).is_some())

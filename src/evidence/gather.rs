@@ -43,7 +43,7 @@ pub fn gather<'a>(
     workspace.confirm_latin1(&loaded)?;
     let has_checkout_file = unplaced::has_checkout_file(&workspace.checkout, &loaded.model);
     let left_out = std::mem::take(&mut loaded.left_out);
-    let (coverage, mut warnings) = workspace.view(loaded);
+    let (coverage, mut warnings) = workspace.view(loaded)?;
 
     let repository = Repository::new(workspace, ci);
     let found = change::find(&repository, &coverage, request.change);
@@ -51,14 +51,14 @@ pub fn gather<'a>(
         Some(found) => Piece::searched(base_policy::find(&repository, found)),
         None => Piece::NotApplicable(Reason::NoChangeNamed),
     };
-    let mut changed_sources = Vec::new();
+    let mut refined = sources::Refined::default();
     let change = found.map(change::RawChange::inside_root).and_then(|mut since| {
-        changed_sources = sources::refine(workspace, &coverage, &mut since.change)?;
+        refined = sources::refine(workspace, &coverage, &mut since.change)?;
         Ok(since)
     });
-    let stale_reports = stale::find(workspace, &reports, &coverage, &changed_sources)?;
+    let stale_reports = stale::find(workspace, &reports, &coverage, &refined.sources)?;
     let mut known = Outlines::default();
-    for source in changed_sources {
+    for source in refined.sources {
         warnings.extend(source.warning);
         known.insert(source.path, source.new);
     }
@@ -92,6 +92,7 @@ pub fn gather<'a>(
         has_checkout_file,
         unplaced_namesakes,
         stale_reports,
+        changed_marks: refined.marks,
         outlines,
         root: workspace.root_below_top(),
         commit: commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded)),
@@ -115,7 +116,7 @@ pub fn named_change(
         Piece::NotApplicable(_) => return Ok(None),
         Piece::Unavailable(cause) => return Err(cause.error().clone()),
     };
-    let changed = sources::refine(workspace, coverage, &mut change)?;
+    let changed = sources::refine(workspace, coverage, &mut change)?.sources;
     warnings.extend(stale::misfits(None, coverage, &changed).iter().map(StaleReport::warning));
     warnings.extend(changed.into_iter().filter_map(|source| source.warning));
     Ok(Some(change))

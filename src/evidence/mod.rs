@@ -4,6 +4,7 @@
 mod base_policy;
 mod baseline;
 mod change;
+mod exclusions;
 mod freshness;
 mod gather;
 mod progress;
@@ -12,6 +13,7 @@ mod repository;
 mod sources;
 mod stale;
 mod store;
+mod texts;
 mod unplaced;
 mod workspace;
 

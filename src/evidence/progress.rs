@@ -12,8 +12,8 @@ pub enum Stage<'a> {
 /// Must run the work, once.
 pub type Watcher = fn(Stage<'_>, &mut dyn FnMut());
 
-pub fn watched<T>(watcher: Watcher, stage: Stage<'_>, mut work: impl FnMut() -> T) -> T {
-    let mut outcome = None;
-    watcher(stage, &mut || outcome = Some(work()));
+pub fn watched<T>(watcher: Watcher, stage: Stage<'_>, work: impl FnOnce() -> T) -> T {
+    let (mut work, mut outcome) = (Some(work), None);
+    watcher(stage, &mut || outcome = work.take().map(|work| work()));
     outcome.expect("a watcher runs the work")
 }

@@ -1,18 +1,16 @@
 //! Reads and parses the source files that a verdict needs: the changed ones, and those that a rule
 //! about unmeasured code covers.
 
-use std::io::ErrorKind;
-
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::workspace::{Workspace, from_here};
+use super::texts::{read_source, text_of};
+use super::workspace::Workspace;
 use crate::change::{Change, Comparison, FileChange, Versions, compare};
 use crate::coverage::Coverage;
-use crate::diagnostic::{Error, Result, Warning, WarningCode};
-use crate::gate::{self, Outlines};
+use crate::diagnostic::{Result, Warning, WarningCode};
+use crate::gate::{self, ChangedMarks, Outlines};
 use crate::source::{self, LARGEST_SOURCE, Limit, Outline, SourceKind};
-use crate::text::decode;
 
 /// A changed file that is still there.
 pub struct ChangedSource {
@@ -22,6 +20,19 @@ pub struct ChangedSource {
     pub warning: Option<Warning>,
 }
 
+#[derive(Default)]
+pub struct Refined {
+    pub sources: Vec<ChangedSource>,
+    /// Of the files that have or had a marker.
+    pub marks: Vec<ChangedMarks>,
+}
+
+struct ReadFile<'a> {
+    progress: Progress<'a>,
+    source: Option<ChangedSource>,
+    marks: ChangedMarks,
+}
+
 enum Progress<'a> {
     Compared(usize, Comparison),
     /// Its code may have come from, or gone to, another file.
@@ -29,22 +40,21 @@ enum Progress<'a> {
 }
 
 /// Tells new code from old by tokens. A file whose source can't be had keeps the diff's lines.
-pub fn refine(
-    workspace: &Workspace,
-    coverage: &Coverage,
-    change: &mut Change,
-) -> Result<Vec<ChangedSource>> {
+pub fn refine(workspace: &Workspace, coverage: &Coverage, change: &mut Change) -> Result<Refined> {
     if change.files.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Refined::default());
     }
     let kinds = coverage.files.iter().filter_map(|file| source::kind_of(&file.path)).collect();
     let reader = ChangeReader { workspace, coverage, kinds };
     let read: Vec<_> =
         change.files.par_iter().enumerate().map(|(at, file)| reader.read(at, file)).collect();
-    let (mut sources, mut compared, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut refined, mut compared, mut pending) = (Refined::default(), Vec::new(), Vec::new());
     for outcome in read {
-        let Some((progress, source)) = outcome? else { continue };
-        sources.extend(source);
+        let Some(ReadFile { progress, source, marks }) = outcome? else { continue };
+        refined.sources.extend(source);
+        if !marks.old.is_empty() || !marks.new.is_empty() {
+            refined.marks.push(marks);
+        }
         match progress {
             Progress::Compared(at, comparison) => compared.push((at, comparison)),
             Progress::Pending(versions) => pending.push(*versions),
@@ -54,7 +64,7 @@ pub fn refine(
     for (at, comparison) in compared {
         change.files[at].refine(comparison);
     }
-    Ok(sources)
+    Ok(refined)
 }
 
 struct ChangeReader<'a> {
@@ -72,11 +82,7 @@ impl<'a> ChangeReader<'a> {
                 && gate::exclusion_of(&self.workspace.policy, path).is_none()
     }
 
-    fn read(
-        &self,
-        at: usize,
-        file: &FileChange,
-    ) -> Result<Option<(Progress<'a>, Option<ChangedSource>)>> {
+    fn read(&self, at: usize, file: &FileChange) -> Result<Option<ReadFile<'a>>> {
         let Some(name) = file.path.as_deref().or(file.old_path.as_deref()) else { return Ok(None) };
         // What a rename brings in from an excluded path or from the tests was never judged.
         let is_brought_in =
@@ -95,7 +101,13 @@ impl<'a> ChangeReader<'a> {
             return Ok(None);
         };
         let old = if is_brought_in { String::new() } else { text_of(&old) };
-        let [new, old] = source::parse_versions(name, &text_of(&new), &old);
+        let [mut new, mut old] = source::parse_versions(name, &text_of(&new), &old);
+        let marks = ChangedMarks {
+            file: at,
+            old: std::mem::take(&mut old.outline.markers.marks),
+            new: std::mem::take(&mut new.outline.markers.marks),
+            old_line_count: old.outline.line_count,
+        };
 
         let measured = file.path.as_deref().and_then(|path| self.coverage.file(path));
         let is_emptied = file.path.is_none() || !new.outline.has_statements();
@@ -112,7 +124,7 @@ impl<'a> ChangeReader<'a> {
         } else {
             Progress::Pending(Box::new(versions))
         };
-        Ok(Some((progress, source)))
+        Ok(Some(ReadFile { progress, source, marks }))
     }
 }
 
@@ -139,27 +151,6 @@ pub fn outlines(
         }
     }
     Ok(known)
-}
-
-/// `None` if it is absent, as in a job that has only the reports; or is not text that git shows.
-fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
-    let full = workspace.checkout.root().join(path);
-    // A submodule is a directory, and a pipe would never end.
-    if full.metadata().is_ok_and(|file| !file.is_file()) {
-        return Ok(None);
-    }
-    match std::fs::read(&full) {
-        Ok(bytes) if bytes.iter().take(8000).any(|&byte| byte == 0) => Ok(None),
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
-        Err(cause) => Err(Error::io("read the source file", &from_here(&full), &cause)),
-    }
-}
-
-fn text_of(bytes: &[u8]) -> String {
-    decode(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
 fn past_limit(path: &str, limit: Limit) -> Warning {

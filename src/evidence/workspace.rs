@@ -3,7 +3,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::exclusions;
 use super::progress::{Stage, Watcher, watched};
+use super::texts::Texts;
 use crate::coverage::{Coverage, deduct_listed_files};
 use crate::diagnostic::{Error, Result, Warning};
 use crate::gate;
@@ -172,22 +174,33 @@ impl Workspace {
         Ok((loaded, placements))
     }
 
-    /// The reports with the policy's exclusions applied.
-    pub fn view(&self, Loaded { mut model, mut warnings, .. }: Loaded) -> (Coverage, Vec<Warning>) {
-        let (coverage, more) = watched(self.watcher, Stage::Named("Counting"), || {
-            deduct_listed_files(&mut model);
-            gate::apply_exclusions(std::mem::take(&mut model), &self.policy.exclude, || {
-                self.checkout.tracked().into()
-            })
-        });
-        warnings.extend(more);
-        (coverage, warnings)
+    /// Today's reports with the policy's exclusions applied.
+    pub fn view(&self, loaded: Loaded) -> Result<(Coverage, Vec<Warning>)> {
+        self.view_of(loaded, &Texts::today(self))
     }
 
+    pub(super) fn view_of(
+        &self,
+        Loaded { mut model, mut warnings, .. }: Loaded,
+        texts: &Texts<'_>,
+    ) -> Result<(Coverage, Vec<Warning>)> {
+        watched(self.watcher, Stage::Named("Counting"), || {
+            deduct_listed_files(&mut model);
+            let tracked = || self.checkout.tracked().into();
+            let (mut coverage, more) = gate::apply_exclusions(model, &self.policy.exclude, tracked);
+            warnings.extend(more);
+            warnings.extend(exclusions::apply(&mut coverage, &self.policy.exclude, texts)?);
+            Ok((coverage, warnings))
+        })
+    }
+
+    /// For the commands that give no verdict, where an invalid marker is only a warning.
     pub fn coverage(&self, named: &[PathBuf]) -> Result<(Coverage, Vec<Warning>)> {
         let loaded = self.load(&self.sources(named)?, Purpose::Judging)?;
         self.confirm_latin1(&loaded)?;
-        Ok(self.view(loaded))
+        let (coverage, mut warnings) = self.view(loaded)?;
+        warnings.extend(exclusions::invalid_markers(&coverage));
+        Ok((coverage, warnings))
     }
 
     /// For today's reports only: a baseline may predate what the policy names.

@@ -3,6 +3,7 @@
 
 use jiff::civil::Date;
 
+use super::markers::ChangedMarks;
 use super::misfit::StaleReport;
 use crate::change::Change;
 use crate::coverage::Coverage;
@@ -22,6 +23,7 @@ pub struct Evidence<'a> {
     pub has_checkout_file: bool,
     pub unplaced_namesakes: Vec<UnplacedNamesake>,
     pub stale_reports: Vec<StaleReport>,
+    pub changed_marks: Vec<ChangedMarks>,
     pub today: Date,
     /// Where the root is in the repository, if not at its top.
     pub root: Option<String>,
@@ -132,6 +134,7 @@ impl<'a> Evidence<'a> {
             has_checkout_file: true,
             unplaced_namesakes: Vec::new(),
             stale_reports: Vec::new(),
+            changed_marks: Vec::new(),
             today,
             root: None,
             commit: Piece::NotApplicable(Reason::NotNeeded),
@@ -171,9 +174,10 @@ impl<'a> Evidence<'a> {
 }
 
 impl Baseline {
-    /// Taken to be of the base itself.
-    pub fn of(coverage: Coverage, commit: Option<String>) -> Self {
-        Baseline { coverage, commit, distance: None, change: None, changed_before_base: Vec::new() }
+    /// Taken to be of the base itself, and as yet without files.
+    pub fn at(commit: Option<String>) -> Self {
+        let (coverage, distance, change, changed_before_base) = Default::default();
+        Baseline { coverage, commit, distance, change, changed_before_base }
     }
 }
 

@@ -3,13 +3,14 @@
 use super::evidence::Piece;
 use super::paths::MOST_SUGGESTED;
 use super::suggest::nearest_glob;
-use crate::coverage::{Coverage, Model, Query, select};
+use crate::coverage::{Coverage, ExclusionKind, Model, Query, select};
 use crate::diagnostic::{Warning, WarningCode};
 use crate::policy::{Exclusions, GlobIndex};
+use crate::source::is_test;
 
 /// `tracked` is asked for only if a glob matches no measured file.
 pub fn apply_exclusions<'a>(
-    mut model: Model,
+    model: Model,
     exclusions: &Exclusions,
     tracked: impl FnOnce() -> Piece<&'a [String]>,
 ) -> (Coverage, Vec<Warning>) {
@@ -37,11 +38,14 @@ pub fn apply_exclusions<'a>(
         warnings.push(idle_exclusion(glob.as_str(), "file", meant));
     }
 
-    let mut excluded = measured.listed_by(&exclusions.paths).into_iter().peekable();
-    let mut indexes = 0..;
-    model.retain(|_, _| excluded.next_if_eq(&indexes.next().unwrap_or_default()).is_none());
+    let by_glob = measured.listed_by(&exclusions.paths);
 
     let mut coverage = Coverage::new(model);
+    coverage.remove_files(ExclusionKind::Paths, &by_glob);
+    if exclusions.tests {
+        let tests = (0..coverage.files.len()).filter(|&at| is_test(&coverage.files[at].path));
+        coverage.remove_files(ExclusionKind::Tests, &tests.collect::<Vec<_>>());
+    }
     warnings.extend(exclude_functions(&mut coverage, exclusions));
     if exclusions.exception_branches {
         let marks_any = |coverage: &Coverage, marked: bool| {

@@ -5,6 +5,7 @@ use super::scoped::Unit;
 use super::verdict::Verdict;
 use crate::coverage::Coverage;
 use crate::policy::{Glob, GlobIndex, Policy, Rule, Waiver};
+use crate::source::is_test;
 
 pub struct Bearing<'a> {
     /// Each rule that covers it, with its findings about it or about a unit that it is part of.
@@ -12,14 +13,19 @@ pub struct Bearing<'a> {
     pub waivers: Vec<&'a Waiver>,
 }
 
-/// The `exclude.paths` glob that leaves the path out.
-pub fn exclusion_of<'a>(policy: &'a Policy, path: &str) -> Option<&'a Glob> {
+/// Why a whole file is left out.
+pub enum FileExclusion<'a> {
+    Glob(&'a Glob),
+    Test,
+}
+
+pub fn exclusion_of<'a>(policy: &'a Policy, path: &str) -> Option<FileExclusion<'a>> {
     let (index, globs) = (GlobIndex::new(vec![path]), &policy.exclude.paths);
-    globs
-        .positive
-        .iter()
-        .find(|glob| !index.matching(glob).is_empty())
-        .filter(|_| !index.listed_by(globs).is_empty())
+    if !index.listed_by(globs).is_empty() {
+        let glob = globs.positive.iter().find(|glob| !index.matching(glob).is_empty());
+        return glob.map(FileExclusion::Glob);
+    }
+    (policy.exclude.tests && is_test(path)).then_some(FileExclusion::Test)
 }
 
 pub fn bearing<'a>(

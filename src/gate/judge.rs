@@ -14,7 +14,7 @@ use super::unbuilt::Unbuilt;
 use super::unmeasured::{self, Unmeasured};
 use super::verdict::{ComparedBaseline, DirectoryResult, RuleResult, Skipped, Verdict};
 use super::waiver::Waivers;
-use super::{missing, next, paths, require, size, threshold, weakened};
+use super::{markers, missing, next, paths, require, size, threshold, weakened};
 use crate::change::Change;
 use crate::diagnostic::Result;
 use crate::policy::{GlobIndex, Policy};
@@ -35,6 +35,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
         base: evidence.change.present().and_then(|since| since.base.clone()),
         root: evidence.root.clone(),
         totals: coverage.totals(),
+        excluded: coverage.excluded(),
         directories: coverage.directories().into_iter().map(directory).collect(),
         warnings: [evidence.warnings.clone(), warnings].concat(),
         ..Verdict::default()
@@ -88,6 +89,7 @@ impl Judge<'_> {
             verdict.rules.push(result);
             size::check_findings(verdict.findings.len(), scoped.rule)?;
         }
+        verdict.findings.extend(markers::invalid(&self.evidence.coverage));
         verdict.unmeasured = unmeasured.count();
         Ok(())
     }
@@ -190,10 +192,12 @@ impl Judge<'_> {
         let notices = waivers.apply(rules, &mut verdict.findings, verdict.skipped.is_empty());
         verdict.findings.extend(notices);
         // After the waivers, because a change must not be able to waive its own disclosure.
+        let mut weakenings = markers::weakenings(policy, evidence);
         if let Some(base_policy) = evidence.base_policy.present() {
-            let weakenings = weakened::check(base_policy, policy, evidence).into_iter();
-            verdict.findings.extend(weakenings.map(|own| weakened::finding(own, policy, evidence)));
+            weakenings.extend(weakened::check(base_policy, policy, evidence));
         }
+        let findings = weakenings.into_iter().map(|own| weakened::finding(own, policy, evidence));
+        verdict.findings.extend(findings);
         if let Some(PullRequestCode::CheckedOut { head, since_head }) =
             evidence.pull_request.present()
         {

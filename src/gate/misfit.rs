@@ -37,12 +37,13 @@ pub struct StaleReport {
 }
 
 pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfit> {
-    let last = file.data.lines.last().map_or(0, |line| line.number);
+    let lines = file.reported_lines();
+    let last = lines.last().copied().unwrap_or(0);
     // llvm-cov has one record just past the end, and inlining puts Kotlin's far beyond it.
     if last > new.line_count + 1 && (new.is_parsed || last <= old.line_count + 1) {
         return Some(Misfit::PastTheEnd { line: last, line_count: new.line_count });
     }
-    if lists_every_line(file)
+    if lists_every_line(&lines)
         && !old.empty_lines.is_empty()
         && last == old.line_count
         && !new.statements_within(last + 1, u32::MAX).is_empty()
@@ -58,13 +59,13 @@ pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfi
             line: function.line,
         });
     }
-    let off = lines_off_code(file, new);
+    let off = lines_off_code(file, &lines, new);
     let beyond =
         |outline: &Outline| outline.statements_within(last.saturating_add(1), u32::MAX).len();
     // One is enough if the report also stops where the old code did, and no function can show it.
-    let stops_short = file.functions.is_empty() && beyond(new) >= beyond(old) + FEWEST_OFF_CODE;
+    let stops_short = names_no_function(file) && beyond(new) >= beyond(old) + FEWEST_OFF_CODE;
     if off.len() >= if stops_short { 1 } else { FEWEST_OFF_CODE }
-        && lines_off_code(file, old).is_empty()
+        && lines_off_code(file, &lines, old).is_empty()
         && last <= old.line_count + 1
     {
         return Some(Misfit::OffTheCode { first: off[0] });
@@ -74,8 +75,8 @@ pub fn misfit(file: &MeasuredFile, old: &Outline, new: &Outline) -> Option<Misfi
 
 /// Whether one of the reports that were merged into `file` may have a misfit that the others hide.
 pub fn may_hide_misfit(file: &MeasuredFile, new: &Outline) -> bool {
-    let on_empty = file.data.lines.iter().filter(|line| is_empty(new, line.number));
-    on_empty.count() >= if file.functions.is_empty() { 1 } else { FEWEST_OFF_CODE }
+    let on_empty = file.reported_lines().into_iter().filter(|&line| is_empty(new, line));
+    on_empty.count() >= if names_no_function(file) { 1 } else { FEWEST_OFF_CODE }
 }
 
 fn is_empty(outline: &Outline, line: u32) -> bool {
@@ -83,20 +84,18 @@ fn is_empty(outline: &Outline, line: u32) -> bool {
 }
 
 /// Go, V8 and llvm-cov list the comments inside a block, but no block starts or ends with one.
-fn lines_off_code(file: &MeasuredFile, outline: &Outline) -> Vec<u32> {
-    let lines = &file.data.lines;
-    let runs = lines.chunk_by(|a, b| a.number + 1 == b.number);
-    let mut off: Vec<u32> =
-        runs.flat_map(|run| [run[0].number, run[run.len() - 1].number]).collect();
+fn lines_off_code(file: &MeasuredFile, lines: &[u32], outline: &Outline) -> Vec<u32> {
+    let runs = lines.chunk_by(|a, b| a + 1 == *b);
+    let mut off: Vec<u32> = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
     // A report that names no function can't show that they moved; but only V8 lists what lies between them.
-    if file.functions.is_empty() && !lists_every_line(file) {
+    if names_no_function(file) && !lists_every_line(lines) {
         let (mut regions, mut reach) = (outline.regions.iter().peekable(), 0);
-        for line in lines {
-            while let Some(region) = regions.next_if(|region| region.first <= line.number) {
+        for &line in lines {
+            while let Some(region) = regions.next_if(|region| region.first <= line) {
                 reach = reach.max(region.last);
             }
-            if line.number > reach {
-                off.push(line.number);
+            if line > reach {
+                off.push(line);
             }
         }
     }
@@ -106,8 +105,12 @@ fn lines_off_code(file: &MeasuredFile, outline: &Outline) -> Vec<u32> {
     off
 }
 
-fn lists_every_line(file: &MeasuredFile) -> bool {
-    file.data.lines.last().is_some_and(|last| last.number as usize == file.data.lines.len())
+fn lists_every_line(lines: &[u32]) -> bool {
+    lines.last().is_some_and(|&last| last as usize == lines.len())
+}
+
+fn names_no_function(file: &MeasuredFile) -> bool {
+    file.functions.is_empty() && file.excluded.is_empty()
 }
 
 /// One that the report starts where the old version had a function of its name, and the new has none.

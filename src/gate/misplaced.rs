@@ -13,7 +13,7 @@ pub fn refuse(policy: &Policy, evidence: &Evidence<'_>, change: &Change) -> Resu
     }
     for namesake in &evidence.unplaced_namesakes {
         let changed = GlobIndex::new(vec![&namesake.changed]);
-        let is_excluded = !changed.listed_by(&policy.exclude.paths).is_empty();
+        let is_excluded = !policy.exclude.files_among(&changed).is_empty();
         if !is_excluded && rules.clone().any(|rule| !changed.covered_by(&rule.paths).is_empty()) {
             return Err(under_another_path(namesake));
         }

@@ -16,6 +16,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         has_checkout_file: _,
         unplaced_namesakes: _,
         stale_reports,
+        changed_marks: _,
         today: _,
         root: _,
         commit,

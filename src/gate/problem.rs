@@ -3,7 +3,7 @@
 use super::code::Code;
 use super::evidence::MissingBaseline;
 use super::weakening::Weakening;
-use crate::coverage::{Figure, Metric, Percent};
+use crate::coverage::{ExclusionKind, Figure, InvalidMarker, Metric, Percent};
 use crate::policy::Waiver;
 use crate::source::RegionKind;
 
@@ -65,6 +65,7 @@ pub enum Problem {
         region: RegionKind,
         lines: (u32, u32),
     },
+    MarkerInvalid(InvalidMarker),
     BaselineMissing(MissingBaseline),
     BaselineLacksMetric(Metric),
     /// It has none of these files, which are all of the rule's that predate the change.
@@ -135,7 +136,7 @@ pub enum IdleRule {
 /// Why a required function wasn't found.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Absence {
-    Excluded,
+    Excluded(ExclusionKind),
     /// The suggestions are then its overloads.
     NoOverloadFits,
     OutsideRule {
@@ -160,6 +161,7 @@ impl Problem {
             Problem::CoverageLost { .. } => Code::CoverageLost,
             Problem::FileNotMeasured => Code::FileNotMeasured,
             Problem::CodeNotMeasured { .. } => Code::CodeNotMeasured,
+            Problem::MarkerInvalid(_) => Code::MarkerInvalid,
             Problem::BaselineMissing(_)
             | Problem::BaselineLacksMetric(_)
             | Problem::BaselineLacksFiles(_) => Code::BaselineMissing,

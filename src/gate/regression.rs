@@ -58,7 +58,7 @@ impl<'a> Comparison<'a> {
             evidence.is_tracked(path)
         });
         let index = GlobIndex::new(survivors.keys().map(String::as_str).collect());
-        let excluded = index.listed_by(&policy.exclude.paths).into_iter();
+        let excluded = policy.exclude.files_among(&index).into_iter();
         for path in excluded.map(|at| index.paths()[at].to_owned()).collect::<Vec<_>>() {
             survivors.remove(&path);
         }

@@ -9,7 +9,7 @@ use super::scoped::ScopedRule;
 use super::size;
 use super::suggest::{nearest_functions, overloads};
 use super::threshold::{function_figure, problems};
-use crate::coverage::{Body, Figure, MeasuredFile, Metric, Query, Selected, select};
+use crate::coverage::{Body, Figure, Function, MeasuredFile, Metric, Query, Selected, select};
 use crate::diagnostic::Result;
 use crate::policy::Requirement;
 use crate::symbol::{Candidate, Name, Pattern, common_spelling};
@@ -189,10 +189,14 @@ fn why_missing(scoped: &ScopedRule<'_>, pattern: &Pattern, explain: bool) -> Pro
         };
     }
     let searched = || scoped.files().filter(move |_| explain);
-    let mut excluded = searched()
-        .flat_map(|file| file.excluded.iter().flat_map(|function| function.symbols(&file.data)));
-    if excluded.any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some()) {
-        return not_found(Absence::Excluded, Vec::new());
+    for file in searched() {
+        let fits = |function: &&Function| {
+            let mut symbols = function.symbols(&file.data);
+            symbols.any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some())
+        };
+        if let Some(function) = file.excluded.iter().find(fits) {
+            return not_found(Absence::Excluded(file.exclusion_of(function)), Vec::new());
+        }
     }
     let overloads = overloads(pattern, searched());
     let has_overloads = !overloads.is_empty();

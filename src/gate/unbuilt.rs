@@ -34,7 +34,8 @@ impl Unbuilt<'_> {
             return Vec::new();
         };
         // Without any line, the file as a whole is unmeasured.
-        if file.data.lines.is_empty() || outline.is_renumbered || is_test(&file.path) {
+        let has_no_line = file.data.lines.is_empty() && file.left_out.lines.is_empty();
+        if has_no_line || outline.is_renumbered || is_test(&file.path) {
             return Vec::new();
         }
         let mut findings = Vec::new();
@@ -100,7 +101,10 @@ fn is_measured(file: &MeasuredFile, region: &Region) -> bool {
     };
     let next_function =
         file.functions.get(file.functions.partition_point(|function| function.line < region.first));
+    let omitted = &file.left_out.lines;
+    let next_omitted = omitted.get(omitted.partition_point(|&line| line < region.first));
     Metric::ALL.into_iter().any(has_items)
+        || next_omitted.is_some_and(|&line| line <= region.last)
         || next_function.is_some_and(|function| function.line <= region.last)
         || file
             .excluded

@@ -57,7 +57,7 @@ fn suspects<'a>(
 ) -> Vec<&'a str> {
     let kinds: HashSet<_> = coverage.files.iter().filter_map(|file| kind_of(&file.path)).collect();
     let is_empty = |file: &MeasuredFile| {
-        file.figures.iter().all(|(_, figure)| figure.total == 0) && file.excluded.is_empty()
+        file.figures.iter().all(|(_, figure)| figure.total == 0) && file.left_out.figures.is_empty()
     };
     let is_missing = |path: &&str| {
         kind_of(path).is_some_and(|kind| kinds.contains(&kind))
@@ -68,7 +68,7 @@ fn suspects<'a>(
     let mut missing: Vec<&str> = paths.filter(is_missing).collect();
     missing.sort_unstable();
     let missing = GlobIndex::new(missing);
-    let excluded = missing.listed_by(&policy.exclude.paths);
+    let excluded = policy.exclude.files_among(&missing);
     let kept = missing
         .paths()
         .iter()

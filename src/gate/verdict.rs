@@ -1,5 +1,7 @@
 //! The gate's result. `render/published/` has the form in which it is shown and stored.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::code::{Code, Severity, Status};
@@ -7,7 +9,7 @@ use super::evidence::Reason;
 use super::finding::{Finding, Place};
 use super::span::Span;
 use crate::change::Change;
-use crate::coverage::{Figure, Figures, Metric, Percent};
+use crate::coverage::{Excluded, ExclusionKind, Figure, Figures, Metric, Percent};
 use crate::diagnostic::Warning;
 use crate::policy::Rule;
 
@@ -22,6 +24,7 @@ pub struct Verdict {
     /// Where the root is in the repository, if not at its top.
     pub root: Option<String>,
     pub totals: Figures,
+    pub excluded: BTreeMap<ExclusionKind, Excluded>,
     /// The figures of the changed code; absent if no change was read.
     pub patch: Option<Figures>,
     /// How many lines were only moved.

@@ -18,8 +18,8 @@ use crate::symbol::{Candidate, Pattern, PatternSet};
 use crate::wording::nearest;
 
 /// These mean that nothing was checked, so a waiver written for a low figure must not hide them.
-pub const ONLY_BY_CODE: [Code; 3] =
-    [Code::NoData, Code::RuleMatchesNothing, Code::FunctionNotFound];
+pub const ONLY_BY_CODE: [Code; 4] =
+    [Code::NoData, Code::RuleMatchesNothing, Code::FunctionNotFound, Code::MarkerInvalid];
 
 /// The policy's waivers that hold today, and which of them have shielded something.
 pub struct Waivers<'a> {

@@ -1,6 +1,6 @@
 //! The ways in which a change can loosen the policy, as data. `weakened/` finds them.
 
-use crate::coverage::{Metric, Percent};
+use crate::coverage::{ExclusionKind, Metric, Percent};
 use crate::policy::Waiver;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,14 @@ pub enum Weakening {
     /// A glob or a function pattern.
     Excluded(String),
     ExceptionBranchesExcluded,
+    /// A key under `exclude`.
+    ExclusionSwitchedOn(ExclusionKind),
+    /// Under `exclude.lines` or `exclude.branches`.
+    LinePatternAdded(ExclusionKind, String),
+    ReasonsOptional,
+    MarkerAdded(MarkerPlace),
+    /// It takes out code that it didn't before.
+    MarkerWidened(MarkerPlace),
     ReportDropped(String),
     /// Its own `root` or `remap` is another.
     ReportMoved(String),
@@ -23,6 +31,26 @@ pub enum Weakening {
     WeakeningOnlyWarns,
     WaiverAdded(Box<Waiver>),
     WaiverExtended(Box<Waiver>),
+}
+
+impl Weakening {
+    /// The source file that it is in, unless it is in the policy.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Weakening::MarkerAdded(own) | Weakening::MarkerWidened(own) => Some(&own.path),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MarkerPlace {
+    pub path: String,
+    pub line: u32,
+    pub marker: String,
+    pub reason: Option<String>,
+    /// The first and last of the lines that it newly takes out.
+    pub lines: (u32, u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -39,7 +39,7 @@ const METRICS: [&str; 7] =
     ["lines", "functions", "symbols", "branches", "mcdc", "regions", "statements"];
 
 /// The findings that a waiver can shield.
-const WAIVABLE_CODES: [&str; 12] = [
+const WAIVABLE_CODES: [&str; 13] = [
     "coverage-dropped",
     "coverage-lost",
     "baseline-missing",
@@ -52,6 +52,7 @@ const WAIVABLE_CODES: [&str; 12] = [
     "function-unknown",
     "file-not-measured",
     "code-not-measured",
+    "marker-invalid",
 ];
 
 const fn metric(metric: Metric, limits: &'static [Shape]) -> Key {
@@ -211,7 +212,34 @@ pub const EXCLUDE: &[Key] = &[
         Shape::Flag,
         "Leave out the branches that only an exception takes.",
     ),
+    key(
+        "markers",
+        "true",
+        Shape::Either(&[Shape::Flag, Shape::Fields(MARKERS)]),
+        "Leave out the code under comments such as `covkeeper: ignore` and `LCOV_EXCL_LINE`.",
+    ),
+    key("trivial", "true", Shape::Flag, "Leave out lines with no code, or only braces and `;`."),
+    key("tests", "true", Shape::Flag, "Leave out test files, and Rust's `#[cfg(test)]` items."),
+    key(
+        "lines",
+        "['\\bUNREACHABLE\\(']",
+        TEXTS,
+        "Leave out the source lines in which one of these regular expressions is found.",
+    ),
+    key(
+        "branches",
+        "['^\\s*assert\\(']",
+        TEXTS,
+        "Leave out the branches of the source lines in which one of these regular expressions is found.",
+    ),
 ];
+
+pub const MARKERS: &[Key] = &[key(
+    "reason",
+    "required",
+    Shape::Choice(&["required", "optional"]),
+    "Whether each marker must say why, as in `covkeeper: ignore -- cannot happen`.",
+)];
 
 pub const WAIVER: &[Key] = &[
     key(

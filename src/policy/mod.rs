@@ -1,6 +1,7 @@
 //! The policy: YAML in, a validated `Policy` out.
 
 mod edit;
+mod exclusions;
 mod glob;
 mod keys;
 mod latin1;
@@ -16,6 +17,7 @@ use crate::paths::{Directions, Remap};
 use crate::symbol::Pattern;
 
 pub use edit::{Edit, with_limits};
+pub use exclusions::{Exclusions, LinePattern, MarkerUse};
 pub use glob::{Glob, GlobIndex, Globs};
 pub use latin1::Latin1Texts;
 pub use read::parse;
@@ -64,13 +66,6 @@ pub struct PatchLimits {
     pub limits: Vec<Limits>,
     pub unmeasured: Option<Level>,
     pub unmeasured_code: Option<Level>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Exclusions {
-    pub paths: Globs,
-    pub functions: Vec<Pattern>,
-    pub exception_branches: bool,
 }
 
 #[derive(Clone, Debug, Default)]

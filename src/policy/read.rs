@@ -9,8 +9,8 @@ use super::keys::{self, Key};
 use super::node::{Fields, Mistake, Node};
 use super::yaml;
 use super::{
-    BaselineLevels, Exclusions, Glob, Globs, Latin1Texts, Level, Limits, PatchLimits, Per, Policy,
-    ReportEntry, Requirement, Rule, Waiver,
+    BaselineLevels, Exclusions, Glob, Globs, Latin1Texts, Level, Limits, LinePattern, MarkerUse,
+    PatchLimits, Per, Policy, ReportEntry, Requirement, Rule, Waiver,
 };
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Excerpt, Problem, Result};
@@ -151,7 +151,38 @@ fn exclusions(node: &Node<'_, '_>) -> Option<Exclusions> {
         paths: fields.read("paths", paths).unwrap_or_default(),
         functions: fields.read("functions", |node| node.each(pattern)).unwrap_or_default(),
         exception_branches: fields.read("exception_branches", Node::flag).unwrap_or(false),
+        markers: fields.read("markers", marker_use).unwrap_or_default(),
+        trivial: fields.read("trivial", Node::flag).unwrap_or(false),
+        tests: fields.read("tests", Node::flag).unwrap_or(false),
+        lines: fields.read("lines", |node| node.each(line_pattern)).unwrap_or_default(),
+        branches: fields.read("branches", |node| node.each(line_pattern)).unwrap_or_default(),
     })
+}
+
+fn marker_use(node: &Node<'_, '_>) -> Option<MarkerUse> {
+    if !node.is_mapping() {
+        return Some(if node.flag()? { MarkerUse::Honoured } else { MarkerUse::Ignored });
+    }
+    let is_required = node.fields(keys::MARKERS)?.read("reason", Node::choice) == Some("required");
+    Some(if is_required { MarkerUse::WithReason } else { MarkerUse::Honoured })
+}
+
+fn line_pattern(node: &Node<'_, '_>) -> Option<LinePattern> {
+    if node.regex_bytes.get() > MOST_REGEX_BYTES {
+        return None;
+    }
+    let pattern = node.parsed("a regular expression", LinePattern::parse)?;
+    charge_regex(node, pattern.compiled_size(), "write fewer, or shorter ones")?;
+    Some(pattern)
+}
+
+fn charge_regex(node: &Node<'_, '_>, size: usize, help: &str) -> Option<()> {
+    node.regex_bytes.update(|bytes| bytes + size);
+    if node.regex_bytes.get() > MOST_REGEX_BYTES {
+        let message = "compiled, the regular expressions up to here take more than 128 MiB, which is the limit";
+        return node.fail_with(message, help);
+    }
+    Some(())
 }
 
 /// A glob, and whether it has a `!`.
@@ -185,13 +216,8 @@ fn pattern(node: &Node<'_, '_>) -> Option<Pattern> {
         );
         if cause.contains("partner") { node.fail_with(message, help) } else { node.fail(message) }
     })?;
-    node.regex_bytes.update(|bytes| bytes + pattern.compiled_size());
-    if node.regex_bytes.get() > MOST_REGEX_BYTES {
-        return node.fail_with(
-            "compiled, the regular expressions up to here take more than 128 MiB, which is the limit",
-            "write names or wildcards in their place, such as `Cart::add*`",
-        );
-    }
+    let help = "write names or wildcards in their place, such as `Cart::add*`";
+    charge_regex(node, pattern.compiled_size(), help)?;
     Some(pattern)
 }
 

@@ -1,6 +1,7 @@
 //! `covkeeper explain`: everything known about one file or function.
 
 use super::changed_lines::changed_lines;
+use super::excluded;
 use super::outline::waiver_label;
 use super::published::Finding;
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
@@ -68,7 +69,7 @@ impl Page {
             "Never ran",
             file.functions.iter().filter(|function| function.hits == 0).map(name),
         );
-        self.field("Excluded", file.excluded.iter().map(name));
+        self.rows("Excluded", &excluded::in_file(file));
     }
 
     /// `change` is absent if the file is unchanged.

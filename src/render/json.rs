@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::excluded::{self, ByKey};
 use super::functions::Listed;
 use super::published::SCHEMA;
 use crate::coverage::{Coverage, Figures};
@@ -30,6 +31,8 @@ pub fn summary(coverage: &Coverage, warnings: &[Warning]) -> String {
     struct Summary<'a> {
         schema: u32,
         totals: Figures,
+        #[serde(skip_serializing_if = "ByKey::is_empty")]
+        excluded: ByKey,
         files: Vec<File<'a>>,
         warnings: &'a [Warning],
     }
@@ -43,7 +46,8 @@ pub fn summary(coverage: &Coverage, warnings: &[Warning]) -> String {
         .iter()
         .map(|file| File { path: file.name(), metrics: file.figures })
         .collect();
-    document(&Summary { schema: SCHEMA, totals: coverage.totals(), files, warnings })
+    let excluded = excluded::by_key(coverage.excluded());
+    document(&Summary { schema: SCHEMA, totals: coverage.totals(), excluded, files, warnings })
 }
 
 pub fn functions(listed: &[Listed<'_>], warnings: &[Warning]) -> String {

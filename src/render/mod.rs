@@ -5,6 +5,7 @@ pub mod badge;
 mod changed_lines;
 mod columns;
 pub mod diagnostic;
+mod excluded;
 pub mod explain;
 pub mod functions;
 pub mod gitlab;

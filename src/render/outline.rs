@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
+use super::excluded;
 use super::published::{Directory, Finding, Rule, Span, Verdict};
 use crate::coverage::{Figures, Metric, directory_of};
 use crate::gate::{Severity, Status};
@@ -105,7 +106,12 @@ pub fn waiver_label(finding: &Finding) -> String {
     finding.until.as_ref().map_or("waived".to_owned(), |day| format!("waived until {day}"))
 }
 
-pub fn unmeasured_note(verdict: &Verdict) -> Option<String> {
+/// Sentences on the code that is in no figure.
+pub fn uncounted_notes(verdict: &Verdict) -> impl Iterator<Item = String> {
+    unmeasured_note(verdict).into_iter().chain(excluded::note(&verdict.excluded))
+}
+
+fn unmeasured_note(verdict: &Verdict) -> Option<String> {
     let files = counted(verdict.unmeasured, "source file");
     let verb = if verdict.unmeasured == 1 { "is" } else { "are" };
     (verdict.unmeasured > 0).then(|| format!("{files} {verb} in no report, and so in no figure."))

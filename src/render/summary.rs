@@ -1,7 +1,9 @@
 //! `covkeeper summary`: figures for each directory and file.
 
 use super::columns::{Row, table};
+use super::excluded;
 use super::outline::distinct_metrics;
+use super::terminal::{FAINT, paint, wrap};
 use crate::coverage::{Coverage, directory_of};
 
 pub fn text(coverage: &Coverage, width: usize) -> String {
@@ -20,5 +22,7 @@ pub fn text(coverage: &Coverage, width: usize) -> String {
     }
     let totals = coverage.totals();
     rows.push(Row::plain("Total", totals));
-    table(&rows, &distinct_metrics(&totals), width, false)
+    let note = excluded::note(&excluded::by_key(coverage.excluded()));
+    let note = note.map(|note| paint(FAINT, wrap(&note, 0, 2, width)) + "\n");
+    table(&rows, &distinct_metrics(&totals), width, false) + &note.unwrap_or_default()
 }

@@ -25,12 +25,7 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
     let mut out = String::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Waived] {
         let findings: Vec<&Finding> = verdict.with_severity(severity).collect();
-        let groups: Vec<_> = findings
-            .chunk_by(|a, b| {
-                a.rule == b.rule
-                    && (a.code == Code::PolicyWeakened) == (b.code == Code::PolicyWeakened)
-            })
-            .collect();
+        let groups: Vec<_> = findings.chunk_by(|a, b| heading(a) == heading(b)).collect();
         groups.iter().take(MOST_GROUPS).for_each(|group| out += &rule_findings(group, width));
         if let Some(rest) = groups.get(MOST_GROUPS..).filter(|rest| !rest.is_empty()) {
             let (findings, rules) =
@@ -50,12 +45,20 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
         }
     }
     out += &table(&rows(verdict), &outline::shown_metrics(verdict), width, true);
-    let notes = outline::change_notes(verdict).into_iter().chain(outline::unmeasured_note(verdict));
+    let notes = outline::change_notes(verdict).into_iter().chain(outline::uncounted_notes(verdict));
     out.extend(notes.map(|note| paint(FAINT, wrap(&note, 0, 2, width)) + "\n"));
     let word = if verdict.passed { paint(GOOD, "PASSED") } else { paint(BAD, "FAILED") };
     let lines =
         verdict.totals.get(Metric::Lines).map(|figure| format!("; lines at {}", figure.rate()));
     out + &format!("\n{word}  {}{}\n", outline::outcome(verdict), lines.unwrap_or_default())
+}
+
+fn heading(finding: &Finding) -> &str {
+    finding.rule.as_deref().unwrap_or(match finding.code {
+        Code::PolicyWeakened => "this change weakens the policy",
+        Code::MarkerInvalid => "markers",
+        _ => "waivers",
+    })
 }
 
 fn rule_findings(findings: &[&Finding], width: usize) -> String {
@@ -64,12 +67,7 @@ fn rule_findings(findings: &[&Finding], width: usize) -> String {
         Severity::Warning => ("WARN", DOUBTFUL),
         Severity::Waived => ("WAIVED", FAINT),
     };
-    let is_weakened = findings[0].code == Code::PolicyWeakened;
-    let name = findings[0].rule.as_deref().unwrap_or(if is_weakened {
-        "this change weakens the policy"
-    } else {
-        "waivers"
-    });
+    let name = heading(findings[0]);
     let mut out = format!("{} {}\n", paint(style, word), paint(STRONG, printable(name)));
     let mut kinds: Vec<Vec<&Finding>> = Vec::new();
     for finding in findings {

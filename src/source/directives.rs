@@ -2,7 +2,7 @@
 
 use super::outline::{Region, RegionKind};
 
-/// The text with those lines left empty, and the regions that they make.
+/// The text with those lines left blank, and the regions that they make.
 pub fn take_conditionals(text: &str) -> (String, Vec<Region>) {
     let (mut rest, mut regions, mut open) =
         (String::new(), Vec::<Region>::new(), Vec::<usize>::new());
@@ -13,7 +13,8 @@ pub fn take_conditionals(text: &str) -> (String, Vec<Region>) {
             rest += line;
             continue;
         }
-        rest.push('\n');
+        // Offsets stay as they are in the file.
+        rest.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
         if word != "if"
             && let Some(at) = open.pop()
         {

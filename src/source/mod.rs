@@ -1,7 +1,9 @@
 //! Source text to tokens, statements, functions and markers. The only home of tree-sitter.
 
+mod attribute;
 mod class;
 mod code;
+mod comments;
 mod directives;
 mod grammar;
 mod language;
@@ -13,14 +15,19 @@ mod marker;
 mod outline;
 mod parse;
 mod punctuation;
+mod scan;
 mod test_file;
+mod test_module;
 mod walk;
 
 pub use code::{Class, Code, Role, Token, Unit};
 pub use languages::{SourceKind, extension, is_generator_input, is_stub, kind_of};
+pub use marker::Mark;
 pub use outline::{Outline, Region, RegionKind};
 pub use parse::{LARGEST_SOURCE, Limit, parse, parse_versions};
+pub use scan::Scan;
 pub use test_file::is_test;
+pub use test_module::{declares_test_module, modules_around};
 
 #[cfg(test)]
 mod cases;

@@ -1,6 +1,9 @@
 //! What is left of a file once it has been compared: where its statements and functions are.
 
+use std::ops::Range;
+
 use super::code::{Class, Code};
+use super::marker::Markers;
 
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
@@ -15,6 +18,11 @@ pub struct Outline {
     pub regions: Vec<Region>,
     /// It has `#line` or `//line`, so reports may number it otherwise.
     pub is_renumbered: bool,
+    /// Ranges of bytes, in order.
+    pub comments: Vec<Range<usize>>,
+    pub markers: Markers,
+    /// The lines of each Rust item that only tests compile, with its attribute.
+    pub test_items: Vec<((u32, u32), String)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -12,7 +12,8 @@ use super::grammar::Grammar;
 use super::language::Family;
 use super::languages::{ignores_indentation, is_stub, language_of};
 use super::outline::Outline;
-use super::{directives, lines, macros, walk};
+use super::{comments, directives, lines, macros, marker, walk};
+use crate::coverage::LineSet;
 
 pub const LARGEST_SOURCE: usize = 2 << 20;
 /// The parser reports progress every hundred steps, and ordinary code takes under one step a byte.
@@ -40,6 +41,28 @@ pub fn parse(path: &str, text: &str) -> Source {
 
 /// The new and the old version, which are both parsed or both taken by lines.
 pub fn parse_versions(path: &str, new: &str, old: &str) -> [Source; 2] {
+    let mut sources = without_markers(path, new, old);
+    for (source, text) in sources.iter_mut().zip([new, old]) {
+        if marker::may_have_marker(text.as_bytes()) {
+            add_markers(source, path, text);
+        }
+    }
+    sources
+}
+
+fn add_markers(Source { code, outline, .. }: &mut Source, path: &str, text: &str) {
+    // C's grammar takes a comment in a directive for a part of it.
+    let markers = if outline.is_parsed && !comments::is_exact(path) {
+        marker::find(text, &outline.comments)
+    } else {
+        marker::find(text, &comments::find(path, text))
+    };
+    outline.markers = marker::resolve(markers, outline.is_parsed.then_some(code));
+    let exempt = LineSet::of(outline.markers.marks.iter().filter_map(|mark| mark.exempt));
+    outline.statement_lines.retain(|&line| !exempt.contains(line));
+}
+
+fn without_markers(path: &str, new: &str, old: &str) -> [Source; 2] {
     let limit =
         match language_of(path).map(|language| with_grammar(Grammar::of(language), new, old)) {
             Some(Ok(mut sources)) => {

@@ -10,6 +10,7 @@ mod declarations;
 mod docs;
 #[cfg(unix)]
 mod doubt;
+mod exclusions;
 mod exports;
 mod formats;
 mod genhtml;
@@ -21,6 +22,7 @@ mod large;
 #[cfg(unix)]
 mod layouts;
 mod lcov;
+mod markers;
 mod max_drop;
 mod merge;
 mod mock_github;

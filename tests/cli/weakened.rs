@@ -8,7 +8,7 @@ use crate::patch::source;
 use crate::support::*;
 
 /// A key, a policy, and a policy that is looser in that key alone. `*` stands for any metric.
-const LOOSER: [(&str, &str, &str); 45] = [
+const LOOSER: [(&str, &str, &str); 51] = [
     ("reports.path", "reports: [a.info, b.info]", "reports: a.info"),
     ("reports.root", "reports: a.info", "reports: {path: a.info, root: lib}"),
     ("reports.remap", "reports: a.info", "reports: {path: a.info, remap: {/b/: src/}}"),
@@ -17,6 +17,12 @@ const LOOSER: [(&str, &str, &str); 45] = [
     ("exclude.paths", "exclude: [lib, '!lib/c.c']", "exclude: [lib]"),
     ("exclude.functions", "", "exclude: {functions: f}"),
     ("exclude.exception_branches", "", "exclude: {exception_branches: true}"),
+    ("exclude.markers", "", "exclude: {markers: {reason: required}}"),
+    ("exclude.markers.reason", "exclude: {markers: {reason: required}}", "exclude: {markers: true}"),
+    ("exclude.trivial", "", "exclude: {trivial: true}"),
+    ("exclude.tests", "", "exclude: {tests: true}"),
+    ("exclude.lines", "exclude: {branches: abort}", "exclude: {lines: abort}"),
+    ("exclude.branches", "", "exclude: {branches: assert}"),
     ("baseline.missing", "baseline: {missing: error}", ""),
     ("weakening", "weakening: error", "weakening: warning"),
     ("baseline.stale", "baseline: {stale: error}", ""),

@@ -38,7 +38,7 @@ impl<'a> Files<'a> {
         let today = GlobIndex::new(Vec::from_iter(paths));
         let mut is_source: Vec<bool> =
             today.paths().iter().map(|path| extensions.contains(&extension(path))).collect();
-        for excluded in today.listed_by(&policy.exclude.paths) {
+        for excluded in policy.exclude.files_among(&today) {
             is_source[excluded] = false;
         }
         let index_of: HashMap<&str, usize> = today.paths().iter().copied().zip(0..).collect();

@@ -15,10 +15,13 @@ use self::files::Files;
 use self::rules::Rules;
 use super::code::Severity;
 use super::evidence::Evidence;
-use super::finding::Finding;
+use super::finding::{Finding, Place};
 use super::problem::Problem;
 use super::weakening::Weakening;
-use crate::policy::{BaselineLevels, Exclusions, Glob, Policy, ReportEntry, Waiver};
+use crate::coverage::ExclusionKind;
+use crate::policy::{
+    BaselineLevels, Exclusions, Glob, LinePattern, MarkerUse, Policy, ReportEntry, Waiver,
+};
 use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 
@@ -81,7 +84,8 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
 pub fn finding(weakening: Weakening, policy: &Policy, evidence: &Evidence<'_>) -> Finding {
     let deciding = evidence.base_policy.present().unwrap_or(policy);
     let severity = if deciding.forbids_weakening { Severity::Error } else { Severity::Warning };
-    Finding { severity, ..Finding::warning(Problem::PolicyWeakened(weakening)) }
+    let place = weakening.path().map_or(Place::Everywhere, |path| Place::File(path.to_owned()));
+    Finding { severity, ..Finding::warning(Problem::PolicyWeakened(weakening)).at(place) }
 }
 
 fn added<'a, T: Eq + Hash>(before: &'a [T], after: &'a [T]) -> impl Iterator<Item = &'a T> {
@@ -159,7 +163,16 @@ fn selects_all(old: &Pattern, new: &Pattern) -> bool {
 }
 
 fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weakening> {
-    let Exclusions { paths, functions, exception_branches } = old;
+    let Exclusions {
+        paths,
+        functions,
+        exception_branches,
+        markers,
+        trivial,
+        tests,
+        lines,
+        branches,
+    } = old;
     let mut found = Vec::new();
     if !new.paths.positive.is_empty() {
         let newly_excluded = files.newly_listed(paths, &new.paths);
@@ -181,6 +194,31 @@ fn exclusions(old: &Exclusions, new: &Exclusions, files: &Files<'_>) -> Vec<Weak
     }
     if new.exception_branches && !exception_branches {
         found.push(Weakening::ExceptionBranchesExcluded);
+    }
+    let switches = [
+        (ExclusionKind::Markers, markers.is_on(), new.markers.is_on()),
+        (ExclusionKind::Trivial, *trivial, new.trivial),
+        (ExclusionKind::Tests, *tests, new.tests),
+    ];
+    for (kind, was_on, is_on) in switches {
+        if is_on && !was_on {
+            found.push(Weakening::ExclusionSwitchedOn(kind));
+        }
+    }
+    if (*markers, new.markers) == (MarkerUse::WithReason, MarkerUse::Honoured) {
+        found.push(Weakening::ReasonsOptional);
+    }
+    let [old_lines, old_branches, new_lines, new_branches] =
+        [lines, branches, &new.lines, &new.branches]
+            .map(|patterns| Vec::from_iter(patterns.iter().map(LinePattern::as_str)));
+    // A pattern under `lines` took the branches too.
+    let old_branches = [old_branches, old_lines.clone()].concat();
+    for (kind, before, after) in [
+        (ExclusionKind::Lines, old_lines, new_lines),
+        (ExclusionKind::Branches, old_branches, new_branches),
+    ] {
+        let patterns = added(&before, &after);
+        found.extend(patterns.map(|&text| Weakening::LinePatternAdded(kind, text.to_owned())));
     }
     found
 }

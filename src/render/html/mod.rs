@@ -34,8 +34,7 @@ pub fn page(verdict: &Verdict, material: &Material<'_>) -> String {
     };
     let files = &material.coverage.files;
     let mut notes =
-        [outline::change_notes(verdict), outline::unmeasured_note(verdict).into_iter().collect()]
-            .concat();
+        [outline::change_notes(verdict), outline::uncounted_notes(verdict).collect()].concat();
     notes.extend(verdict.warnings.iter().take(20).map(|warning| warning.message.clone()));
     notes.extend((verdict.findings.len() > MOST_FINDINGS).then(|| {
         format!(

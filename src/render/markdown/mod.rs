@@ -201,7 +201,8 @@ fn rules(page: &mut Page<'_>, verdict: &Verdict, metrics: &[Metric]) {
 
 fn notes(page: &mut Page<'_>, verdict: &Verdict) {
     let warnings = verdict.warnings.iter().map(|warning| sentence(&warning.message));
-    let notes: Vec<_> = warnings.chain(outline::unmeasured_note(verdict)).collect();
+    let notes: Vec<_> =
+        warnings.chain(outline::uncounted_notes(verdict).map(|note| sentence(&note))).collect();
     if !notes.is_empty() {
         page.details(&format!("{} on the reports", counted(notes.len(), "note")), false, |page| {
             page.list(notes.iter().cloned(), notes.len(), "note");

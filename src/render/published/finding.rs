@@ -4,7 +4,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::sentence;
 use crate::coverage::{Figure, Metric};
-use crate::gate::{self, Absence, Code, IdleRule, Place, Problem, Scope, Severity, Shortfall};
+use crate::gate::{
+    self, Absence, Code, IdleRule, Place, Problem, Scope, Severity, Shortfall, Weakening,
+};
 use crate::source::RegionKind;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -183,6 +185,10 @@ impl Finding {
                     self.function.clone_from(name);
                 }
             }
+            Problem::MarkerInvalid(marker) => self.line = Some(marker.line),
+            Problem::PolicyWeakened(
+                Weakening::MarkerAdded(marker) | Weakening::MarkerWidened(marker),
+            ) => self.line = Some(marker.line),
             Problem::NoData { .. }
             | Problem::RuleMatchesNothing(_)
             | Problem::FileNotMeasured

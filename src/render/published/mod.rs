@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::excluded::{self, ByKey};
 use crate::coverage::{Figure, Figures};
 use crate::diagnostic::{Error, Warning};
 use crate::gate::{self, Severity, Status};
@@ -44,6 +45,8 @@ pub struct Verdict {
     pub command: Option<String>,
     #[serde(default)]
     pub totals: Figures,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub excluded: ByKey,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<Figures>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -149,6 +152,7 @@ impl Verdict {
             root: verdict.root,
             command: Some(command),
             totals: verdict.totals,
+            excluded: excluded::by_key(verdict.excluded),
             patch: verdict.patch,
             moved: verdict.moved,
             refactored: verdict.refactored,

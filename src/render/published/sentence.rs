@@ -103,6 +103,7 @@ fn problem(finding: &Finding) -> String {
                 unbuilt_cause(region)
             )
         }
+        Problem::MarkerInvalid(marker) => marker.message(name),
         Problem::BaselineMissing(why) => {
             format!("there is no baseline to compare with: {}", missing_baseline(why))
         }
@@ -270,7 +271,9 @@ fn idle_rule(idle: &IdleRule) -> String {
 
 fn absent(absence: &Absence) -> String {
     match absence {
-        Absence::Excluded => "is required, but `exclude.functions` leaves it out".to_owned(),
+        Absence::Excluded(kind) => {
+            format!("is required, but `exclude.{}` leaves it out", kind.key())
+        }
         Absence::NoOverloadFits => {
             "names a function, but no overload fits; symbols don't record typedefs".to_owned()
         }

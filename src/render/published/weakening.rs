@@ -1,14 +1,21 @@
 //! The words for each way to loosen a policy.
 
-use crate::gate::{Bound, LimitScope, Loosening, Weakening};
+use crate::gate::{Bound, LimitScope, Loosening, MarkerPlace, Weakening};
 use crate::policy::Waiver;
-use crate::wording::listed;
+use crate::wording::{line_ranges, listed};
 
 pub fn sentence(weakening: &Weakening) -> String {
     match weakening {
         Weakening::Rule { name, loosening } => format!("rule `{name}`{}", of_rule(loosening)),
         Weakening::Excluded(text) => format!("`{text}` is now excluded"),
         Weakening::ExceptionBranchesExcluded => "exception branches are now excluded".to_owned(),
+        Weakening::ExclusionSwitchedOn(kind) => format!("`exclude.{}` is switched on", kind.key()),
+        Weakening::LinePatternAdded(kind, pattern) => {
+            format!("`{pattern}` is added to `exclude.{}`", kind.key())
+        }
+        Weakening::ReasonsOptional => "markers no longer need a reason".to_owned(),
+        Weakening::MarkerAdded(marker) => of_marker(marker, "is added, and takes out"),
+        Weakening::MarkerWidened(marker) => of_marker(marker, "now also takes out"),
         Weakening::ReportDropped(report) => format!("the report `{report}` is no longer expected"),
         Weakening::ReportMoved(report) => format!(
             "the report `{report}` gets another `root` or `remap`, which can move files out of a rule"
@@ -26,6 +33,15 @@ pub fn sentence(weakening: &Weakening) -> String {
             format!("a waiver for {} is extended", waiver.subject())
         }
     }
+}
+
+fn of_marker(
+    MarkerPlace { path, line, marker, reason, lines }: &MarkerPlace,
+    verb: &str,
+) -> String {
+    let reason = reason.as_ref().map(|reason| format!("; its reason is `{reason}`"));
+    let lines = line_ranges(&[*lines], 1);
+    format!("`{path}:{line}`: `{marker}` {verb} code on {lines}{}", reason.unwrap_or_default())
 }
 
 /// What follows the rule's name.
@@ -94,11 +110,15 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
     match weakening {
         Weakening::Rule { name: text, .. }
         | Weakening::Excluded(text)
+        | Weakening::LinePatternAdded(_, text)
         | Weakening::ReportDropped(text)
         | Weakening::ReportMoved(text)
         | Weakening::RemapAdded(text)
         | Weakening::RemapRemoved(text) => Some(text.clone()),
         Weakening::ExceptionBranchesExcluded => None,
+        Weakening::ExclusionSwitchedOn(kind) => Some(format!("exclude.{}", kind.key())),
+        Weakening::ReasonsOptional => Some("exclude.markers.reason".to_owned()),
+        Weakening::MarkerAdded(own) | Weakening::MarkerWidened(own) => Some(own.marker.clone()),
         Weakening::BaselineOnlyWarns(key) => Some(format!("baseline.{key}")),
         Weakening::WeakeningOnlyWarns => Some("weakening".to_owned()),
         Weakening::WaiverAdded(waiver) | Weakening::WaiverExtended(waiver) => {

@@ -42,7 +42,7 @@ pub fn extension(path: &str) -> Option<&str> {
     path[mark..].strip_prefix('.')
 }
 
-fn has_extension_in(path: &str, list: &str) -> bool {
+pub fn has_extension_in(path: &str, list: &str) -> bool {
     extension(path)
         .is_some_and(|own| list.split_whitespace().any(|known| known.eq_ignore_ascii_case(own)))
 }

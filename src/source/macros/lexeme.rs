@@ -1,5 +1,7 @@
 //! C and C++ as words and marks, before any grammar reads it.
 
+use std::ops::Range;
+
 #[derive(Clone, Copy)]
 pub struct Lexeme<'a> {
     pub start: usize,
@@ -32,6 +34,26 @@ pub fn split(text: &str) -> (Vec<Lexeme<'_>>, Vec<Lexeme<'_>>) {
     (lexemes, comments)
 }
 
+/// Only a slash or a quote can start or hide one, so the rest is skipped.
+pub fn comments(text: &str) -> Vec<Range<usize>> {
+    let (bytes, mut comments, mut done) = (text.as_bytes(), Vec::new(), 0);
+    while let Some(offset) = memchr::memchr3(b'/', b'"', b'\'', &bytes[done..]) {
+        let mark = done + offset;
+        // The word before a quote may make it a raw string's, or a separator of digits.
+        let word = bytes[done..mark].iter().rev().take_while(|byte| is_in_word(byte)).count();
+        let word_end = mark - word + length(&text[mark - word..]);
+        done = if word_end > mark { word_end } else { mark + length(&text[mark..]) };
+        if matches!(bytes[mark..], [b'/', b'/' | b'*', ..]) {
+            comments.push(mark..done);
+        }
+    }
+    comments
+}
+
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii()
+}
+
 fn directive_end<'a>(text: &'a str, mut at: usize, comments: &mut Vec<Lexeme<'a>>) -> usize {
     let mut on_line = Vec::new();
     while at < text.len() && !text[at..].starts_with('\n') {
@@ -51,7 +73,6 @@ fn directive_end<'a>(text: &'a str, mut at: usize, comments: &mut Vec<Lexeme<'a>
 
 /// Of the first lexeme or comment.
 fn length(text: &str) -> usize {
-    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     match text.as_bytes() {
         [b'/', b'/', ..] => text.find('\n').unwrap_or(text.len()),
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |at| at + 4),

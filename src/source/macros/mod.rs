@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+pub use self::lexeme::comments;
 use self::lexeme::{Lexeme, is_word};
 
 /// How many lexemes on a closing bracket is looked for, which keeps the work linear.

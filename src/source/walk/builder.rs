@@ -1,11 +1,12 @@
 //! The units and tokens that a walk has found so far.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 use crate::source::class::Signs;
 use crate::source::code::{Class, Code, Role, Token, Unit};
 use crate::source::grammar::Grammar;
-use crate::source::marker::{Marker, marked_lines};
 use crate::source::outline::{Outline, Region, statement_lines};
 
 pub struct Builder<'a> {
@@ -19,7 +20,8 @@ pub struct Builder<'a> {
     /// The byte up to which the text has been read.
     pub read_to: usize,
     pub regions: Vec<Region>,
-    pub markers: Vec<(u32, Marker)>,
+    pub comments: Vec<Range<usize>>,
+    pub test_items: Vec<((u32, u32), String)>,
     /// Lines that producers omit on purpose, without a marker.
     pub exempt: Vec<(u32, u32)>,
     /// The names that the open Python functions call `global` or `nonlocal`, and so don't declare.
@@ -49,7 +51,7 @@ pub fn last_line(node: Node<'_>) -> u32 {
 
 impl<'a> Builder<'a> {
     pub fn new(grammar: &'a Grammar, text: &'a str) -> Self {
-        let (code, open, pending, regions, markers, exempt) = Default::default();
+        let (code, open, pending, regions, comments, exempt) = Default::default();
         let has_text = vec![false; memchr::memchr_iter(b'\n', text.as_bytes()).count() + 2];
         Builder {
             grammar,
@@ -59,7 +61,8 @@ impl<'a> Builder<'a> {
             pending,
             read_to: 0,
             regions,
-            markers,
+            comments,
+            test_items: Vec::new(),
             exempt,
             outer_names: Vec::new(),
             is_renumbered: false,
@@ -153,7 +156,6 @@ impl<'a> Builder<'a> {
             return None;
         }
         let line_count = self.text.lines().count() as u32;
-        self.exempt.extend(marked_lines(&self.markers, &self.code));
         self.code.tokens.shrink_to_fit();
         self.code.units.shrink_to_fit();
         let outline = Outline {
@@ -163,6 +165,9 @@ impl<'a> Builder<'a> {
             empty_lines: (1..=line_count).filter(|&line| !self.has_text[line as usize]).collect(),
             regions: self.regions,
             is_renumbered: self.is_renumbered,
+            comments: self.comments,
+            markers: Default::default(),
+            test_items: self.test_items,
         };
         Some((self.code, outline))
     }

@@ -6,7 +6,7 @@ use super::builder::{Builder, first_line, last_line};
 use crate::source::code::{Role, STRING, WORD, hash};
 use crate::source::grammar::Traits;
 use crate::source::language::Family;
-use crate::source::{literal, marker};
+use crate::source::literal;
 
 impl Builder<'_> {
     /// Moves on to a node. Text that the grammar hides between nodes is a token too, so that no edit is.
@@ -30,9 +30,10 @@ impl Builder<'_> {
     }
 
     pub fn comment(&mut self, node: Node<'_>) {
-        let (text, (line, _)) = (self.text_of(node), self.reach(node));
+        let text = self.text_of(node);
+        self.reach(node);
         self.is_renumbered |= text.starts_with("//line ") || text.starts_with("/*line ");
-        self.markers.extend(marker::in_comment(text).map(|marker| (line, marker)));
+        self.comments.push(node.byte_range());
     }
 
     pub fn word(&mut self, node: Node<'_>, traits: &Traits, is_member: bool, declares: bool) {

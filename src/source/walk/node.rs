@@ -4,11 +4,11 @@ use tree_sitter::{Node, TreeCursor};
 
 use super::builder::{Builder, first_line, last_line};
 use super::context::Context;
+use crate::source::attribute::is_exempting_attribute;
 use crate::source::code::{Class, Role, STRING, WORD, hash};
 use crate::source::grammar::Traits;
 use crate::source::language::Family;
 use crate::source::literal;
-use crate::source::marker::is_exempting_attribute;
 use crate::source::punctuation::Siblings;
 
 pub const DEEPEST_NESTING: u32 = 1000;

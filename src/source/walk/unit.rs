@@ -4,11 +4,11 @@ use tree_sitter::{Node, TreeCursor};
 
 use super::builder::{Builder, first_line, last_line};
 use super::context::Context;
+use crate::source::attribute::{is_exempting_attribute, is_test_attribute};
 use crate::source::class::{class_of, declares_function, function_name};
 use crate::source::code::{Class, WORD, hash};
 use crate::source::grammar::Traits;
 use crate::source::language::Family;
-use crate::source::marker::is_exempting_attribute;
 use crate::source::outline::{Region, RegionKind};
 use crate::source::punctuation::Siblings;
 
@@ -20,7 +20,8 @@ impl Builder<'_> {
         if self.grammar.kind(node).name == "inner_attribute_item"
             && is_exempting_attribute(self.text_of(node))
         {
-            self.exempt.push((first_line(siblings.parent), last_line(siblings.parent)));
+            let lines = (first_line(siblings.parent), last_line(siblings.parent));
+            self.exempt_item(lines, self.text_of(node));
         }
         if is_attribute(&node) {
             return;
@@ -30,7 +31,7 @@ impl Builder<'_> {
         for text in own.map(|attribute| self.text_of(attribute)).collect::<Vec<_>>() {
             let (first, last) = (first_line(node), last_line(node));
             if is_exempting_attribute(text) {
-                self.exempt.push((first, last));
+                self.exempt_item((first, last), text);
             } else if text.starts_with("#[cfg(") {
                 self.regions.push(Region {
                     kind: RegionKind::Conditional(text.to_owned()),
@@ -39,6 +40,14 @@ impl Builder<'_> {
                     opening_end: first,
                 });
             }
+        }
+    }
+
+    fn exempt_item(&mut self, lines: (u32, u32), attribute: &str) {
+        self.exempt.push(lines);
+        let is_inside_last = self.test_items.last().is_some_and(|(last, _)| lines.1 <= last.1);
+        if is_test_attribute(attribute) && !is_inside_last {
+            self.test_items.push((lines, attribute.to_owned()));
         }
     }
 
