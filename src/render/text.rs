@@ -89,7 +89,7 @@ fn rule_findings(findings: &[&Finding], width: usize) -> String {
             );
         }
     }
-    if is_weakened && findings[0].severity == Severity::Error {
+    if findings[0].code == Code::PolicyWeakened && findings[0].severity == Severity::Error {
         out += &format!("  {}\n", wrap(outline::AFTER_WEAKENING, 2, 2, width));
     }
     out + "\n"

@@ -37,7 +37,8 @@ fn only_items_that_no_other_build_has_are_rust_tests() {
 #[test]
 fn a_rust_module_that_only_tests_declare_goes_with_its_children() {
     let library = "#[cfg(test)]\nmod checks;\nmod cart;\n#[cfg(test)] pub mod fakes;\n";
-    let paths = ["src/cart.rs", "src/checks/deep.rs", "src/checks/mod.rs", "src/fakes.rs", "tests/a.rs"];
+    let paths =
+        ["src/cart.rs", "src/checks/deep.rs", "src/checks/mod.rs", "src/fakes.rs", "tests/a.rs"];
     let report: String = paths.iter().map(|path| ratio(path, 1, 1)).collect();
     let project = Project::with(&[("src/lib.rs", library), ("c.info", &report)]);
     project.write(".covkeeper.yml", "exclude: {tests: true}");
@@ -79,7 +80,8 @@ fn shop() -> Project {
 fn what_each_key_took_is_counted_and_explained() {
     let project = shop();
     let summary = project.summary(&["c.info"]);
-    let taken = |key: &str, metric: &str| summary["excluded"][key]["metrics"][metric]["total"].clone();
+    let taken =
+        |key: &str, metric: &str| summary["excluded"][key]["metrics"][metric]["total"].clone();
     let lines = ["paths", "tests", "markers", "lines", "trivial"].map(|key| taken(key, "lines"));
     assert_eq!(json!(lines), json!([7, 5, 1, 1, 1]));
     assert_eq!(json!([taken("lines", "branches"), taken("branches", "branches")]), json!([2, 2]));
@@ -100,7 +102,7 @@ fn what_each_key_took_is_counted_and_explained() {
 #[test]
 fn without_its_source_a_file_keeps_its_items_and_is_named() {
     let project = shop();
-    std::fs::remove_file(project.path().join("fee.c")).unwrap();
+    std::fs::remove_file(project.root.join("fee.c")).unwrap();
     let summary = project.summary(&["c.info"]);
     assert_eq!(summary["totals"]["lines"]["total"], 6);
     assert!(each(&summary["warnings"], "code").contains(&"source-absent".to_owned()));
@@ -113,7 +115,8 @@ fn a_pattern_that_cannot_be_meant_is_refused() {
         ("'assert('", "unclosed group"),
         ("'a||b'", "found in every line"),
     ] {
-        let project = Project::with(&[(".covkeeper.yml", &format!("exclude: {{lines: [{pattern}]}}"))]);
+        let project =
+            Project::with(&[(".covkeeper.yml", &format!("exclude: {{lines: [{pattern}]}}"))]);
         project.run(&["validate"]).exits(2).says(cause);
     }
 }
@@ -123,7 +126,7 @@ fn the_baseline_is_excluded_by_its_own_sources() {
     let policy = format!("{ALL}rules: [{{lines: {{max_drop: 0, max_lost: 0}}}}]");
     let before = [("fee.c", FEE), ("gone.c", "int g() {\n  h(); // LCOV_EXCL_LINE\n}\n")];
     let project = changed(&policy, &before, &[("fee.c", &format!("\n\n{FEE}"))]);
-    std::fs::remove_file(project.path().join("gone.c")).unwrap();
+    std::fs::remove_file(project.root.join("gone.c")).unwrap();
     let old = measured("fee.c", &[1, 2, 3, 5, 6], &[4]) + &measured("gone.c", &[1, 3], &[2]);
     project.write("old.info", old);
     project.write("c.info", measured("fee.c", &[3, 4, 7], &[5, 6, 8]));
@@ -135,7 +138,10 @@ fn the_baseline_is_excluded_by_its_own_sources() {
 #[test]
 fn excluded_code_is_neither_unmeasured_nor_a_sign_of_a_stale_report() {
     let policy = format!("{ALL}patch: {{lines: 100, unmeasured: error}}");
-    let files = [("a.c", "void f() { UNREACHABLE(); }\n"), ("b.c", "void g() { UNREACHABLE(); }\nint h() { return 1; }\n")];
+    let files = [
+        ("a.c", "void f() { UNREACHABLE(); }\n"),
+        ("b.c", "void g() { UNREACHABLE(); }\nint h() { return 1; }\n"),
+    ];
     let project = changed(&policy, &[], &files);
     let report = measured("a.c", &[], &[1]) + &measured("b.c", &[2], &[1]);
     assert_eq!(findings(&verdict(&project, &report)), NONE);

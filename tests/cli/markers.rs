@@ -11,6 +11,7 @@ pub fn lines_left(exclude: &str, path: &str, text: &str) -> Vec<u32> {
     let report = measured(path, &[], &all);
     let project = Project::with(&[(path, text), ("c.info", &report), (".covkeeper.yml", exclude)]);
     let page = project.run(&["explain", path, "c.info"]).exits(0).stdout;
+    let page = page.replace(&format!("\n{:16}", ""), " ");
     let total = project.summary(&["c.info"])["totals"]["lines"]["total"].as_u64().unwrap();
     let mut left = all;
     for row in page.lines().filter_map(|row| row.split_once(", by `")) {
@@ -63,7 +64,11 @@ fn statements_and_blocks_reach_as_their_owners_define() {
         ("a.py", "a(1,\n  2,\n)  # pragma: no cover\nb()", &[4]),
         ("a.py", "def f(\n  a,\n):  # pragma: no cover\n  b()\nc()", &[5]),
         ("a.py", "@a\ndef f():  # pragma: no cover\n  b()\nc()", &[4]),
-        ("a.py", "def f():\n  # pragma: no cover\n  b()\n  # pragma: no cover\n  c()", &[1, 2, 3, 4, 5]),
+        (
+            "a.py",
+            "def f():\n  # pragma: no cover\n  b()\n  # pragma: no cover\n  c()",
+            &[1, 2, 3, 4, 5],
+        ),
         ("a.js", "/* istanbul ignore next */\nfunction f() {\na();\n}\nb();", &[1, 5]),
         ("a.js", "/* istanbul ignore if */\nif (a) {\nb();\n} else {\nc();\n}", &[1, 2, 4, 5, 6]),
         ("a.js", "/* istanbul ignore else */\nif (a) {\nb();\n} else {\nc();\n}", &[1, 2, 3]),
@@ -91,7 +96,8 @@ fn branches_left(first_line: &str) -> String {
     let branches = |line| format!("BRDA:{line},0,0,1\nBRDA:{line},0,1,0\nBRDA:{line},e0,2,0\n");
     let report = format!("SF:a.c\nDA:1,1\nDA:2,1\n{}{}end_of_record\n", branches(1), branches(2));
     let text = format!("a(); // {first_line}\nb(); // LCOV_EXCL_BR_STOP\n");
-    let project = Project::with(&[("a.c", &text), ("c.info", &report), (".covkeeper.yml", MARKERS)]);
+    let project =
+        Project::with(&[("a.c", &text), ("c.info", &report), (".covkeeper.yml", MARKERS)]);
     figures(&project.summary(&["c.info"])["totals"])
 }
 
@@ -117,7 +123,10 @@ fn a_function_goes_once_only_braces_are_left_of_it() {
     let project = Project::with(&[("a.c", text), ("c.info", &report)]);
     let verdict = project.judge(&format!("{MARKERS}rules: [{{require: a}}]"), &["c.info"]);
     assert_eq!(verdict["totals"]["functions"]["total"], 1);
-    assert_eq!(each(&verdict["findings"], "message"), ["`a` is required, but `exclude.markers` leaves it out"]);
+    assert_eq!(
+        each(&verdict["findings"], "message"),
+        ["`a` is required, but `exclude.markers` leaves it out"]
+    );
 }
 
 #[test]
@@ -141,7 +150,10 @@ fn an_invalid_marker_is_an_error_that_names_its_place() {
         let messages = each(&verdict["findings"], "message");
         assert_eq!(verdict["passed"], fault.is_none(), "{comment}: {messages:?}");
         if let Some(fault) = fault {
-            assert!(messages[0].starts_with("`a.c:2`: ") && messages[0].contains(fault), "{messages:?}");
+            assert!(
+                messages[0].starts_with("`a.c:2`: ") && messages[0].contains(fault),
+                "{messages:?}"
+            );
             assert_eq!(verdict["findings"][0]["code"], "marker-invalid");
             project.run(&["summary", "c.info"]).exits(0).says("`a.c:2`");
         }
@@ -167,10 +179,26 @@ fn weakenings(policy: &str, after: &str, lines: &[u32]) -> Vec<String> {
 #[test]
 fn a_marker_that_hides_more_code_weakens_the_policy() {
     for (old, new, expected) in [
-        ("c(n);", "c(n); // covkeeper: ignore -- rare", "`a.c:6`: `covkeeper: ignore` is added, and takes out code on line 6; its reason is `rare`"),
-        ("c(n);", "c(n); // LCOV_EXCL_BR_LINE", "`a.c:6`: `LCOV_EXCL_BR_LINE` is added, and takes out code on line 6"),
-        ("b(n, 1);", "b(n, 1);\n  launch();", "`a.c:3`: `LCOV_EXCL_START` now also takes out code on line 5"),
-        ("// LCOV_EXCL_STOP\n  c(n);", "c(n);\n  // LCOV_EXCL_STOP", "`a.c:3`: `LCOV_EXCL_START` now also takes out code on line 5"),
+        (
+            "c(n);",
+            "c(n); // covkeeper: ignore -- rare",
+            "`a.c:6`: `covkeeper: ignore` is added, and takes out code on line 6; its reason is `rare`",
+        ),
+        (
+            "c(n);",
+            "c(n); // LCOV_EXCL_BR_LINE",
+            "`a.c:6`: `LCOV_EXCL_BR_LINE` is added, and takes out code on line 6",
+        ),
+        (
+            "b(n, 1);",
+            "b(n, 1);\n  launch();",
+            "`a.c:3`: `LCOV_EXCL_START` now also takes out code on line 5",
+        ),
+        (
+            "// LCOV_EXCL_STOP\n  c(n);",
+            "c(n);\n  // LCOV_EXCL_STOP",
+            "`a.c:3`: `LCOV_EXCL_START` now also takes out code on line 5",
+        ),
     ] {
         assert_eq!(weakenings(MARKERS, &BEFORE.replace(old, new), &[1]), [expected]);
     }

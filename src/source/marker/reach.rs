@@ -61,7 +61,11 @@ fn single(marker: Marker, units: Option<&Units<'_>>) -> Mark {
         _ => whole(Some((line, line))),
     };
     let is_counted = matches!(marker.kind, Kind::Lines(_));
+    let is_block = marker.kind == Kind::Block;
     let mut mark = mark(marker, parts);
+    if is_block {
+        mark.exempt = mark.exempt.map(|(_, last)| (line, last));
+    }
     // Vitest omits the whole statement, where c8 omits a line.
     if is_counted && let Some((_, last)) = units.and_then(|units| units.next(line)) {
         mark.exempt = mark.exempt.map(|(first, own_last)| (first, own_last.max(last)));
