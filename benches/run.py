@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import convert
+import exclusions
 import growth
 import pulls
 
@@ -197,6 +198,17 @@ def print_source(binary: str, work: Path, rounds: int) -> None:
         print(f"| {pull.name} | {whole} | {added} | {target} |", flush=True)
 
 
+def print_exclusions(binary: str, work: Path, rounds: int) -> None:
+    directory = prepared(work / "exclusions", exclusions.make)
+    cases = exclusions.CASES
+    commands = [verified(exclusions.check(binary, directory, case), directory / case.name) for case in cases]
+    times = medians(commands, rounds, work)
+    print("| Exclusions | Time | Time added | Target |\n|---|--:|--:|--:|")
+    for case, seconds in zip(cases, times):
+        added = f"{(seconds - times[0]) * 1000:,.0f} ms"
+        print(f"| {case.name} | {seconds * 1000:,.0f} ms | {added} | {case.target} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
@@ -207,7 +219,7 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
     )
-    parser.add_argument("--only", choices=["speed", "growth", "source"], help="print one of the tables")
+    parser.add_argument("--only", choices=["speed", "growth", "source", "exclusions"], help="print one of the tables")
     args = parser.parse_args()
     binary, work = str(args.binary.resolve()), args.work.resolve()
     for tool, advice in [
@@ -226,6 +238,9 @@ def main() -> None:
         print()
     if args.only in (None, "source"):
         print_source(binary, work, args.rounds)
+        print()
+    if args.only in (None, "exclusions"):
+        print_exclusions(binary, work, args.rounds)
 
 
 if __name__ == "__main__":

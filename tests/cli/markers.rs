@@ -223,3 +223,22 @@ fn with_the_key_off_only_a_marker_that_the_producer_obeys_weakens_the_policy() {
     assert_eq!(weakenings("", &after, &[1, 6]), NONE);
     assert_eq!(weakenings("", &after, &[1]).len(), 1);
 }
+
+#[test]
+fn the_figures_are_those_of_lcov_and_gcovr_obeying_the_markers_themselves() {
+    let project = Project::new();
+    project.copy(&repository().join("tests/fixtures/marked"), "");
+    project.write("markers.yml", MARKERS);
+    for (plain, marked, metrics) in [
+        ("lcov-plain.info", "lcov-marked.info", &["lines", "branches", "functions"][..]),
+        // Its Cobertura still names a function that is wholly in a region.
+        ("gcovr-plain.xml", "gcovr-marked.xml", &["lines", "branches"]),
+    ] {
+        let (unmarked, theirs) = (project.summary(&[plain]), project.summary(&[marked]));
+        let ours = project.summary(&[plain, "--policy", "markers.yml"]);
+        for metric in metrics {
+            assert_eq!(ours["totals"][metric], theirs["totals"][metric], "{plain}: {metric}");
+            assert_ne!(ours["totals"][metric], unmarked["totals"][metric], "{plain}: {metric}");
+        }
+    }
+}
