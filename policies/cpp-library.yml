@@ -3,7 +3,9 @@ version: 1
 reports: ["coverage.info"]
 
 exclude:
-  paths: ["tests/**"]
+  tests: true
+  # `LCOV_EXCL_*` and its kin, whichever tool wrote the report.
+  markers: true
   # Every call that can throw has a branch that no test will take.
   exception_branches: true
 
@@ -26,3 +28,10 @@ rules:
 patch:
   lines: {min: 90, grace: 2}
   functions: 100
+  # A file that no test loads is in no report, and so in no percentage.
+  unmeasured: error
+  # Code that this build leaves out, as for another platform, is only pointed out.
+  unmeasured_code: warning
+
+# A change that loosens this policy fails, until a maintainer accepts it.
+weakening: error

@@ -1,11 +1,13 @@
-# For several languages in one repository. Formats are detected, and paths need no settings.
+# For several languages in one repository. Formats are detected.
 version: 1
 
 # Each entry must match, so a suite that didn't run fails the gate.
 reports:
-  - web/coverage/lcov.info
+  - {path: web/coverage/lcov.info, root: web} # its relative paths start in `web`
   - api/coverage.out
   - engine/build/coverage.info
+
+exclude: {tests: true}
 
 rules:
   - name: web
@@ -25,3 +27,10 @@ rules:
 
 patch:
   lines: {min: 80, grace: 3}
+  # A file that no test loads is in no report, and so in no percentage.
+  unmeasured: error
+  # Code that this build leaves out, as for another platform, is only pointed out.
+  unmeasured_code: warning
+
+# A change that loosens this policy fails, until a maintainer accepts it.
+weakening: error

@@ -3,6 +3,8 @@
 version: 1
 reports: ["coverage.info"]
 
+exclude: {tests: true}
+
 rules:
   - name: every function
     paths: src
@@ -16,6 +18,9 @@ rules:
 patch:
   lines: 100
   unmeasured: error
+
+# A change that loosens this policy fails, until a maintainer accepts it.
+weakening: error
 
 # An exception needs a reason and, best, a last day. It stays visible in every report.
 waivers:

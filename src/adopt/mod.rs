@@ -1,9 +1,17 @@
-//! What `init` and `ratchet` decide: the limits that today's coverage meets.
+//! What `init` and `ratchet` decide: which reports and files count, and the limits that today's
+//! coverage meets.
 
+mod areas;
+mod entry;
+mod project;
 mod ratchet;
 mod recipe;
+mod samples;
 mod starter;
 
+pub use entry::{Entry, glob_for_every_run, root_of};
+pub use project::Project;
 pub use ratchet::ratchet;
-pub use recipe::{how_to_make_a_report, is_sample};
-pub use starter::policy as starter_policy;
+pub use recipe::how_to_make_a_report;
+pub use samples::{Standing, standing};
+pub use starter::Starter;

@@ -1,4 +1,4 @@
-//! Which reports `init` takes, and what it advises where there is none.
+//! What `init` advises where there is no report.
 
 const GCC: &str = "build with `--coverage`, run the tests, then `lcov -c -d . -o coverage.info`";
 const PYTHON: &str = "run `coverage run -m pytest && coverage lcov`";
@@ -40,8 +40,7 @@ pub fn how_to_make_a_report(names: &[String]) -> &'static str {
     recipe.map_or(GCC, |(_, recipe)| recipe)
 }
 
-/// Whether a report at this path is a test's input or another project's.
-pub fn is_sample(path: &str) -> bool {
-    path.split(['/', '\\'])
-        .any(|part| matches!(part, "fixtures" | "testdata" | "third_party" | "vendor"))
+/// Whether a file of this name marks the top of a project or a package.
+pub fn is_manifest(name: &str) -> bool {
+    RECIPES.iter().any(|(ending, _)| name.ends_with(ending))
 }

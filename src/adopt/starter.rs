@@ -1,141 +1,138 @@
 //! The policy that `covkeeper init` writes: short, commented, and met by today's coverage.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use super::areas::Areas;
+use super::entry::Entry;
+use super::project::Project;
 use super::ratchet::floor_under;
-use crate::coverage::{Coverage, Figure, MeasuredFile, Metric};
+use crate::coverage::{Coverage, Figure, Metric};
+use crate::paths::Remap;
 
-/// Directories that hold other people's code, or tests.
-const NOT_THE_PRODUCT: [&str; 20] = [
-    "third_party",
-    "third-party",
-    "thirdparty",
-    "3rdparty",
-    "vendor",
-    "vendored",
-    "external",
-    "extern",
-    "deps",
-    "_deps",
-    "node_modules",
-    "test",
-    "tests",
-    "unittest",
-    "unittests",
-    "__tests__",
-    "spec",
-    "testdata",
-    "benches",
-    "CMakeFiles",
-];
-const TEST_FILES: [&str; 4] = ["_test.", "_unittest.", ".test.", ".spec."];
-const MOST_RULES: usize = 12;
+const HEAD: &str = "\
+# The coverage gate. `covkeeper check` judges it; `covkeeper ratchet` raises its floors.
+version: 1
+";
+const PATCH_LINES: &str =
+    "  # It is held to a higher standard; up to three uncovered lines pass anyway.
+  lines: {min: 80, grace: 3}
+";
+const TAIL: &str = "  # A file that no test loads is in no report, and so in no percentage.
+  unmeasured: error
+  # Code that this build leaves out, as for another platform, is only pointed out.
+  unmeasured_code: warning
+
+# A change that loosens this policy fails, until a maintainer accepts it.
+weakening: error
+";
+
+/// All but the limits, which depend on what these leave to count.
+pub struct Starter<'a> {
+    pub reports: Vec<Entry>,
+    pub remaps: &'a [Remap],
+    pub excluded_paths: BTreeSet<String>,
+    pub excludes_tests: bool,
+    pub excludes_marked: bool,
+}
 
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-fn exclusion(path: &str) -> Option<String> {
-    let (directories, name) = path.rsplit_once('/').unwrap_or(("", path));
-    match directories.split('/').enumerate().find(|(_, part)| NOT_THE_PRODUCT.contains(part)) {
-        Some((0, part)) => Some(format!("{part}/**")),
-        Some((_, part)) => Some(format!("**/{part}/**")),
-        None => {
-            TEST_FILES.iter().find(|mark| name.contains(**mark)).map(|mark| format!("**/*{mark}*"))
+impl Starter<'_> {
+    pub fn without_limits(&self) -> String {
+        [HEAD, &self.reports(), &self.remap(), &self.exclude()].concat()
+    }
+
+    /// `coverage` is the reports as `without_limits` counts them.
+    pub fn with_limits(&self, coverage: &Coverage, project: &Project<'_>) -> String {
+        let has_lines = coverage.files.iter().all(|file| file.has_detail(Metric::Lines));
+        let patch = ["\n# New code.\npatch:\n", if has_lines { PATCH_LINES } else { "" }].concat();
+        [&self.without_limits(), &rules(coverage, project), &patch, TAIL].concat()
+    }
+
+    fn reports(&self) -> String {
+        if self.reports.is_empty() {
+            return String::new();
+        }
+        let mut out = "\n# Read when a command names no report. Each entry must match.\nreports:\n"
+            .to_owned();
+        for Entry { path, root, is_for_every_run } in &self.reports {
+            if *is_for_every_run {
+                out += "  # `*` is a name that each run changes. Delete earlier runs, or they count too.\n";
+            }
+            out += &match root {
+                Some(root) => format!(
+                    "  - path: {}\n    root: {} # where its relative paths start\n",
+                    quoted(path),
+                    quoted(root)
+                ),
+                None => format!("  - {}\n", quoted(path)),
+            };
+        }
+        out
+    }
+
+    fn remap(&self) -> String {
+        if self.remaps.is_empty() {
+            return String::new();
+        }
+        let mut out = "\n# Prefixes to replace in the reports' paths.\nremap:\n".to_owned();
+        for remap in self.remaps {
+            if let Some((from, to)) = remap.to_string().split_once('=') {
+                out += &format!("  {}: {}\n", quoted(from), quoted(to));
+            }
+        }
+        out
+    }
+
+    fn exclude(&self) -> String {
+        let mut out = String::new();
+        if self.excludes_tests {
+            out += "  # Test files, by each language's convention.\n  tests: true\n";
+        }
+        if self.excludes_marked {
+            out += "  # Code under a comment such as `LCOV_EXCL_LINE` or `pragma: no cover`.\n  markers: true\n";
+        }
+        if !self.excluded_paths.is_empty() {
+            out += "  # Other people's code, and the scripts and examples around the product.\n  paths:\n";
+            out.extend(self.excluded_paths.iter().map(|glob| format!("    - {}\n", quoted(glob))));
+        }
+        if out.is_empty() {
+            out
+        } else {
+            format!("\n# What counts toward nothing.\nexclude:\n{out}")
         }
     }
 }
 
-/// Globs with their figures: the directories under `prefix`, and the files directly in it.
-fn areas(files: &[&MeasuredFile], prefix: &str, metric: Metric) -> BTreeMap<String, Figure> {
-    let mut areas = BTreeMap::<String, Figure>::new();
-    for (rest, file) in
-        files.iter().filter_map(|file| Some((file.path.strip_prefix(prefix)?, file)))
-    {
-        let glob = rest
-            .split_once('/')
-            .map_or(format!("{prefix}*"), |(directory, _)| format!("{prefix}{directory}/**"));
-        *areas.entry(glob).or_default() += file.figures.get(metric).unwrap_or_default();
-    }
-    areas.retain(|_, figure| figure.total > 0);
-    areas
-}
-
-fn main_areas(files: &[&MeasuredFile], metric: Metric) -> BTreeMap<String, Figure> {
-    let mut found = areas(files, "", metric);
-    let total: Figure = found.values().copied().sum();
-    // One `src` that holds nearly everything says less than its parts do.
-    while let Some(glob) = found
-        .iter()
-        .find(|(glob, figure)| glob.ends_with("**") && figure.total > total.total / 5 * 4)
-        .map(|(glob, _)| glob.clone())
-    {
-        let parts = areas(files, glob.trim_end_matches("**"), metric);
-        if found.len() + parts.len() > MOST_RULES || parts.keys().all(|part| !part.ends_with("**"))
-        {
-            break;
-        }
-        found.remove(&glob);
-        found.extend(parts);
-    }
-    let mut by_size: Vec<_> = found.into_iter().collect();
-    by_size.sort_by_key(|(_, figure)| std::cmp::Reverse(figure.total));
-    by_size.into_iter().take(MOST_RULES).collect()
-}
-
-pub fn policy(coverage: &Coverage, reports: &[String], remaps: &[String]) -> String {
-    let mut excluded: BTreeSet<String> =
-        coverage.files.iter().filter_map(|file| exclusion(&file.path)).collect();
-    let mut files: Vec<_> =
-        coverage.files.iter().filter(|file| exclusion(&file.path).is_none()).collect();
-    if files.is_empty() {
-        (files, excluded) = (coverage.files.iter().collect(), BTreeSet::new());
-    }
-    let totals: crate::coverage::Figures = files.iter().map(|file| &file.figures).sum();
-    let (metric, total) = totals.iter().next().unwrap_or((Metric::Lines, Figure::default()));
-    let list = |items: &mut dyn Iterator<Item = &String>| {
-        items.map(|item| format!("  - {}\n", quoted(item))).collect::<String>()
+fn rules(coverage: &Coverage, project: &Project<'_>) -> String {
+    let areas = Areas::new(&coverage.files, project.build_directories(&coverage.paths()));
+    let rule = |name: &str, glob: &str, figure: Figure| {
+        let paths = match &areas.without_builds(glob)[..] {
+            [only] if only == "**" => String::new(),
+            [only] if only == glob => format!("    paths: {}\n", quoted(only)),
+            globs => format!(
+                "    # Not the build directory, whose name may differ in CI.\n    paths: [{}]\n",
+                globs.iter().map(|glob| quoted(glob)).collect::<Vec<_>>().join(", ")
+            ),
+        };
+        let floor = floor_under(figure).unwrap_or_default().to_json();
+        format!("  - name: {name}\n{paths}    {}: {floor}\n", areas.metric)
     };
-
-    let mut out = "# The coverage gate. `covkeeper check` judges it; `covkeeper ratchet` raises its floors.\nversion: 1\n".to_owned();
-    if !reports.is_empty() {
-        out += &format!(
-            "\n# Read when a command names no report. Each entry must match.\nreports:\n{}",
-            list(&mut reports.iter())
-        );
-    }
-    if !remaps.is_empty() {
-        let pair = |(from, to): (&str, &str)| format!("  {}: {}\n", quoted(from), quoted(to));
-        out += &format!(
-            "\nremap:\n{}",
-            remaps.iter().filter_map(|remap| remap.split_once('=')).map(pair).collect::<String>()
-        );
-    }
-    if !excluded.is_empty() {
-        out += &format!(
-            "\n# Vendored code and tests count toward nothing.\nexclude:\n{}",
-            list(&mut excluded.iter())
-        );
-    }
-    let floor = |figure| floor_under(figure).unwrap_or_default().to_json();
-    out += &format!(
-        "\n# Floors just under today's figures, so that coverage can't slip.\nrules:\n  - name: project\n    {metric}: {}\n",
-        floor(total)
-    );
-    let areas = main_areas(&files, metric);
-    for (glob, figure) in areas.iter().filter(|_| areas.len() > 1) {
-        let name = glob.strip_suffix("/**").map_or(glob.as_str(), |directory| {
-            if directory == "project" { glob } else { directory }
-        });
-        out += &format!(
-            "  - name: {}\n    paths: {}\n    {metric}: {}\n",
-            quoted(if name == "*" { "top level" } else { name }),
-            quoted(glob),
-            floor(*figure)
-        );
-    }
-    if files.iter().all(|file| file.has_detail(Metric::Lines)) {
-        out += "\n# New code is held to a higher standard; up to three uncovered lines pass anyway.\npatch:\n  lines: {min: 80, grace: 3}\n";
+    let mut out =
+        "\n# Floors just under today's figures, so that coverage can't slip.\nrules:\n".to_owned();
+    out += &rule("project", "**", areas.total());
+    let largest = areas.largest();
+    if largest.len() > 1 {
+        for (glob, figure) in largest {
+            let name = match glob.strip_suffix("/**") {
+                _ if glob == "*" => "top level",
+                Some("project" | "patch" | "top level") | None => &glob,
+                Some(directory) => directory,
+            };
+            out += &rule(&quoted(name), &glob, figure);
+        }
     }
     out
 }

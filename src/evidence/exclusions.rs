@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::texts::Texts;
+use super::workspace::Workspace;
 use crate::coverage::{Coverage, ExclusionKind, MeasuredFile};
 use crate::diagnostic::{Result, Warning, WarningCode};
 use crate::gate;
@@ -58,4 +59,18 @@ pub fn invalid_markers(coverage: &Coverage) -> impl Iterator<Item = Warning> {
             Warning::new(WarningCode::MarkerInvalid, marker.message(&file.path)).at(&file.path)
         })
     })
+}
+
+/// Whether any of these files has a marker, and what is wrong with the invalid ones.
+pub fn survey_markers(workspace: &Workspace, paths: &[&str]) -> Result<(bool, Vec<String>)> {
+    let texts = Texts::today(workspace);
+    let markers_of = |path: &&str| Ok(texts.of(path)?.map(|text| Scan::new(path, &text).markers()));
+    let found: Vec<_> = paths.par_iter().map(markers_of).collect::<Result<_>>()?;
+    let (mut has_any, mut invalid) = (false, Vec::new());
+    for (path, markers) in paths.iter().zip(found) {
+        let Some(markers) = markers else { continue };
+        has_any |= !markers.marks.is_empty();
+        invalid.extend(markers.invalid.iter().map(|marker| marker.message(path)));
+    }
+    Ok((has_any, invalid))
 }

@@ -19,6 +19,7 @@ mod workspace;
 
 pub use baseline::DEFAULT_BASELINE_ID;
 pub use change::ChangeSource;
+pub use exclusions::survey_markers;
 pub use gather::{Request, gather, named_change, of_reports};
 pub use progress::Stage;
 pub use store::{SaveRequest, is_on_default_branch, list_baselines, save_baseline};

@@ -342,10 +342,13 @@ pub fn holds_report(path: &Path) -> bool {
 pub fn discover(root: &Path) -> Result<Vec<Source>> {
     let mut search = Search::default();
     search.enter(root)?;
-    let found = search
-        .sources
-        .into_iter()
-        .filter(|source| !matches!(source, Source::File(path) if !holds_report(path)));
+    let is_installed = |source: &Source| {
+        let path = PathBuf::from(source.name());
+        path.ancestors().take_while(|own| *own != root).any(is_python_environment)
+    };
+    let found = search.sources.into_iter().filter(|source| {
+        !is_installed(source) && !matches!(source, Source::File(path) if !holds_report(path))
+    });
     let plain = |path: PathBuf| path.strip_prefix(".").map_or(path.clone(), Path::to_owned);
     Ok(found
         .map(
@@ -354,4 +357,8 @@ pub fn discover(root: &Path) -> Result<Vec<Source>> {
             },
         )
         .collect())
+}
+
+fn is_python_environment(directory: &Path) -> bool {
+    directory.join("pyvenv.cfg").is_file() || directory.join("conda-meta").is_dir()
 }

@@ -1,5 +1,7 @@
 //! From nothing to a ratcheting gate: `init`, `ratchet`, the schema and the starting policies.
 
+use serde_json::json;
+
 use crate::support::*;
 
 fn without_policy() -> Project {
@@ -34,6 +36,131 @@ fn init_passes_on_every_kind_of_report() {
         let project = Project::new();
         project.run(&["init", &fixture(report)]).exits(0);
         project.run(&["check"]).exits(0);
+    }
+}
+
+/// Runs `init` and commits, and returns the policy.
+fn adopt(project: &Project) -> serde_json::Value {
+    project.commit();
+    project.run(&["init"]).exits(0);
+    project.commit();
+    assert_eq!(project.run(&["check", "--base", "HEAD~"]).exits(0).stderr, "");
+    serde_yaml::from_str(&project.read(".covkeeper.yml")).unwrap()
+}
+
+const FEE: &str = "def fee(cents):\n    return cents // 50\n";
+
+#[test]
+fn under_inits_policy_only_untested_product_code_and_a_lower_floor_fail() {
+    let project = Project::with(&[
+        ("shop/fee.py", FEE),
+        ("shop/test_fee.py", FEE),
+        ("shop/external/tax.py", FEE),
+        ("external/six.py", FEE),
+        ("scripts/release.py", FEE),
+        ("setup.py", FEE),
+    ]);
+    let measured = ["shop/fee.py", "shop/test_fee.py", "shop/external/tax.py"];
+    project.write("coverage.info", measured.map(|path| ratio(path, 2, 2)).concat());
+    let policy = adopt(&project);
+    assert_eq!(
+        policy["exclude"],
+        json!({"tests": true, "paths": ["external/**", "scripts/**", "setup.py"]})
+    );
+    assert_eq!(figures(&project.summary(&[])["totals"]), "lines 4/4");
+
+    let judged = || findings(&project.run(&["check", "--base", "HEAD", "--format", "json"]).json());
+    for path in ["tests/test_new.py", "external/six.py", "scripts/release.py", "setup.py"] {
+        project.write(path, "print(1)\n");
+    }
+    assert_eq!(judged(), NONE);
+    project.write("shop/refund.py", "def refund(cents):\n    return max(cents - 30, 0)\n");
+    project.run(&["check", "--base", "HEAD"]).exits(1);
+    assert_eq!(judged(), ["file-not-measured shop/refund.py"]);
+    project.commit();
+    project.write(".covkeeper.yml", project.read(".covkeeper.yml").replace("min: 80", "min: 10"));
+    project.run(&["check", "--base", "HEAD"]).exits(1).prints("weakens the policy");
+}
+
+#[test]
+fn init_honours_markers_if_the_source_has_any() {
+    let source =
+        "def fee(cents):\n    return cents // 50\ndef debug():  # pragma: no cover\n    print(1)\n";
+    let project = Project::with(&[("fee.py", source), ("c.info", &ratio("fee.py", 2, 4))]);
+    let policy = adopt(&project);
+    assert_eq!(policy["exclude"]["markers"], true);
+    assert_eq!(policy["rules"][0]["lines"], 99);
+
+    project.write("fee.py", format!("{FEE}# LCOV_EXCL_START\ndef debug():\n"));
+    project.run(&["init", "--force"]).exits(0).prints("fee.py");
+    project.run(&["check"]).exits(0);
+}
+
+#[test]
+fn init_passes_over_samples() {
+    let (foreign, fitting) = (ratio("sample.py", 0, 2), ratio("shop/fee.py", 0, 2));
+    let project = Project::with(&[
+        (".gitignore", "/build\n/env\n"),
+        ("shop/fee.py", FEE),
+        ("src/test/resources/cut-off.lcov", "SF:sample.c\nDA:1,1\n"),
+        ("build/resources/test/cut-off.lcov", "SF:sample.c\nDA:1,1\n"),
+        ("env/pyvenv.cfg", ""),
+        ("env/share/tool/coverage.info", &foreign),
+        ("pkg/testdata/a.info", &fitting),
+        ("examples/demo/fee.py", FEE),
+        ("examples/demo/coverage.info", &ratio("examples/demo/fee.py", 0, 2)),
+    ]);
+    project.commit();
+    project.run(&["init"]).exits(2).says("only what looks like samples");
+    project.write("data/old.info", &foreign);
+    project.write("tests/input.info", &fitting);
+    project.write("build/tests/coverage.info", ratio("shop/fee.py", 2, 2));
+    assert_eq!(adopt(&project)["reports"], json!(["build/tests/coverage.info"]));
+
+    // The project's own report is never passed over for being damaged.
+    project.write("build/more.info", "SF:shop/fee.py\nDA:1,1\n");
+    project.run(&["init", "--force"]).exits(2).says("more.info");
+}
+
+#[test]
+fn init_finds_the_next_runs_report_and_keeps_each_package_in_its_place() {
+    let project = Project::with(&[
+        (".gitignore", "runs\n"),
+        ("web/src/fee.py", FEE),
+        ("web/runs/2026-03-01_09_15/lcov.info", &ratio("src/fee.py", 2, 2)),
+    ]);
+    assert_eq!(
+        adopt(&project)["reports"],
+        json!([{"path": "web/runs/*/lcov.info", "root": "web"}])
+    );
+    std::fs::remove_dir_all(project.root.join("web/runs")).unwrap();
+    project.write("web/runs/2026-03-02_11_40/lcov.info", ratio("src/fee.py", 1, 2));
+    project.run(&["check"]).exits(1).prints("lines at 50.0%");
+
+    // A wildcard never brings in a report that wasn't named.
+    project.write("web/runs/2026-03-03_08_05/lcov.info", ratio("src/fee.py", 2, 2));
+    project.run(&["init", "--force", "web/runs/2026-03-02_11_40/lcov.info"]).exits(0);
+    assert_eq!(figures(&project.summary(&[])["totals"]), "lines 1/2");
+}
+
+#[test]
+fn no_floor_rests_on_a_build_directory() {
+    for package in ["", "engine/"] {
+        let project = Project::with(&[(".gitignore", "*.info\ncmake-build*\nelsewhere\n")]);
+        let [own, other] = ["src/fee.py", "lib/tax.py"].map(|path| format!("{package}{path}"));
+        [&own, &other].iter().for_each(|path| project.write(path, FEE));
+        let build = |directory: &str, covered: u32, covered_of_generated: u32| {
+            let generated = format!("{package}{directory}/parser.py");
+            project.write(&generated, FEE);
+            let files = [(&own, covered), (&other, 2), (&generated, covered_of_generated)];
+            project.write("c.info", files.map(|(path, count)| ratio(path, count, 2)).concat());
+        };
+        build("cmake-build-debug", 2, 2);
+        adopt(&project);
+        build("elsewhere", 2, 0);
+        project.run(&["check"]).exits(0);
+        build("elsewhere", 1, 2);
+        project.run(&["check"]).exits(1);
     }
 }
 
