@@ -14,10 +14,11 @@ use crate::evidence::{self, ChangeSource, Workspace};
 use crate::gate::{self, FileExclusion, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
+use crate::render::function_name;
 use crate::render::placement;
 use crate::report::PlacedPath;
 use crate::spelling::normalise;
-use crate::symbol::{Candidate, Pattern};
+use crate::symbol::Pattern;
 use crate::wording::{counted, listed, nearest};
 
 const MOST_FUNCTIONS: usize = 20;
@@ -53,7 +54,9 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
     let (loaded, placements) =
         workspace.load_with_placements(&workspace.sources(&arguments.reports.reports)?)?;
-    let (coverage, mut warnings) = workspace.view(loaded)?;
+    let (mut coverage, mut warnings) = workspace.view(loaded)?;
+    let under = workspace.checkout.relative(arguments.subject.as_ref()).unwrap_or_default();
+    evidence::name_functions_under(&under, &workspace, &mut coverage)?;
     let source = match (&arguments.diff, arguments.base.as_deref()) {
         (Some(path), _) => ChangeSource::Diff(path),
         (None, Some("none") | None) => ChangeSource::None,
@@ -178,7 +181,7 @@ impl Explainer<'_> {
             select(&self.coverage.files, &[Query { pattern: &pattern, files: &files }]).concat();
         for one in selected.iter().take(MOST_FUNCTIONS) {
             let file = &self.coverage.files[one.file];
-            self.page.title(&file.functions[one.function].name(&file.data));
+            self.page.title(&function_name::listed(&file.functions[one.function].name(&file.data)));
             self.page.function(file, one.function);
             self.page.bearing(&gate::bearing(
                 &self.workspace.policy,
@@ -195,13 +198,10 @@ impl Explainer<'_> {
             ));
         }
         for file in &self.coverage.files {
-            let is_selected = |function: &&crate::coverage::Function| {
-                function
-                    .symbols(&file.data)
-                    .any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some())
-            };
+            let is_selected =
+                |function: &&crate::coverage::Function| function.is_named_by(&pattern, &file.data);
             for function in file.excluded.iter().filter(is_selected) {
-                self.page.title(&function.name(&file.data));
+                self.page.title(&function_name::listed(&function.name(&file.data)));
                 let key = file.exclusion_of(function).key();
                 self.page.field("Excluded", [format!("from `{}` by `exclude.{key}`", file.name())]);
             }

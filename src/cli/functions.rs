@@ -7,6 +7,7 @@ use super::options::{ListFormat, Reports, SharedOptions};
 use super::{console, progress};
 use crate::coverage::{Coverage, Figure, Function, Query, select};
 use crate::diagnostic::{Result, Warning, WarningCode};
+use crate::evidence::name_functions_under;
 use crate::gate::similar_functions;
 use crate::render::functions::{self, Listed};
 use crate::render::json;
@@ -29,7 +30,11 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let (coverage, mut warnings) = shared.workspace()?.coverage(&arguments.reports.reports)?;
+    let workspace = shared.workspace()?;
+    let (mut coverage, mut warnings) = workspace.coverage(&arguments.reports.reports)?;
+    progress::during("Reading the sources", || {
+        name_functions_under("", &workspace, &mut coverage)
+    })?;
     let chosen = progress::during("Matching functions", || {
         choose(&coverage, &arguments.patterns, &mut warnings)
     });

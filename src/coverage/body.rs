@@ -38,6 +38,7 @@ impl MeasuredFile {
                 let local = !all_have_ends
                     && function.symbols(&self.data).take(1).any(|s| is_local(s.name));
                 has_outer |= !local;
+                let first = function.in_source.as_ref().map_or(first, |own| own.body_start);
                 *body = Some(match function.end {
                     0 => {
                         let last = if local { next } else { next_outer };

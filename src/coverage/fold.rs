@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::symbols::{Symbol, Symbols};
-use super::{Figure, FileCoverage, Metric};
+use super::{Figure, FileCoverage, InSource, Metric};
 use crate::symbol::{
     Name, bare_name, common_spelling, have_one_outline, is_clone, is_local, is_mangled,
 };
@@ -17,6 +17,8 @@ pub struct Function {
     /// 0 where no report says.
     pub end: u32,
     pub hits: u64,
+    /// Where the reports lack it, or made up its name.
+    pub in_source: Option<Box<InSource>>,
 }
 
 impl Function {
@@ -42,6 +44,9 @@ impl Function {
 
     /// The readable signature, which as a pattern selects this function.
     pub fn name(&self, file: &FileCoverage) -> String {
+        if let Some(source) = &self.in_source {
+            return source.name.clone();
+        }
         let names: Vec<_> = self.symbols(file).map(|symbol| Name::parse(symbol.name)).collect();
         common_spelling(&names)
     }
@@ -131,7 +136,7 @@ pub fn fold(file: &FileCoverage) -> Vec<Function> {
         let all = || members.iter().map(|&index| at(index));
         let hits = all().fold(0_u64, |sum, symbol| sum.saturating_add(symbol.hits));
         let end = all().map(|symbol| symbol.end).max().unwrap_or(0);
-        Function { line: at(members[0]).line, end, hits, symbols: members }
+        Function { line: at(members[0]).line, end, hits, symbols: members, in_source: None }
     };
     let mut functions: Vec<_> =
         groups.into_iter().filter(|g| !g.is_empty()).map(function).collect();

@@ -12,6 +12,7 @@ mod items;
 mod metric;
 mod omission;
 mod select;
+mod source_names;
 mod symbols;
 mod view;
 
@@ -24,6 +25,7 @@ pub use items::{Line, Numbering, Point, uncovered_ranges};
 pub use metric::{Metric, MetricSet};
 pub use omission::{Excluded, ExclusionKind, InvalidMarker, Items, LineSet, MarkerFault, Omission};
 pub use select::{Query, Selected, select, select_at_most};
+pub use source_names::InSource;
 pub use symbols::Symbol;
 pub use view::{Coverage, MeasuredFile, directory_of};
 

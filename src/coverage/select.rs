@@ -1,5 +1,6 @@
 //! Finds the functions that patterns select, in one pass over the symbols for all of them.
 
+use std::cell::LazyCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::{HashMap, HashMapExt};
@@ -24,6 +25,8 @@ pub struct Selected {
     pub file: usize,
     pub function: usize,
     pub symbols: Vec<u32>,
+    /// By a name that only the source has.
+    pub is_by_source: bool,
 }
 
 struct Match {
@@ -31,6 +34,7 @@ struct Match {
     function: usize,
     symbol: u32,
     fit: Fit,
+    is_by_source: bool,
 }
 
 /// For each query, what it selects, in file and line order.
@@ -114,7 +118,10 @@ impl Search<'_> {
             askers.iter().copied().filter(may_match).collect()
         };
         let mut matches = Vec::new();
-        if !is_crowded && always.is_empty() {
+        if !file.has_source_functions {
+            self.by_source_names(index, file, &mut matches);
+        }
+        if !is_crowded && always.is_empty() && matches.is_empty() {
             return matches;
         }
         for (function, folded) in file.functions.iter().enumerate() {
@@ -127,19 +134,49 @@ impl Search<'_> {
                     if is_crowded { self.patterns.may_fit(&candidate) } else { Vec::new() };
                 for &query in hinted.iter().filter(|query| applies(query)).chain(&always) {
                     let fit = self.queries[query].pattern.fit(&candidate);
-                    matches.extend(
-                        fit.map(|fit| (query, Match { file: index, function, symbol, fit })),
-                    );
+                    let is_by_source = file.has_source_functions;
+                    matches.extend(fit.map(|fit| {
+                        (query, Match { file: index, function, symbol, fit, is_by_source })
+                    }));
                 }
             }
         }
         self.matched.fetch_add(matches.len(), Ordering::Relaxed);
         matches
     }
+
+    /// For the functions whose names the reports made up.
+    fn by_source_names(
+        &self,
+        index: usize,
+        file: &MeasuredFile,
+        matches: &mut Vec<(usize, Match)>,
+    ) {
+        let searches = |query: &usize| self.queries[*query].files.binary_search(&index).is_ok();
+        let askers = LazyCell::new(|| Vec::from_iter((0..self.queries.len()).filter(searches)));
+        for (function, folded) in file.functions.iter().enumerate() {
+            let Some(source) = &folded.in_source else { continue };
+            let candidate = Candidate::new(&source.name);
+            for &query in askers.iter() {
+                let fit = source.fit(self.queries[query].pattern, &candidate);
+                let symbol = folded.symbols[0];
+                matches.extend(fit.map(|fit| {
+                    (query, Match { file: index, function, symbol, fit, is_by_source: true })
+                }));
+            }
+            if matches.len() > self.most {
+                return;
+            }
+        }
+    }
 }
 
 /// Among overloads of one name, keeps those that fit best: `f()` prefers the non-const `f`.
 fn closest(files: &[MeasuredFile], mut matches: Vec<Match>) -> Vec<Selected> {
+    // What a pattern selects in the reports never depends on whether the sources are there.
+    if matches.iter().any(|found| !found.is_by_source) {
+        matches.retain(|found| !found.is_by_source);
+    }
     if matches.iter().any(|found| found.fit != matches[0].fit) {
         let name = |found: &Match| {
             bare_name(files[found.file].data.symbols.get(found.symbol as usize).name)
@@ -157,6 +194,7 @@ fn closest(files: &[MeasuredFile], mut matches: Vec<Match>) -> Vec<Selected> {
             file: same[0].file,
             function: same[0].function,
             symbols: same.iter().map(|found| found.symbol).collect(),
+            is_by_source: same[0].is_by_source,
         })
         .collect()
 }

@@ -24,6 +24,8 @@ pub struct MeasuredFile {
     pub data: FileCoverage,
     /// Sorted by start line.
     pub functions: Vec<Function>,
+    /// The reports list none, and these are the source's.
+    pub has_source_functions: bool,
     /// Those that the policy excludes.
     pub excluded: Vec<Function>,
     pub left_out: LeftOut,
@@ -117,11 +119,12 @@ impl MeasuredFile {
             }
         }
         let functions = fold(&data);
-        let (excluded, left_out, figures, unlisted) = Default::default();
+        let (has_source_functions, excluded, left_out, figures, unlisted) = Default::default();
         let mut file = MeasuredFile {
             path,
             data,
             functions,
+            has_source_functions,
             excluded,
             left_out,
             figures,

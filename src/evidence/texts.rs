@@ -47,7 +47,12 @@ pub fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>>
     match std::fs::read(&full) {
         Ok(bytes) if memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_some() => Ok(None),
         Ok(bytes) => Ok(Some(bytes)),
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+        Err(cause)
+            if matches!(
+                cause.kind(),
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+            ) =>
+        {
             Ok(None)
         }
         Err(cause) => Err(Error::io("read the source file", &from_here(&full), &cause)),

@@ -3,12 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::exclusions;
 use super::progress::{Stage, Watcher, watched};
 use super::texts::Texts;
+use super::{exclusions, functions};
 use crate::coverage::{Coverage, deduct_listed_files};
 use crate::diagnostic::{Error, Result, Warning};
-use crate::gate;
+use crate::gate::{self, FilesToName};
 use crate::paths::{Directions, Placer, Remap, Tree};
 use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Limits, Policy, ReportEntry};
 use crate::repo::Checkout;
@@ -187,8 +187,11 @@ impl Workspace {
         watched(self.watcher, Stage::Named("Counting"), || {
             deduct_listed_files(&mut model);
             let tracked = || self.checkout.tracked().into();
-            let (mut coverage, more) = gate::apply_exclusions(model, &self.policy.exclude, tracked);
+            let (mut coverage, more) = gate::exclude_files(model, &self.policy.exclude, tracked);
             warnings.extend(more);
+            let wanted = FilesToName::for_checks(&self.policy, &coverage);
+            warnings.extend(functions::name(&mut coverage, &wanted, texts)?);
+            warnings.extend(gate::exclude_within_files(&mut coverage, &self.policy.exclude));
             warnings.extend(exclusions::apply(&mut coverage, &self.policy.exclude, texts)?);
             Ok((coverage, warnings))
         })

@@ -9,7 +9,7 @@ use crate::policy::{Exclusions, GlobIndex};
 use crate::source::is_test;
 
 /// `tracked` is asked for only if a glob matches no measured file.
-pub fn apply_exclusions<'a>(
+pub fn exclude_files<'a>(
     model: Model,
     exclusions: &Exclusions,
     tracked: impl FnOnce() -> Piece<&'a [String]>,
@@ -46,7 +46,11 @@ pub fn apply_exclusions<'a>(
         let tests = (0..coverage.files.len()).filter(|&at| is_test(&coverage.files[at].path));
         coverage.remove_files(ExclusionKind::Tests, &tests.collect::<Vec<_>>());
     }
-    warnings.extend(exclude_functions(&mut coverage, exclusions));
+    (coverage, warnings)
+}
+
+pub fn exclude_within_files(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Warning> {
+    let mut warnings = exclude_functions(coverage, exclusions);
     if exclusions.exception_branches {
         let marks_any = |coverage: &Coverage, marked: bool| {
             coverage
@@ -55,14 +59,14 @@ pub fn apply_exclusions<'a>(
                 .flat_map(|file| &file.data.branches)
                 .any(|branch| branch.exception == marked)
         };
-        if marks_any(&coverage, false) && !marks_any(&coverage, true) {
+        if marks_any(coverage, false) && !marks_any(coverage, true) {
             let message = "`exclude.exception_branches` removes nothing: the reports mark no branch as an exception's (lcov does from 2.0)";
             warnings.push(Warning::new(WarningCode::ExclusionMatchesNothing, message));
         }
         coverage.files.iter_mut().for_each(|file| file.remove_exception_branches());
     }
     warnings.extend(coverage.warnings());
-    (coverage, warnings)
+    warnings
 }
 
 pub fn idle_exclusion(text: &str, what: &str, meant: Option<String>) -> Warning {
@@ -89,6 +93,11 @@ fn exclude_functions(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Wa
         let file = &mut coverage.files[in_file[0].file];
         let mut whole = Vec::new();
         for same in in_file.chunk_by(|a, b| a.function == b.function) {
+            let function = &mut file.functions[same[0].function];
+            if function.has_end_from_source(&file.data) && !same.iter().any(|own| own.is_by_source)
+            {
+                function.end = 0;
+            }
             let symbols: Vec<u32> =
                 same.iter().flat_map(|selected| selected.symbols.clone()).collect();
             // One instance of a template shares its lines with the others, so only its symbols go.

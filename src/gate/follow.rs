@@ -145,8 +145,11 @@ impl<'a> Follower<'a> {
                 Some(_) => {
                     // Compilers move items between lines at will; only with its function is one gone.
                     let is_gone = match enclosing.function_at(old_line) {
-                        Some(function) => vanished.binary_search(&function).is_ok(),
-                        None => self.edited.is_none() && self.old.functions.is_empty(),
+                        Some(function) if vanished.binary_search(&function).is_ok() => true,
+                        _ => {
+                            self.edited.is_none()
+                                && (self.old.has_source_functions || self.old.functions.is_empty())
+                        }
                     };
                     if is_gone { survivor.vanish(metric, before) } else { 0 }
                 }
@@ -188,7 +191,7 @@ impl<'a> Follower<'a> {
         let by_symbol =
             std::cell::LazyCell::new(|| own_file.map(functions_by_symbol).unwrap_or_default());
         let mut crowded = CrowdedLines::default();
-        for (index, function) in old.functions.iter().enumerate() {
+        for (index, function) in old.counted_functions().iter().enumerate() {
             let has_place = function.line > 0 && !self.is_blind;
             let place = if has_place { self.trail(function.line).kept() } else { None };
             let at_place = place.and_then(|(path, line)| {
@@ -250,7 +253,10 @@ impl<'a> Follower<'a> {
                         metric,
                         line,
                         count,
-                        function: Some(function.name(&old.data)),
+                        function: Some(match current {
+                            Some((file, own)) if own.in_source.is_some() => own.name(&file.data),
+                            _ => function.name(&old.data),
+                        }),
                         function_now: current
                             .and_then(|(file, own)| file.functions.element_offset(own)),
                         origin,
@@ -288,7 +294,7 @@ fn with_parts(
 }
 
 fn functions_by_symbol(file: &MeasuredFile) -> HashMap<(&str, u32), &Function> {
-    let symbols = file.functions.iter().flat_map(|function| {
+    let symbols = file.counted_functions().iter().flat_map(|function| {
         let rank = function.rank(&file.data);
         function.symbols(&file.data).map(move |symbol| ((symbol.name, rank), function))
     });
@@ -296,8 +302,9 @@ fn functions_by_symbol(file: &MeasuredFile) -> HashMap<(&str, u32), &Function> {
 }
 
 fn on_line(file: &MeasuredFile, line: u32) -> impl Iterator<Item = &Function> {
-    let first = file.functions.partition_point(|function| function.line < line);
-    file.functions[first..].iter().take_while(move |function| function.line == line)
+    let functions = file.counted_functions();
+    let first = functions.partition_point(|function| function.line < line);
+    functions[first..].iter().take_while(move |function| function.line == line)
 }
 
 /// Another function on its line means that only its scope was renamed, or its lambda renumbered.

@@ -110,7 +110,7 @@ fn lists_every_line(lines: &[u32]) -> bool {
 }
 
 fn names_no_function(file: &MeasuredFile) -> bool {
-    file.functions.is_empty() && file.excluded.is_empty()
+    file.has_source_functions || file.functions.is_empty() && file.excluded.is_empty()
 }
 
 /// One that the report starts where the old version had a function of its name, and the new has none.
@@ -121,7 +121,8 @@ fn function_left_behind<'a>(
 ) -> Option<&'a Function> {
     let (old, new) = (Openings::of(old), Openings::of(new));
     file.functions.iter().find(|function| {
-        if function.line == 0 || !old.has_any(function.line) {
+        // A name from the source says nothing of the report's age.
+        if function.line == 0 || function.in_source.is_some() || !old.has_any(function.line) {
             return false;
         }
         let name = function.name(&file.data);

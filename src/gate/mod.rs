@@ -14,6 +14,7 @@ mod markers;
 mod misfit;
 mod misplaced;
 mod missing;
+mod naming;
 mod next;
 mod patch;
 mod paths;
@@ -40,7 +41,7 @@ pub use evidence::{
     Baseline, BaselineSearch, Cause, ChangeSince, Evidence, MissingBaseline, Outlines, Piece,
     PullRequestCode, Reason, UnplacedNamesake,
 };
-pub use exclude::apply_exclusions;
+pub use exclude::{exclude_files, exclude_within_files};
 pub use exclude_in_source::{exclude_in_source, may_exclude_in_source};
 pub use explain::{Bearing, FileExclusion, bearing, exclusion_of};
 pub use finding::{Finding, Place};
@@ -48,6 +49,7 @@ pub use judge::judge;
 pub use latin1::confirm_latin1;
 pub use markers::ChangedMarks;
 pub use misfit::{StaleReport, may_hide_misfit, misfit};
+pub use naming::{FilesToName, name_functions};
 pub use problem::{Absence, IdleRule, Lack, Problem, Shortfall};
 pub use span::Span;
 pub use suggest::similar_functions;

@@ -37,7 +37,7 @@ fn targets<'a>(
     let mut best: Vec<(u64, &MeasuredFile, usize)> = Vec::new();
     for (uncovered, file) in files {
         // No function lacks more than its whole file does.
-        if best.get(MOST_TARGETS - 1).is_some_and(|least| least.0 >= uncovered) {
+        if uncovered == 0 || best.get(MOST_TARGETS - 1).is_some_and(|least| least.0 >= uncovered) {
             break;
         }
         let gaps = gaps(file, metric).into_iter().enumerate().filter(|(_, gap)| *gap > 0);

@@ -12,7 +12,7 @@ use super::threshold::{function_figure, problems};
 use crate::coverage::{Body, Figure, Function, MeasuredFile, Metric, Query, Selected, select};
 use crate::diagnostic::Result;
 use crate::policy::Requirement;
-use crate::symbol::{Candidate, Name, Pattern, common_spelling};
+use crate::symbol::{Name, Pattern};
 
 /// Explaining a miss reads every name, so a policy that misses everywhere explains only the first.
 const MOST_EXPLAINED: usize = 25;
@@ -93,9 +93,9 @@ fn check_selected(
                 return Vec::new();
             }
             for (problem, symbols) in problems {
-                let name = common_spelling(
-                    &names(file, selected).map(|(name, _)| name).collect::<Vec<_>>(),
-                );
+                let name = file.functions[selected.function]
+                    .with_only(&file.data, |symbol| selected.symbols.contains(&symbol))
+                    .name(&file.data);
                 let place = FunctionPlace {
                     name,
                     symbols,
@@ -190,10 +190,7 @@ fn why_missing(scoped: &ScopedRule<'_>, pattern: &Pattern, explain: bool) -> Pro
     }
     let searched = || scoped.files().filter(move |_| explain);
     for file in searched() {
-        let fits = |function: &&Function| {
-            let mut symbols = function.symbols(&file.data);
-            symbols.any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some())
-        };
+        let fits = |function: &&Function| function.is_named_by(pattern, &file.data);
         if let Some(function) = file.excluded.iter().find(fits) {
             return not_found(Absence::Excluded(file.exclusion_of(function)), Vec::new());
         }

@@ -66,6 +66,10 @@ impl Shields {
                 }
                 let body =
                     bodies.entry(selected.file).or_insert_with(|| file.bodies())[selected.function];
+                let is_unbounded = !selected.is_by_source
+                    && file.functions[selected.function].has_end_from_source(&file.data);
+                let body =
+                    body.map(|body| Body { uncertain: body.uncertain || is_unbounded, ..body });
                 by_file.entry(selected.file).or_default().functions.push(FunctionShield {
                     waiver,
                     function: selected.function,

@@ -81,7 +81,10 @@ pub fn nearest_functions<'a>(
     let needle = Finder::new(pattern.needle().filter(|_| own.contains('*')).unwrap_or(""));
     let own = own.replace('*', "");
     let score = |(file, function): (&'a MeasuredFile, &'a Function)| {
-        let raw = file.data.symbols.get(function.symbols[0] as usize).name;
+        let raw = match &function.in_source {
+            Some(source) => &source.name,
+            None => file.data.symbols.get(function.symbols[0] as usize).name,
+        };
         let bare = needle.find(raw.as_bytes()).map(|_| bare_name(raw))?;
         let mut parts = bare.rsplit("::");
         let name = parts.next().unwrap_or("");
@@ -104,9 +107,10 @@ pub fn nearest_functions<'a>(
     scored.dedup_by(|a, b| a.1 == b.1);
     let best = scored.first().map_or(0.0, |first| first.0);
     let spelling = |(_, bare, file, function): (f64, String, &MeasuredFile, &Function)| {
-        let is_cpp = function
-            .symbols(&file.data)
-            .all(|symbol| crate::symbol::Name::parse(symbol.name).is_cpp());
+        let is_cpp = function.in_source.is_none()
+            && function
+                .symbols(&file.data)
+                .all(|symbol| crate::symbol::Name::parse(symbol.name).is_cpp());
         if is_cpp { bare } else { function.name(&file.data) }
     };
     scored.into_iter().take(MOST_NAMES).filter(|near| best - near.0 < 0.3).map(spelling).collect()

@@ -135,8 +135,10 @@ impl<'a> NewCode<'a> {
     /// Today's figure for the file's items that are not new.
     pub fn old_code(&self, file: &MeasuredFile, metric: Metric) -> Figure {
         if metric.counts_functions() {
-            let old =
-                file.functions.iter().filter(|function| !self.holds(&file.path, function.line));
+            let old = file
+                .counted_functions()
+                .iter()
+                .filter(|function| !self.holds(&file.path, function.line));
             return old.map(|function| function.figure(&file.data, metric)).sum();
         }
         let all = file.figures.get(metric).unwrap_or_default();

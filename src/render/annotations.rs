@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::function_name::quoted;
 use super::outline;
 use super::published::{Finding, Span, Verdict};
 use super::terminal::printable;
@@ -73,7 +74,7 @@ fn annotation(verdict: &Verdict, level: &str, finding: &Finding, span: Option<&S
     let lead = span.map(|span| {
         format!(
             "{state}{}; ",
-            span.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default()
+            span.function.as_ref().map(|name| format!(" in {}", quoted(name))).unwrap_or_default()
         )
     });
     command(

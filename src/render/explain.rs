@@ -2,6 +2,7 @@
 
 use super::changed_lines::changed_lines;
 use super::excluded;
+use super::function_name::quoted_at;
 use super::outline::waiver_label;
 use super::published::Finding;
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
@@ -63,8 +64,9 @@ impl Page {
     pub fn file(&mut self, file: &MeasuredFile) {
         self.figures(&file.figures);
         self.uncovered(file, Body { first: 0, last: u32::MAX, uncertain: false });
-        let name =
-            |function: &crate::coverage::Function| format!("`{}`", function.name(&file.data));
+        let name = |function: &crate::coverage::Function| {
+            quoted_at(&function.name(&file.data), function.line)
+        };
         self.field(
             "Never ran",
             file.functions.iter().filter(|function| function.hits == 0).map(name),

@@ -1,5 +1,6 @@
 //! `covkeeper functions`: each function by a name that can be pasted into a policy.
 
+use super::function_name;
 use super::terminal::{BAD, FAINT, STRONG, paint, printable};
 use crate::coverage::{Function, MeasuredFile};
 use crate::wording::{counted, number};
@@ -27,7 +28,10 @@ pub fn text(functions: &[Listed<'_>]) -> String {
             let hits = format!("{:>hits_width$}", number(function.hits));
             let hits = if function.hits == 0 { paint(BAD, hits) } else { hits };
             let line = if function.line == 0 { "-".to_owned() } else { function.line.to_string() };
-            out += &format!("  {hits}  {line:>line_width$}  {}\n", printable(name));
+            out += &format!(
+                "  {hits}  {line:>line_width$}  {}\n",
+                printable(&function_name::listed(name))
+            );
         }
         out.push('\n');
     }

@@ -7,6 +7,7 @@ mod columns;
 pub mod diagnostic;
 mod excluded;
 pub mod explain;
+pub mod function_name;
 pub mod functions;
 pub mod gitlab;
 pub mod html;

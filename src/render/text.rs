@@ -3,6 +3,7 @@
 use anstyle::Style;
 
 use super::columns::{Row, table};
+use super::function_name::quoted;
 use super::outline;
 use super::published::{Finding, Span, Verdict};
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
@@ -122,7 +123,7 @@ fn entry(finding: &Finding, width: usize) -> String {
             Metric::Functions => String::new(),
             _ => format!(" for {}", counted(target.uncovered, metric.noun())),
         };
-        detail(Style::new(), format!("test `{}`{gain}, at {place}", target.function));
+        detail(Style::new(), format!("test {}{gain}, at {place}", quoted(&target.function)));
     }
     if let Some(reason) = &finding.reason {
         detail(Style::new(), format!("{}: {reason}", outline::waiver_label(finding)));
@@ -141,8 +142,11 @@ fn places(spans: &[Span], indent: usize, width: usize) -> String {
         ranges.extend((same.len() > MOST_OF_A_KIND).then(|| "…".to_owned()));
         let lines =
             if same[0].line == 0 { String::new() } else { format!(":{}", ranges.join(",")) };
-        let function =
-            same[0].function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
+        let function = same[0]
+            .function
+            .as_ref()
+            .map(|name| format!(" in {}", quoted(name)))
+            .unwrap_or_default();
         format!(
             "{:indent$}{}\n",
             "",

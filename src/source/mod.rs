@@ -4,6 +4,7 @@ mod attribute;
 mod class;
 mod code;
 mod comments;
+mod definition;
 mod directives;
 mod grammar;
 mod language;
@@ -21,6 +22,7 @@ mod test_module;
 mod walk;
 
 pub use code::{Class, Code, Role, Token, Unit};
+pub use definition::{Definition, definitions, has_definitions};
 pub use languages::{SourceKind, extension, is_generator_input, is_stub, kind_of};
 pub use marker::Mark;
 pub use outline::{Outline, Region, RegionKind};

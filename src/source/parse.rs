@@ -98,12 +98,8 @@ fn with_grammar(grammar: &Grammar, new: &str, old: &str) -> Result<[Source; 2], 
 }
 
 fn parse_both(grammar: &Grammar, new: &str, old: &str) -> Result<[Source; 2], Limit> {
-    let mut parser = Parser::new();
-    parser.set_language(&grammar.parser_language).expect("the grammars are compiled in");
-    let [new_input, old_input] = [new, old].map(|text| match grammar.language.family {
-        Family::C => Cow::Owned(macros::blanked(text)),
-        _ => Cow::Borrowed(text),
-    });
+    let mut parser = parser_for(grammar);
+    let [new_input, old_input] = [new, old].map(|text| input_for(grammar, text));
     let new_tree = tree(&mut parser, &new_input, None)?;
     // Most of the old text is the new one's, and need not be parsed again.
     let reusable = if old.is_empty() { None } else { edited(&new_tree, &new_input, &old_input) };
@@ -113,6 +109,26 @@ fn parse_both(grammar: &Grammar, new: &str, old: &str) -> Result<[Source; 2], Li
         Ok(Source { code, outline, limit: None })
     };
     Ok([source(&new_tree, new)?, source(&old_tree, old)?])
+}
+
+pub(super) fn syntax_tree(grammar: &Grammar, text: &str) -> Result<Tree, Limit> {
+    if text.len() > LARGEST_SOURCE {
+        return Err(Limit::Size);
+    }
+    tree(&mut parser_for(grammar), &input_for(grammar, text), None)
+}
+
+fn parser_for(grammar: &Grammar) -> Parser {
+    let mut parser = Parser::new();
+    parser.set_language(&grammar.parser_language).expect("the grammars are compiled in");
+    parser
+}
+
+fn input_for<'t>(grammar: &Grammar, text: &'t str) -> Cow<'t, str> {
+    match grammar.language.family {
+        Family::C => Cow::Owned(macros::blanked(text)),
+        _ => Cow::Borrowed(text),
+    }
 }
 
 fn tree(parser: &mut Parser, text: &str, reusable: Option<&Tree>) -> Result<Tree, Limit> {

@@ -9,6 +9,7 @@ mod demangle;
 mod fit;
 mod grammar;
 mod itanium;
+mod made_up;
 mod name;
 mod outline;
 mod parse;
@@ -22,6 +23,7 @@ mod types;
 
 pub use demangle::{is_clone, is_mangled};
 pub use fit::Fit;
+pub use made_up::{lambda, made_up_number};
 pub use name::Name;
 pub use outline::have_one_outline;
 pub use pattern::{Candidate, Pattern};

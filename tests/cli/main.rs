@@ -39,6 +39,7 @@ mod require;
 mod saves;
 mod services;
 mod source;
+mod source_names;
 mod spellings;
 mod stale_outputs;
 mod stale_reports;

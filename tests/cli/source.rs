@@ -39,8 +39,8 @@ fn patch(verdict: &Value) -> [u64; 2] {
     ["covered", "total"].map(|count| verdict["patch"]["lines"][count].as_u64().unwrap_or(0))
 }
 
-fn lines(path: &str, first: u32, last: u32) -> Value {
-    json!([{"path": path, "line": first, "end": last}])
+fn lines(path: &str, function: &str, first: u32, last: u32) -> Value {
+    json!([{"path": path, "line": first, "end": last, "function": function}])
 }
 
 const TIGHT: &str = "int fee(int n) {\n  if (n > 9) return 0;\n  return scale(n,2);\n}\n";
@@ -78,7 +78,7 @@ fn one_token_changed_within_a_reformat_is_judged_however_the_diff_is_aligned() {
     project.write("../minimal.diff", project.git(&["diff", "--minimal", "-U0"]) + "\n");
     for change in [["--base", "HEAD"], ["--diff", "../whole.diff"], ["--diff", "../minimal.diff"]] {
         let verdict = verdict_with(&project, &measured("a.c", &[], &[1, 3, 4, 5]), &change);
-        assert_eq!((patch(&verdict), &verdict["uncovered"]), ([0, 1], &lines("a.c", 5, 5)));
+        assert_eq!((patch(&verdict), &verdict["uncovered"]), ([0, 1], &lines("a.c", "fee", 5, 5)));
         assert_eq!(findings(&verdict), ["below-threshold"]);
     }
 }
@@ -90,7 +90,7 @@ fn line_ends_make_no_difference() {
         let (old, new) = (TIGHT.replace('\n', old_end), edited.replace('\n', new_end));
         let project = changed(PATCH, &[("a.c", &old)], &[("a.c", &new)]);
         let verdict = verdict(&project, &measured("a.c", &[], &[1, 3, 4, 5]));
-        assert_eq!(verdict["uncovered"], lines("a.c", 5, 5), "{old_end:?} to {new_end:?}");
+        assert_eq!(verdict["uncovered"], lines("a.c", "fee", 5, 5), "{old_end:?} to {new_end:?}");
     }
 }
 
@@ -101,7 +101,10 @@ fn without_the_sources_every_changed_line_counts() {
     reports_only.write("change.diff", project.git(&["diff"]) + "\n");
     let report = measured("a.c", &[1, 3], &[4, 5]);
     let verdict = verdict_with(&reports_only, &report, &["--diff", "change.diff"]);
-    assert_eq!((patch(&verdict), &verdict["uncovered"]), ([2, 4], &lines("a.c", 4, 5)));
+    assert_eq!(
+        (patch(&verdict), &verdict["uncovered"]),
+        ([2, 4], &json!([{"path": "a.c", "line": 4, "end": 5}]))
+    );
     assert_eq!(verdict.get("refactored"), None);
 }
 
@@ -111,7 +114,7 @@ fn braces_and_comments_never_count_although_the_report_lists_them() {
     let new = old.replace("g()", "g()\n\tif h() {\n\t\t// Why.\n\t\ti()\n\t}");
     let project = changed(PATCH, &[("a.go", old)], &[("a.go", &new)]);
     let verdict = verdict(&project, &measured("a.go", &[3, 4, 5], &[6, 7, 8]));
-    assert_eq!((patch(&verdict), &verdict["uncovered"]), ([1, 2], &lines("a.go", 7, 7)));
+    assert_eq!((patch(&verdict), &verdict["uncovered"]), ([1, 2], &lines("a.go", "f", 7, 7)));
 }
 
 #[test]
@@ -119,7 +122,7 @@ fn a_line_that_the_report_omits_counts_as_its_statement() {
     let old = "def fee(n):\n    return scale(\n        n,\n        2,\n    )\n";
     let project = changed(PATCH, &[("a.py", old)], &[("a.py", &old.replace('2', "3"))]);
     let missed = verdict(&project, &measured("a.py", &[1], &[2]));
-    assert_eq!((patch(&missed), &missed["uncovered"]), ([0, 1], &lines("a.py", 2, 2)));
+    assert_eq!((patch(&missed), &missed["uncovered"]), ([0, 1], &lines("a.py", "fee", 2, 2)));
     assert_eq!(patch(&verdict(&project, &measured("a.py", &[1, 2], &[]))), [1, 1]);
 }
 
@@ -166,7 +169,10 @@ fn a_reformatted_line_that_stops_running_is_lost() {
     let project = changed(NO_LOSS, &[("a.c", TIGHT)], &[("a.c", LOOSE)]);
     let baseline = measured("a.c", &[1, 2, 3], &[]);
     assert_eq!(lost(&project, &baseline, &measured("a.c", &[1, 3, 4, 5], &[])), json!([]));
-    assert_eq!(lost(&project, &baseline, &measured("a.c", &[1, 3, 4], &[5])), lines("a.c", 5, 5));
+    assert_eq!(
+        lost(&project, &baseline, &measured("a.c", &[1, 3, 4], &[5])),
+        lines("a.c", "fee", 5, 5)
+    );
 }
 
 #[test]
@@ -175,7 +181,10 @@ fn a_split_line_is_lost_only_if_none_of_its_parts_runs() {
     let baseline = measured("a.c", &[1, 2], &[3]);
     assert_eq!(lost(&project, &baseline, &measured("a.c", &[1, 3], &[4, 5])), json!([]));
     assert_eq!(lost(&project, &baseline, &measured("a.c", &[1, 4], &[3, 5])), json!([]));
-    assert_eq!(lost(&project, &baseline, &measured("a.c", &[1], &[3, 4, 5])), lines("a.c", 3, 3));
+    assert_eq!(
+        lost(&project, &baseline, &measured("a.c", &[1], &[3, 4, 5])),
+        lines("a.c", "fee", 3, 3)
+    );
 }
 
 #[test]
@@ -186,7 +195,7 @@ fn a_function_that_moves_to_another_file_and_stops_running_is_lost_there() {
         (measured("a.c", &[1, 2, 3, 5, 6], &[]), measured("a.c", &[1, 2, 3], &[]));
     let report = |ran: &[u32], missed: &[u32]| stayed.clone() + &measured("b.c", ran, missed);
     assert_eq!(lost(&project, &baseline, &report(&[1, 2], &[])), json!([]));
-    assert_eq!(lost(&project, &baseline, &report(&[], &[1, 2])), lines("b.c", 1, 2));
+    assert_eq!(lost(&project, &baseline, &report(&[], &[1, 2])), lines("b.c", "tax", 1, 2));
 }
 
 #[test]

@@ -20,7 +20,6 @@ use super::{console, progress};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::{self, Settings, Workspace};
 use crate::forge::{self, CiRun};
-use crate::gate;
 use crate::render::published::Verdict;
 
 pub use usage_error::after_usage_error;
@@ -65,13 +64,16 @@ fn check(
         && arguments.output.is_empty();
     // The process is about to end; freeing these piece by piece would only delay that.
     let workspace = ManuallyDrop::new(open(shared, &arguments.gate)?);
-    let evidence = ManuallyDrop::new(evidence::gather(
+    let mut evidence = ManuallyDrop::new(evidence::gather(
         &workspace,
         &arguments.gate.request(!is_text_only),
         ci,
     )?);
-    let verdict =
-        progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence))?;
+    let formats = arguments.output.iter().map(|output| output.format);
+    let has_page = formats.chain([arguments.format]).any(|format| format == Format::Html);
+    let verdict = progress::during("Checking the rules", || {
+        evidence::judge_with_names(&workspace, &mut evidence, has_page)
+    })?;
 
     let command =
         reproduce::command(&workspace.checkout, shared, &arguments.gate, verdict.base.as_deref());

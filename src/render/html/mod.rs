@@ -85,7 +85,10 @@ fn functions(files: &[MeasuredFile], notes: &mut Vec<String>) -> Vec<Value> {
     all.par_iter()
         .map(|&(at, function)| {
             json!([
-                crate::wording::abridged(&function.name(&files[at].data), 300),
+                crate::wording::abridged(
+                    &super::function_name::listed(&function.name(&files[at].data)),
+                    300
+                ),
                 at,
                 function.line,
                 function.hits

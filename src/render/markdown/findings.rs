@@ -3,6 +3,7 @@
 use super::escape::{code, prose, sentence};
 use super::page::Page;
 use crate::gate::{Code, Scope, Severity};
+use crate::render::function_name::marked_up;
 use crate::render::outline;
 use crate::render::published::{
     Finding, Span, Target, Verdict, how_often_it_ran, which_instances_ran_too_seldom,
@@ -86,7 +87,12 @@ fn what_to_test_next(page: &mut Page<'_>, limits: &[&Finding]) {
         let lines = Some((target.line, target.line)).filter(|_| target.line > 0);
         format!(
             "{} ({})",
-            page.source(&target.function, Some(&target.path), lines, None),
+            marked_up(&target.function, target.line, |name| page.source(
+                name,
+                Some(&target.path),
+                lines,
+                None
+            )),
             counted(target.uncovered, metric.noun())
         )
     };
@@ -115,7 +121,7 @@ pub fn span_table(page: &mut Page<'_>, spans: &[Span]) {
         );
         vec![
             code(&same[0].path),
-            same[0].function.as_deref().map(code).unwrap_or_default(),
+            same[0].function.as_deref().map(|name| marked_up(name, 0, code)).unwrap_or_default(),
             ranges.join(", "),
         ]
     };
@@ -136,6 +142,10 @@ fn keep_every_rule_visible(findings: &mut Vec<&Finding>, most: usize) {
 
 fn rule(finding: &Finding) -> String {
     finding.rule.as_deref().map(code).unwrap_or_default()
+}
+
+fn linked_function(page: &Page<'_>, name: &str, finding: &Finding) -> String {
+    marked_up(name, finding.line.unwrap_or(0), |name| linked(page, name, finding))
 }
 
 fn linked(page: &Page<'_>, label: &str, finding: &Finding) -> String {
@@ -168,10 +178,11 @@ fn limit_cells(finding: &Finding) -> Option<[String; 4]> {
 }
 
 fn limit_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
-    let place = match finding.function.as_ref().or(finding.path.as_ref()) {
-        Some(label) => linked(page, label, finding),
-        None if finding.scope == Scope::Patch => "changed code".to_owned(),
-        None => "in total".to_owned(),
+    let place = match (&finding.function, &finding.path) {
+        (Some(name), _) => linked_function(page, name, finding),
+        (None, Some(path)) => linked(page, path, finding),
+        _ if finding.scope == Scope::Patch => "changed code".to_owned(),
+        _ => "in total".to_owned(),
     };
     [rule(finding), place].into_iter().chain(limit_cells(finding).into_iter().flatten()).collect()
 }
@@ -187,8 +198,8 @@ fn function_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
         }
         _ => finding.message.clone(),
     };
-    let mut function = linked(page, name, finding);
-    if !function.starts_with('[') {
+    let mut function = linked_function(page, name, finding);
+    if function == marked_up(name, finding.line.unwrap_or(0), code) {
         function.extend(outline::location(finding).map(|place| format!(" in {}", code(&place))));
     }
     vec![rule(finding), function, sentence(&problem)]

@@ -6,6 +6,7 @@ use crate::gate::{
     Absence, Finding, IdleRule, Lack, MissingBaseline, Place, Problem, Reason, Scope, Shortfall,
     Skipped,
 };
+use crate::render::function_name::quoted_at;
 use crate::source::RegionKind;
 use crate::wording::{counted, listed, number, plural};
 
@@ -28,11 +29,15 @@ fn problem(finding: &Finding) -> String {
         Place::Directory(path) | Place::File(path) => path,
         Place::Function(function) => &function.name,
     };
+    let quoted = match &finding.place {
+        Place::Function(function) => quoted_at(name, function.line.unwrap_or(0)),
+        _ => format!("`{name}`"),
+    };
     let unit = match (finding.scope, &finding.place) {
         (Scope::Patch, Place::Everywhere) => "changed code: ".to_owned(),
-        (Scope::Patch, _) => format!("changed code in `{name}`: "),
+        (Scope::Patch, _) => format!("changed code in {quoted}: "),
         (_, Place::Everywhere) => String::new(),
-        _ => format!("`{name}`: "),
+        _ => format!("{quoted}: "),
     };
     match &finding.problem {
         Problem::BelowThreshold { shortfall, minimum } => {
@@ -52,7 +57,7 @@ fn problem(finding: &Finding) -> String {
         Problem::NoData { metric, lack } => no_data(name, &unit, *metric, lack),
         Problem::RuleMatchesNothing(idle) => idle_rule(idle),
         Problem::FunctionNotRun { hits, required } => {
-            format!("`{name}` {}", how_often_it_ran(*hits, *required))
+            format!("{quoted} {}", how_often_it_ran(*hits, *required))
         }
         Problem::InstancesNotRun { short, instances, required, .. } => {
             format!("{unit}{}", which_instances_ran_too_seldom(short, *instances, *required))
