@@ -15,10 +15,13 @@ inputs:
     description: The project's root. Other paths, and those in the policy, are relative to it.
     default: .
   comment:
-    description: When to comment on the pull request. One of always, on-failure, never.
+    description: When to comment on the pull request. One of always, on-change, on-failure, never.
     default: always
   comment-id:
     description: Keeps the comments of several gates on one pull request apart.
+  annotations:
+    description: With false, findings are not pinned to their lines in the diff.
+    default: "true"
   token:
     description: The token to comment with. It needs write access to pull requests.
     default: ${{ github.token }}
@@ -76,6 +79,7 @@ runs:
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_ID: ${{ inputs.comment-id }}
+        INPUT_ANNOTATIONS: ${{ inputs.annotations }}
         INPUT_FAIL: ${{ inputs.fail }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}

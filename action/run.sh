@@ -30,6 +30,7 @@ if [[ -n ${INPUT_VERDICT:-} ]]; then
 fi
 
 [[ -z ${INPUT_POLICY:-} ]] || shared+=("--policy=$INPUT_POLICY")
+[[ -z ${INPUT_ANNOTATIONS:-} ]] || options+=("--annotations=$INPUT_ANNOTATIONS")
 [[ -z ${INPUT_BASE:-} ]] || options+=("--base=$INPUT_BASE")
 [[ -z ${INPUT_BASELINE:-} ]] || options+=("--baseline=$INPUT_BASELINE")
 

@@ -22,12 +22,22 @@ const MOST_SUMMARY_ROWS: usize = 500;
 pub enum When {
     #[value(alias = "true")]
     Always,
+    /// Create none while the gate passes and no measured code or figure changes
+    OnChange,
     /// Create a comment only for a failure, but keep an existing one up to date
     OnFailure,
     #[value(alias = "false")]
     Never,
     #[value(skip)]
     OnlyUpdate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Switch {
+    #[value(alias = "true")]
+    On,
+    #[value(alias = "false")]
+    Off,
 }
 
 #[derive(Args)]
@@ -93,7 +103,6 @@ pub fn to_runner(
         set_outputs(verdict, path),
         github::append_summary(&markdown::verdict(verdict, &page)),
     ];
-    console::command(&annotations::annotations(verdict));
     outcomes
         .iter()
         .filter_map(|outcome| outcome.as_ref().err())
@@ -157,6 +166,7 @@ impl When {
     pub fn may_create(self, verdict: &Verdict) -> Option<bool> {
         match self {
             When::Always => Some(true),
+            When::OnChange => Some(verdict.has_news()),
             When::OnFailure => Some(!verdict.passed),
             When::OnlyUpdate => Some(false),
             When::Never => None,

@@ -112,6 +112,7 @@ impl Judge<'_> {
         let verdict = &mut self.verdict;
         verdict.patch = Some(patch.totals(&verdict.totals));
         (verdict.moved, verdict.uncovered) = (change.moved_lines(), patch.uncovered_lines());
+        (verdict.patch_files, verdict.partial) = (patch.by_file(), patch.partial_lines());
         verdict.refactored = change.refactored_lines();
         let mut reported = HashSet::default();
         for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {

@@ -80,7 +80,8 @@ impl FilesToName {
     /// Those whose functions the verdict would mention. Naming them changes no finding.
     pub fn for_verdict(policy: &Policy, coverage: &Coverage, verdict: &Verdict) -> Self {
         let of_findings = verdict.findings.iter().flat_map(|finding| &finding.spans);
-        let spans = of_findings.chain(&verdict.uncovered).chain(&verdict.lost);
+        let spans =
+            of_findings.chain(&verdict.uncovered).chain(&verdict.partial).chain(&verdict.lost);
         let mut files: Vec<usize> =
             spans.filter_map(|span| coverage.index_of(&span.path)).collect();
         let index = std::cell::LazyCell::new(|| GlobIndex::new(coverage.paths()));

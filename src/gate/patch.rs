@@ -74,6 +74,16 @@ impl<'a> Patch<'a> {
         self.files.par_iter().with_min_len(16).flat_map_iter(uncovered).collect()
     }
 
+    pub fn partial_lines(&self) -> Vec<Span> {
+        self.files.par_iter().with_min_len(16).flat_map_iter(TouchedFile::partial_lines).collect()
+    }
+
+    pub fn by_file(&self) -> Vec<(String, Figures)> {
+        let has_items = |figures: &Figures| figures.iter().any(|(_, figure)| figure.total > 0);
+        let files = self.files.iter().filter(|touched| has_items(&touched.figures));
+        files.map(|touched| (touched.file.path.clone(), touched.figures)).collect()
+    }
+
     /// The figures of the changed code under a rule, and its findings.
     pub fn check(
         &self,

@@ -1,5 +1,7 @@
 //! The items of one measured file that the change adds or edits.
 
+use std::collections::BTreeMap;
+
 use super::shield::ItemPlace;
 use super::span::{Span, spans};
 use super::threshold::function_figure;
@@ -74,6 +76,20 @@ impl<'a> TouchedFile<'a> {
             .filter(|&(line, _)| self.change.touches((line, line)))
             .map(|(line, figure)| item(line, None, figure))
             .collect()
+    }
+
+    /// New lines that ran, but with a branch that wasn't taken.
+    pub fn partial_lines(&self) -> Vec<Span> {
+        if self.figures.get(Metric::Branches).is_none_or(|figure| figure.uncovered() == 0) {
+            return Vec::new();
+        }
+        let lines: BTreeMap<_, _> = self.file.figures_by_line(Metric::Lines).into_iter().collect();
+        let mut is_fine: BTreeMap<_, _> = lines.keys().map(|&line| (line, true)).collect();
+        for NewItem { place, figure } in self.items(Metric::Branches) {
+            let never_ran = lines.get(&place.line).is_some_and(|line| line.covered == 0);
+            is_fine.insert(place.line, never_ran || figure.uncovered() == 0);
+        }
+        spans(self.file, &Vec::from_iter(is_fine))
     }
 
     /// Where those of `items`, which are this file's, are uncovered.

@@ -27,12 +27,16 @@ pub struct Verdict {
     pub excluded: BTreeMap<ExclusionKind, Excluded>,
     /// The figures of the changed code; absent if no change was read.
     pub patch: Option<Figures>,
+    /// The same for each file that has measured new code.
+    pub patch_files: Vec<(String, Figures)>,
     /// How many lines were only moved.
     pub moved: u64,
     /// How many changed lines were not new, those among them.
     pub refactored: u64,
     /// Changed lines that didn't run.
     pub uncovered: Vec<Span>,
+    /// Changed lines that ran, but with a branch that wasn't taken.
+    pub partial: Vec<Span>,
     /// Lines outside the change that ran in the baseline and no longer do.
     pub lost: Vec<Span>,
     pub skipped: Vec<Skipped>,
@@ -150,7 +154,7 @@ impl Verdict {
         let renumber = |span: &mut Span| {
             span.head = in_head(&span.path, span.line).zip(in_head(&span.path, span.end))
         };
-        self.uncovered.iter_mut().chain(&mut self.lost).for_each(renumber);
+        self.uncovered.iter_mut().chain(&mut self.partial).chain(&mut self.lost).for_each(renumber);
         for finding in &mut self.findings {
             finding.spans.iter_mut().for_each(renumber);
             if let Place::Function(function) = &mut finding.place {

@@ -5,6 +5,7 @@ mod bad_input;
 mod baseline;
 mod baseline_fit;
 mod check;
+mod comment;
 mod contracts;
 mod declarations;
 mod docs;

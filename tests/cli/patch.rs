@@ -238,7 +238,7 @@ fn a_change_that_weakens_the_policy_says_so() {
     );
     let comment =
         project.run(&["check", "c.info", "--base", "main", "--format", "markdown"]).exits(0).stdout;
-    assert!(comment.lines().nth(4).unwrap().contains("weakens the coverage policy"));
+    assert!(comment.lines().nth(2).unwrap().contains("weakens the coverage policy"));
 }
 
 #[test]

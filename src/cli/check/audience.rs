@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 use super::format::{Format, Output, Presentation};
 use crate::cli::console;
 use crate::cli::output::{is_same_file, is_stream};
-use crate::cli::publish::{self, CommentOptions};
+use crate::cli::publish::{self, CommentOptions, Switch};
 use crate::diagnostic::{Error, Result};
 use crate::forge::github::{self, Workflow};
 use crate::policy::DEFAULT_PATHS;
+use crate::render::annotations;
 use crate::render::published::Verdict;
 
 pub struct Audience<'a> {
     pub outputs: Vec<Output>,
     pub comment: &'a CommentOptions,
+    pub annotations: Switch,
     pub workflow: Option<&'a Workflow>,
 }
 
@@ -70,6 +72,9 @@ impl Audience<'_> {
         let verdict = presentation.verdict;
         if let Some(workflow) = self.workflow {
             publish::to_runner(workflow, verdict, self.comment, self.saved_json(presentation));
+            if self.annotations == Switch::On {
+                console::command(&annotations::annotations(verdict));
+            }
         }
         let Some(may_create) = self.comment.comment.and_then(|when| when.may_create(verdict))
         else {

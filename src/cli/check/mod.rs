@@ -15,7 +15,7 @@ use self::audience::Audience;
 use self::format::{Format, Output, Presentation, Subject};
 use super::exit::Exit;
 use super::options::SharedOptions;
-use super::publish::CommentOptions;
+use super::publish::{CommentOptions, Switch};
 use super::{console, progress};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::{self, Settings, Workspace};
@@ -36,13 +36,20 @@ pub struct Arguments {
     output: Vec<Output>,
     #[command(flatten)]
     comment: CommentOptions,
+    /// Under GitHub Actions, pin findings to their lines
+    #[arg(long, value_enum, value_name = "SWITCH", default_value = "on", ignore_case = true)]
+    annotations: Switch,
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
     let ci = forge::detect();
     let workflow = ci.as_ref().and_then(|run| run.workflow.as_ref());
-    let mut audience =
-        Audience { outputs: arguments.output.clone(), comment: &arguments.comment, workflow };
+    let mut audience = Audience {
+        outputs: arguments.output.clone(),
+        comment: &arguments.comment,
+        annotations: arguments.annotations,
+        workflow,
+    };
     let checked = audience
         .spare_inputs(shared.policy.as_deref())
         .and_then(|()| check(shared, arguments, ci.as_ref(), &mut audience));

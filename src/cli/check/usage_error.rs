@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use super::audience::Audience;
 use super::format::{Format, Output};
 use crate::cli::console;
-use crate::cli::publish::{CommentOptions, When};
+use crate::cli::publish::{CommentOptions, Switch, When};
 use crate::diagnostic::Error;
 use crate::forge;
 
@@ -24,10 +24,15 @@ pub fn after_usage_error(words: &[String], error: &Error) {
         None => words.iter().any(|word| word == "--comment").then_some(When::Always),
     };
     let comment = CommentOptions::new(when, values("--comment-id").first().copied());
+    let switch = |flag| {
+        let given = values(flag).first().and_then(|text| Switch::from_str(text, true).ok());
+        given.unwrap_or(Switch::On)
+    };
     let ci = forge::detect();
     let mut audience = Audience {
         outputs: values("--output").into_iter().filter_map(intended_output).collect(),
         comment: &comment,
+        annotations: switch("--annotations"),
         workflow: ci.as_ref().and_then(|run| run.workflow.as_ref()),
     };
     if let Err(refusal) = audience.spare_inputs(values("--policy").first().map(Path::new)) {

@@ -35,13 +35,12 @@ pub fn sentence(text: &str) -> String {
     let text = abridged(text, LONGEST_SENTENCE);
     let mut out = String::new();
     for (index, part) in text.split('`').enumerate().filter(|(_, part)| !part.is_empty()) {
-        if index % 2 == 0 {
-            out += &prose(part);
-        } else {
-            // Two spans side by side would read as one with a longer fence.
-            out += if out.ends_with('`') { " " } else { "" };
-            out += &code(part);
+        let part = if index % 2 == 0 { prose(part) } else { code(part) };
+        // Two spans side by side would read as one with a longer fence.
+        if out.ends_with('`') && part.starts_with('`') {
+            out.push(' ');
         }
+        out += &part;
     }
     out
 }
@@ -83,6 +82,11 @@ mod tests {
         assert_eq!(code("a`b``c"), "``` a`b``c ```");
         assert_eq!(code("a\n# b"), "`a\\n# b`");
         assert_eq!(cell(&code("operator|")), "`operator\\|`");
+    }
+
+    #[test]
+    fn neighbouring_spans_stay_apart() {
+        assert_eq!(sentence("`a`@b`c`"), "`a` `@b` `c`");
     }
 
     #[test]

@@ -1,221 +1,161 @@
-//! The findings of one severity: missed limits, functions that didn't run, and the rest.
+//! Findings as a list: for each, the one thing to do, why, and where.
+
+use std::cmp::Reverse;
 
 use super::escape::{code, prose, sentence};
 use super::page::Page;
-use crate::gate::{Code, Scope, Severity};
+use super::tasks::{self, Task};
+use crate::gate::{Code, Severity};
 use crate::render::function_name::marked_up;
 use crate::render::outline;
-use crate::render::published::{
-    Finding, Span, Target, Verdict, how_often_it_ran, which_instances_ran_too_seldom,
-};
+use crate::render::published::{Finding, Span, Verdict};
 use crate::wording::{abridged, counted, number};
 
-pub fn write(page: &mut Page<'_>, verdict: &Verdict, severity: Severity) {
-    let (mut limits, mut functions, mut others) = (Vec::new(), Vec::new(), Vec::new());
-    for finding in verdict.with_severity(severity) {
-        match finding.code {
-            Code::PolicyWeakened => {}
-            _ if severity == Severity::Waived => others.push(finding),
-            Code::BelowThreshold | Code::TooManyUncovered if limit_cells(finding).is_some() => {
-                limits.push(finding)
-            }
-            Code::FunctionNotRun if finding.function.is_some() => functions.push(finding),
-            _ => others.push(finding),
+const MOST_TASKS: usize = 6;
+/// Outside a fold, the tasks share this many lines for their places.
+const MOST_OPEN_PLACES: usize = 6;
+const MOST_ALSO_MET: usize = 2;
+
+/// The first few tasks, with a fold for whatever that leaves out.
+pub fn brief(page: &mut Page<'_>, verdict: &Verdict, findings: &[&Finding]) {
+    let tasks = tasks::most_pressing(verdict, findings, page.most_rows.min(MOST_TASKS));
+    let placed = tasks.iter().filter(|task| place_count(task.finding) > 0).count();
+    let most_places = MOST_OPEN_PLACES / placed.max(1);
+    let (mut items, mut shown) = (Vec::new(), 0);
+    for Task { finding, also_met } in &tasks {
+        let mut text = item(page, finding, most_places);
+        for other in also_met.iter().take(MOST_ALSO_MET) {
+            let rule = code(other.rule.as_deref().unwrap_or_default());
+            text += &format!("\n  - That also settles rule {rule}: {}", sentence(other.cause()));
         }
+        items.push(text);
+        shown += 1 + also_met.len().min(MOST_ALSO_MET);
     }
-    for findings in [&mut limits, &mut functions, &mut others] {
-        keep_every_rule_visible(findings, page.most_rows);
-    }
-    if !limits.is_empty() {
-        let rows: Vec<_> =
-            limits.iter().take(page.most_rows).map(|finding| limit_row(page, finding)).collect();
-        page.table(
-            &["Rule", "Where", "Metric", ">Coverage", ">Limit", "To pass, cover"],
-            rows.into_iter(),
-            limits.len(),
-            "missed limit",
-        );
-        what_to_test_next(page, &limits);
-    }
-    if !functions.is_empty() {
-        let rows: Vec<_> = functions
-            .iter()
-            .take(page.most_rows)
-            .map(|finding| function_row(page, finding))
-            .collect();
-        page.table(
-            &["Rule", "Required function", "Problem"],
-            rows.into_iter(),
-            functions.len(),
-            "function",
-        );
-    }
-    let items: Vec<_> =
-        others.iter().take(page.most_rows).map(|finding| item(page, finding)).collect();
-    page.list(items.into_iter(), others.len(), "finding");
-    for (title, is_lost) in [
-        ("Changed code that is not covered", false),
-        ("Code outside the change that stopped running", true),
-    ] {
-        let findings = verdict
-            .with_severity(severity)
-            // Its own sentence says where, and it need not be changed code.
-            .filter(|finding| finding.code != Code::CodeNotMeasured)
-            .filter(|finding| (finding.code == Code::CoverageLost) == is_lost);
-        let mut spans: Vec<Span> = findings.flat_map(|finding| finding.spans.clone()).collect();
-        spans.sort_by(|a, b| (&a.path, a.line, b.end).cmp(&(&b.path, b.line, a.end)));
-        spans.dedup_by(|later, kept| {
-            later.path == kept.path && later.function == kept.function && later.end <= kept.end
-        });
-        if !spans.is_empty() && severity != Severity::Waived {
-            page.paragraph(&format!("**{title}**"));
-            span_table(page, &spans);
-        }
-    }
-}
+    page.list(items.into_iter(), tasks.len(), "finding");
 
-fn what_to_test_next(page: &mut Page<'_>, limits: &[&Finding]) {
-    let targets = limits
-        .iter()
-        .filter_map(|finding| Some((finding.metric?, &finding.next)))
-        .flat_map(|(metric, next)| next.iter().map(move |target| (metric, target)));
-    let mut seen = foldhash::HashSet::default();
-    let targets = targets
-        .filter(|(_, target)| seen.insert((&target.path, &target.function)))
-        .take(page.most_rows.min(6));
-    let item = |(metric, target): (crate::coverage::Metric, &Target)| {
-        let lines = Some((target.line, target.line)).filter(|_| target.line > 0);
-        format!(
-            "{} ({})",
-            marked_up(&target.function, target.line, |name| page.source(
-                name,
-                Some(&target.path),
-                lines,
-                None
-            )),
-            counted(target.uncovered, metric.noun())
-        )
+    let title = if findings.len() > shown {
+        format!("All {} findings", number(findings.len() as u64))
+    } else if tasks.iter().any(|task| place_count(task.finding) > most_places) {
+        "All the places".to_owned()
+    } else {
+        return;
     };
-    let items: Vec<_> = targets.map(item).collect();
-    if !items.is_empty() {
-        page.paragraph(&format!("**Test next:** {}", items.join(", ")));
+    page.fold(&title, |page| in_full(page, findings));
+}
+
+pub fn in_full(page: &mut Page<'_>, findings: &[&Finding]) {
+    let shown = tasks::of_every_rule(findings, page.most_rows);
+    let items: Vec<_> = shown.iter().map(|finding| item(page, finding, page.most_rows)).collect();
+    page.list(items.into_iter(), findings.len(), "finding");
+}
+
+fn item(page: &Page<'_>, finding: &Finding, most_places: usize) -> String {
+    let mut text = String::new();
+    if let Some(demand) = demand(finding) {
+        text += &format!("**{demand}**");
     }
-}
-
-pub fn span_table(page: &mut Page<'_>, spans: &[Span]) {
-    const MOST_RANGES: usize = 8;
-    let groups = outline::grouped(spans);
-    let row = |same: &&[Span]| {
-        let link = |span: &Span| {
-            page.source(
-                &outline::range(span.head.unwrap_or((span.line, span.end))),
-                Some(&span.path),
-                Some((span.line, span.end)),
-                span.head,
-            )
-        };
-        let mut ranges: Vec<_> =
-            same.iter().filter(|span| span.line > 0).take(MOST_RANGES).map(link).collect();
-        ranges.extend(
-            (same.len() > MOST_RANGES).then(|| format!("and {} more", same.len() - MOST_RANGES)),
-        );
-        vec![
-            code(&same[0].path),
-            same[0].function.as_deref().map(|name| marked_up(name, 0, code)).unwrap_or_default(),
-            ranges.join(", "),
-        ]
-    };
-    let rows: Vec<_> = groups.iter().take(page.most_rows).map(row).collect();
-    page.table(&["File", "Function", "Lines"], rows.into_iter(), groups.len(), "place");
-}
-
-/// Where rows must be dropped, one rule's thousand files don't crowd out the next rule.
-fn keep_every_rule_visible(findings: &mut Vec<&Finding>, most: usize) {
-    if findings.len() > most {
-        let ranks = findings.chunk_by(|a, b| a.rule == b.rule).flat_map(|same| 0..same.len());
-        let mut order: Vec<(usize, usize)> = ranks.zip(0..).collect();
-        order.sort_unstable();
-        order[..most].sort_by_key(|(_, index)| *index);
-        *findings = order.into_iter().map(|(_, index)| findings[index]).collect();
+    if let Some(rule) = &finding.rule {
+        text += &format!("{} {}", if text.is_empty() { "Rule" } else { " for rule" }, code(rule));
     }
-}
-
-fn rule(finding: &Finding) -> String {
-    finding.rule.as_deref().map(code).unwrap_or_default()
-}
-
-fn linked_function(page: &Page<'_>, name: &str, finding: &Finding) -> String {
-    marked_up(name, finding.line.unwrap_or(0), |name| linked(page, name, finding))
-}
-
-fn linked(page: &Page<'_>, label: &str, finding: &Finding) -> String {
-    page.source(
-        label,
-        finding.file(),
-        finding.line.map(|line| (line, line)),
-        finding.head_line.map(|line| (line, line)),
-    )
-}
-
-/// Metric, coverage, limit, and what to do.
-fn limit_cells(finding: &Finding) -> Option<[String; 4]> {
-    let (metric, figure, limit) = (finding.metric?, finding.figure()?, finding.limit.as_ref()?);
-    let (coverage, limit) = match finding.code {
-        Code::BelowThreshold => {
-            (format!("**{}** ({})", figure.rate(), figure.counts()), format!("{limit}%"))
-        }
-        _ => (
-            format!("**{} uncovered** ({})", number(figure.uncovered()), figure.counts()),
-            format!("at most {limit}"),
-        ),
-    };
-    Some([
-        metric.heading().to_owned(),
-        coverage,
-        limit,
-        counted(finding.needed?, &format!("more {}", metric.noun())),
-    ])
-}
-
-fn limit_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
-    let place = match (&finding.function, &finding.path) {
-        (Some(name), _) => linked_function(page, name, finding),
-        (None, Some(path)) => linked(page, path, finding),
-        _ if finding.scope == Scope::Patch => "changed code".to_owned(),
-        _ => "in total".to_owned(),
-    };
-    [rule(finding), place].into_iter().chain(limit_cells(finding).into_iter().flatten()).collect()
-}
-
-fn function_row(page: &Page<'_>, finding: &Finding) -> Vec<String> {
-    let name = finding.function.as_deref().unwrap_or_default();
-    let required = finding.limit.as_ref().and_then(|limit| limit.as_u64());
-    let problem = match (finding.hits, finding.total, required) {
-        _ if finding.alternatives.is_some() => finding.message.clone(),
-        (Some(hits), None, Some(required)) => how_often_it_ran(hits, required),
-        (_, Some(total), Some(required)) if !finding.instances.is_empty() => {
-            which_instances_ran_too_seldom(&finding.instances, total, required)
-        }
-        _ => finding.message.clone(),
-    };
-    let mut function = linked_function(page, name, finding);
-    if function == marked_up(name, finding.line.unwrap_or(0), code) {
-        function.extend(outline::location(finding).map(|place| format!(" in {}", code(&place))));
+    if !text.is_empty() {
+        text += " — ";
     }
-    vec![rule(finding), function, sentence(&problem)]
-}
-
-fn item(page: &Page<'_>, finding: &Finding) -> String {
-    let mut text =
-        finding.rule.as_ref().map(|_| format!("{}: ", rule(finding))).unwrap_or_default();
-    text += &sentence(&finding.message);
-    text.extend(
-        outline::location(finding).map(|place| format!(" ({})", linked(page, &place, finding))),
-    );
-    text.extend(outline::advice(finding).map(|advice| format!("; {}", sentence(&advice))));
+    text += &sentence(finding.cause());
+    if place_count(finding) == 0
+        && let Some(link) = own_place(page, finding)
+    {
+        text += &format!(" ({link})");
+    }
+    if let Some(advice) = outline::advice(finding) {
+        text += &format!("; {}", sentence(&advice));
+    }
     if let Some(reason) = &finding.reason {
         let label = abridged(&outline::waiver_label(finding), 40);
-        text += &format!(" — {}: {}", prose(&label), prose(&abridged(reason, 500)));
+        return text + &format!("; {}: {}", prose(&label), prose(&abridged(reason, 500)));
+    }
+    for place in places(page, finding, most_places) {
+        text += &format!("\n  - {place}");
+    }
+    let omitted = place_count(finding).saturating_sub(most_places);
+    if omitted > 0 {
+        text += &format!(", and {}", counted(omitted, "more place"));
     }
     text
+}
+
+/// What to do about it, in a few words.
+fn demand(finding: &Finding) -> Option<String> {
+    if finding.severity == Severity::Waived {
+        return None;
+    }
+    if let Some(remedy) = &finding.remedy {
+        let mut letters = remedy.trim().chars();
+        let first: String = letters.next()?.to_uppercase().collect();
+        return Some(prose(&abridged(&(first + letters.as_str()), 100)));
+    }
+    let demand = match finding.code {
+        Code::FunctionNotRun => "Test a required function",
+        Code::FunctionNotFound | Code::FunctionUnknown => "Find a required function",
+        Code::FileNotMeasured => "Measure a file",
+        Code::CodeNotMeasured => "Measure unbuilt code",
+        Code::NoData => "Supply missing data",
+        Code::RuleMatchesNothing => "Fix the paths",
+        Code::MarkerInvalid => "Fix a marker",
+        _ => return None,
+    };
+    Some(demand.to_owned())
+}
+
+/// A link to the function or the file that the finding is about.
+fn own_place(page: &Page<'_>, finding: &Finding) -> Option<String> {
+    let path = finding.file()?;
+    let (line, in_head) = (finding.line, finding.head_line);
+    let label = match in_head.or(line) {
+        Some(line) => format!("{path}:{line}"),
+        None if finding.function.is_some() => path.to_owned(),
+        // The sentence has the path, so only a link adds anything.
+        None => return page.url(path, None, None).map(|url| format!("[view]({url})")),
+    };
+    Some(page.source(&label, path, line.map(|own| (own, own)), in_head.map(|own| (own, own))))
+}
+
+fn place_count(finding: &Finding) -> usize {
+    outline::grouped(&finding.spans).len() + finding.next.len()
+}
+
+/// The code to test, by function, the longest first.
+fn places(page: &Page<'_>, finding: &Finding, most: usize) -> Vec<String> {
+    let mut groups = outline::grouped(&finding.spans);
+    groups.sort_by_cached_key(|same| Reverse(length(same)));
+    let spans = groups.into_iter().map(|same| place(page, same));
+    let targets = finding.next.iter().map(|target| {
+        let (path, line) = (target.path.clone(), target.line);
+        let function = Some(target.function.clone());
+        let start = place(page, &[Span { path, line, end: line, function, head: None }]);
+        format!("{start} ({} uncovered)", number(target.uncovered))
+    });
+    spans.chain(targets).take(most).collect()
+}
+
+fn length(spans: &[Span]) -> u64 {
+    spans.iter().map(|span| u64::from(span.end.saturating_sub(span.line)) + 1).sum()
+}
+
+/// Spans of one function: its name, then its file and lines as links.
+fn place(page: &Page<'_>, same: &[Span]) -> String {
+    let Span { path, line, function, .. } = &same[0];
+    let lines = match line {
+        0 => page.source(path, path, None, None),
+        _ => page.ranges(same, &format!("{path}:")),
+    };
+    match function {
+        Some(name) => format!("{} at {lines}", marked_up(name, 0, code)),
+        None => lines,
+    }
+}
+
+pub fn list_places(page: &mut Page<'_>, spans: &[Span]) {
+    let groups = outline::grouped(spans);
+    let items: Vec<_> = groups.iter().take(page.most_rows).map(|same| place(page, same)).collect();
+    page.list(items.into_iter(), groups.len(), "place");
 }

@@ -1,13 +1,17 @@
 //! A Markdown page under construction: tables and lists with a row limit, and links to sources.
 
 use super::escape::{cell, code, url_path};
-use crate::render::published::Verdict;
+use crate::render::outline;
+use crate::render::published::{Span, Verdict};
 use crate::spelling::is_absolute;
 use crate::wording::counted;
+
+const MOST_RANGES: usize = 8;
 
 pub struct Page<'a> {
     pub text: String,
     pub most_rows: usize,
+    folded_lines: usize,
     repository: Option<&'a str>,
     verdict: &'a Verdict,
 }
@@ -18,9 +22,13 @@ fn commit_id(text: &Option<String>) -> Option<&str> {
     })
 }
 
+fn filled_lines(text: &str) -> usize {
+    text.lines().filter(|line| !line.is_empty()).count()
+}
+
 impl<'a> Page<'a> {
     pub fn new(verdict: &'a Verdict, repository: Option<&'a str>, most_rows: usize) -> Self {
-        Page { text: String::new(), most_rows, repository, verdict }
+        Page { text: String::new(), most_rows, folded_lines: 0, repository, verdict }
     }
 
     pub fn paragraph(&mut self, markdown: &str) {
@@ -29,12 +37,26 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// `title` is HTML, so it must hold none of the user's text.
-    pub fn details(&mut self, title: &str, is_open: bool, content: impl FnOnce(&mut Self)) {
-        let open = if is_open { " open" } else { "" };
-        self.paragraph(&format!("<details{open}><summary>{title}</summary>"));
+    /// How many lines a reader sees so far, with a fold as one.
+    pub fn visible_lines(&self) -> usize {
+        filled_lines(&self.text) - self.folded_lines
+    }
+
+    /// `title` is HTML, so it must hold none of the user's text. Folds don't nest.
+    pub fn fold(&mut self, title: &str, content: impl FnOnce(&mut Self)) {
+        self.paragraph(&format!("<details><summary>{title}</summary>"));
+        let start = self.text.len();
         content(self);
         self.paragraph("</details>");
+        self.folded_lines += filled_lines(&self.text[start..]);
+    }
+
+    pub fn quote(&mut self, content: impl FnOnce(&mut Self)) {
+        let start = self.text.len();
+        content(self);
+        let quoted = self.text.split_off(start);
+        let lines = quoted.trim_end().lines().map(|line| format!("> {line}").trim_end().to_owned());
+        self.paragraph(&lines.collect::<Vec<_>>().join("\n"));
     }
 
     /// A heading that starts with `>` aligns its column right. `count` is how many rows there are.
@@ -45,6 +67,9 @@ impl<'a> Page<'a> {
         count: usize,
         noun: &str,
     ) {
+        if count == 0 {
+            return;
+        }
         let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
         let headings = || headings.iter().map(AsRef::as_ref);
         let mut lines = vec![
@@ -87,32 +112,54 @@ impl<'a> Page<'a> {
         )
     }
 
+    /// The spans' lines as links, the first with `prefix` in its label.
+    pub fn ranges(&self, spans: &[Span], mut prefix: &str) -> String {
+        let mut links = Vec::new();
+        for Span { path, line, end, head, .. } in spans.iter().take(MOST_RANGES) {
+            let label = format!("{prefix}{}", outline::range(head.unwrap_or((*line, *end))));
+            links.push(self.source(&label, path, Some((*line, *end)), *head));
+            prefix = "";
+        }
+        if spans.len() > MOST_RANGES {
+            links.push(format!("and {} more", spans.len() - MOST_RANGES));
+        }
+        links.join(", ")
+    }
+
     /// `label` as code, linked to the source where the repository and commit are known.
-    ///
-    /// A link must pair a commit with its own numbering, so it goes to the head only with `in_head`.
     pub fn source(
         &self,
         label: &str,
-        path: Option<&str>,
+        path: &str,
         lines: Option<(u32, u32)>,
         in_head: Option<(u32, u32)>,
     ) -> String {
-        let is_inside = |path: &String| {
-            !is_absolute(path) && path.len() < 1024 && !path.split('/').any(|part| part == "..")
-        };
-        let path = path.map(|path| self.verdict.repository_path(path)).filter(is_inside);
-        let (commit, lines) = match commit_id(&self.verdict.head).filter(|_| in_head.is_some()) {
-            Some(head) => (Some(head), in_head),
-            None => (commit_id(&self.verdict.commit).or(commit_id(&self.verdict.head)), lines),
-        };
-        let (Some(repository), Some(commit), Some(path)) = (self.repository, commit, path) else {
-            return code(label);
+        match self.url(path, lines, in_head) {
+            Some(url) => format!("[{}]({url})", code(label)),
+            None => code(label),
+        }
+    }
+
+    /// A link must pair a commit with its own numbering, so it goes to the head only with `in_head`.
+    pub fn url(
+        &self,
+        path: &str,
+        lines: Option<(u32, u32)>,
+        in_head: Option<(u32, u32)>,
+    ) -> Option<String> {
+        let path = self.verdict.repository_path(path);
+        if is_absolute(&path) || path.len() >= 1024 || path.split('/').any(|part| part == "..") {
+            return None;
+        }
+        let (commit, lines) = match commit_id(&self.verdict.head) {
+            Some(head) if in_head.is_some() => (head, in_head),
+            head => (commit_id(&self.verdict.commit).or(head)?, lines),
         };
         let anchor = match lines {
             Some((first, last)) if last > first => format!("#L{first}-L{last}"),
             Some((first, _)) => format!("#L{first}"),
             None => String::new(),
         };
-        format!("[{}]({repository}/blob/{commit}/{}{anchor})", code(label), url_path(&path))
+        Some(format!("{}/blob/{commit}/{}{anchor}", self.repository?, url_path(&path)))
     }
 }

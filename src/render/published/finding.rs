@@ -19,6 +19,11 @@ pub struct Finding {
     pub rule: Option<String>,
     /// A whole sentence, with the user's text in backticks.
     pub message: String,
+    /// The message's two parts, where it says what would put the problem right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,12 +105,15 @@ impl From<&gate::Finding> for Finding {
     fn from(finding: &gate::Finding) -> Self {
         let function = finding.place.function();
         let name = function.map(|function| &*function.name).or(finding.problem.unmatched_pattern());
+        let remedy = sentence::remedy(&finding.problem);
         let mut published = Finding {
             code: finding.code(),
             severity: finding.severity,
             scope: finding.scope,
             rule: finding.rule.clone(),
             message: sentence::of(finding),
+            cause: remedy.is_some().then(|| sentence::cause(finding)),
+            remedy,
             path: finding.place.path().map(str::to_owned),
             line: function.and_then(|function| function.line),
             function: name.map(str::to_owned),
@@ -216,8 +224,17 @@ impl Finding {
         (self.limit, self.needed) = (Some(limit), Some(needed));
     }
 
-    pub fn figure(&self) -> Option<Figure> {
-        Some(Figure::new(self.covered?, self.total?))
+    pub fn cause(&self) -> &str {
+        self.cause.as_ref().unwrap_or(&self.message)
+    }
+
+    /// As opposed to debt that the change may have found there.
+    pub fn is_about_change(&self) -> bool {
+        self.scope == Scope::Patch
+            || matches!(
+                self.code,
+                Code::CoverageDropped | Code::CoverageLost | Code::PolicyWeakened
+            )
     }
 
     /// The file that it is about, if it is about one.

@@ -16,8 +16,7 @@ use crate::coverage::{Figure, Figures};
 use crate::diagnostic::{Error, Warning};
 use crate::gate::{self, Severity, Status};
 
-pub use finding::{Finding, Span, Target};
-pub use sentence::{how_often_it_ran, which_instances_ran_too_seldom};
+pub use finding::{Finding, Span};
 
 /// Changes only if a field ever changes its meaning.
 pub const SCHEMA: u32 = 1;
@@ -49,12 +48,16 @@ pub struct Verdict {
     pub excluded: ByKey,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<Figures>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub patch_files: Vec<PatchFile>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub moved: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub refactored: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uncovered: Vec<Span>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub partial: Vec<Span>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<Span>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -83,6 +86,12 @@ pub struct Baseline {
     pub distance: Option<u32>,
     #[serde(default)]
     pub totals: Figures,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PatchFile {
+    pub path: String,
+    pub metrics: Figures,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -137,6 +146,7 @@ impl From<gate::RuleResult> for Rule {
 impl Verdict {
     pub fn new(verdict: gate::Verdict, command: String) -> Self {
         let directories = verdict.directories.into_iter();
+        let patch_files = verdict.patch_files.into_iter();
         Verdict {
             schema: SCHEMA,
             passed: verdict.passed,
@@ -154,9 +164,11 @@ impl Verdict {
             totals: verdict.totals,
             excluded: excluded::by_key(verdict.excluded),
             patch: verdict.patch,
+            patch_files: patch_files.map(|(path, metrics)| PatchFile { path, metrics }).collect(),
             moved: verdict.moved,
             refactored: verdict.refactored,
             uncovered: verdict.uncovered.iter().map(Span::from).collect(),
+            partial: verdict.partial.iter().map(Span::from).collect(),
             lost: verdict.lost.iter().map(Span::from).collect(),
             skipped: verdict.skipped.into_iter().map(sentence::skipped).collect(),
             unmeasured: verdict.unmeasured,
@@ -190,6 +202,21 @@ impl Verdict {
             Some(root) if !crate::spelling::is_absolute(path) => format!("{root}/{path}"),
             _ => path.to_owned(),
         }
+    }
+
+    /// Whether it failed, or the change has done anything to measured code, a figure or the policy.
+    pub fn has_news(&self) -> bool {
+        let has_moved = |now: &Figures, before: &Figures| {
+            now.iter().any(|(metric, figure)| before.get(metric).is_some_and(|own| own != figure))
+        };
+        let has_directory_moved =
+            |own: &Directory| own.baseline.is_some_and(|before| has_moved(&own.metrics, &before));
+        !self.passed
+            || self.patch.is_some_and(|patch| patch.iter().any(|(_, figure)| figure.total > 0))
+            || self.baseline.as_ref().is_some_and(|own| has_moved(&self.totals, &own.totals))
+            || self.directories.iter().any(has_directory_moved)
+            || !self.lost.is_empty()
+            || self.findings.iter().any(Finding::is_about_change)
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -13,7 +13,31 @@ use crate::wording::{counted, listed, number, plural};
 const SAVE: &str = "covkeeper baseline save --push";
 
 pub fn of(finding: &Finding) -> String {
-    let mut text = problem(finding);
+    match remedy(&finding.problem) {
+        Some(remedy) => with_alternatives(format!("{}; {remedy}", problem(finding)), finding),
+        None => cause(finding),
+    }
+}
+
+/// The sentence without its remedy.
+pub fn cause(finding: &Finding) -> String {
+    with_alternatives(problem(finding), finding)
+}
+
+/// What would meet a missed limit.
+pub fn remedy(problem: &Problem) -> Option<String> {
+    match problem {
+        Problem::CoverageDropped { metric, needed, .. } => {
+            Some(format!("cover {}", more(*needed, *metric)))
+        }
+        Problem::CoverageLost { metric, lost, allowed, .. } => {
+            Some(format!("cover {} again", counted(lost - allowed, metric.noun())))
+        }
+        _ => problem.shortfall().map(|own| format!("cover {}", more(own.needed, own.metric))),
+    }
+}
+
+fn with_alternatives(mut text: String, finding: &Finding) -> String {
     if let Some(alternatives) = &finding.alternatives {
         text += &format!(
             "; one of the {} that `{}` matches is enough",
@@ -41,17 +65,21 @@ fn problem(finding: &Finding) -> String {
     };
     match &finding.problem {
         Problem::BelowThreshold { shortfall, minimum } => {
-            let Shortfall { metric, figure, .. } = shortfall;
-            format!("{unit}{} at {figure}, below {minimum}{}", items(*metric), remedy(shortfall))
+            let Shortfall { metric, figure, waived, .. } = shortfall;
+            format!(
+                "{unit}{} at {figure}, below {minimum}{}",
+                items(*metric),
+                not_counting(*waived, *metric)
+            )
         }
         Problem::TooManyUncovered { shortfall, most } => {
-            let Shortfall { metric, figure, .. } = shortfall;
+            let Shortfall { metric, figure, waived, .. } = shortfall;
             let (uncovered, total) =
                 (counted(figure.uncovered(), metric.noun()), number(figure.total));
             format!(
                 "{unit}{uncovered} of {total} uncovered, above the limit of {}{}",
                 number(*most),
-                remedy(shortfall)
+                not_counting(*waived, *metric)
             )
         }
         Problem::NoData { metric, lack } => no_data(name, &unit, *metric, lack),
@@ -69,16 +97,12 @@ fn problem(finding: &Finding) -> String {
             "`{pattern}` is not listed, but the report counts {} that it doesn't name, as in `{example}`; use the full report",
             counted(*unlisted, "function")
         ),
-        Problem::CoverageDropped { metric, before, after, allowed, needed } => {
+        Problem::CoverageDropped { metric, before, after, allowed, .. } => {
             let allowance = match allowed.0 {
                 0 => String::new(),
                 _ => format!(", more than the {} points allowed", allowed.to_json()),
             };
-            format!(
-                "{unit}{} fell from {before} to {after}{allowance}; cover {}",
-                items(*metric),
-                more(*needed, *metric)
-            )
+            format!("{unit}{} fell from {before} to {after}{allowance}", items(*metric))
         }
         Problem::CoverageLost { metric, lost, allowed, waived } => {
             let allowance = match allowed {
@@ -86,10 +110,9 @@ fn problem(finding: &Finding) -> String {
                 _ => format!(", above the limit of {}", number(*allowed)),
             };
             format!(
-                "{unit}{} that the change left alone stopped running{allowance}{}; cover {} again",
+                "{unit}{} that the change left alone stopped running{allowance}{}",
                 counted(*lost, metric.noun()),
-                not_counting(*waived, *metric),
-                counted(lost - allowed, metric.noun())
+                not_counting(*waived, *metric)
             )
         }
         Problem::FileNotMeasured => {
@@ -170,14 +193,14 @@ pub fn subject(problem: &Problem) -> Option<String> {
     Some(subject.to_owned())
 }
 
-pub fn how_often_it_ran(hits: u64, required: u64) -> String {
+fn how_often_it_ran(hits: u64, required: u64) -> String {
     match hits {
         0 => "never ran".to_owned(),
         _ => format!("ran {}, fewer than the {required} required", counted(hits, "time")),
     }
 }
 
-pub fn which_instances_ran_too_seldom(short: &[String], instances: u64, required: u64) -> String {
+fn which_instances_ran_too_seldom(short: &[String], instances: u64, required: u64) -> String {
     let outcome = if required == 1 {
         "never ran".to_owned()
     } else {
@@ -207,14 +230,6 @@ fn items(metric: Metric) -> String {
 /// `3 more lines`.
 fn more(count: u64, metric: Metric) -> String {
     counted(count, &format!("more {}", metric.noun()))
-}
-
-fn remedy(shortfall: &Shortfall) -> String {
-    format!(
-        "{}; cover {}",
-        not_counting(shortfall.waived, shortfall.metric),
-        more(shortfall.needed, shortfall.metric)
-    )
 }
 
 fn not_counting(waived: u64, metric: Metric) -> String {
