@@ -173,9 +173,10 @@ impl Explainer<'_> {
     }
 
     fn functions(&mut self, subject: &str) -> Result<bool> {
-        let pattern = Pattern::parse(subject).map_err(|cause| {
+        let mut pattern = Pattern::parse(subject).map_err(|cause| {
             Error::new(format!("`{subject}` is no path, and no valid function pattern: {cause}"))
         })?;
+        self.workspace.inform([&mut pattern])?;
         let files: Vec<usize> = (0..self.coverage.files.len()).collect();
         let selected =
             select(&self.coverage.files, &[Query { pattern: &pattern, files: &files }]).concat();

@@ -31,13 +31,14 @@ pub struct Arguments {
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
+    let mut patterns = arguments.patterns.clone();
+    workspace.inform(&mut patterns)?;
     let (mut coverage, mut warnings) = workspace.coverage(&arguments.reports.reports)?;
     progress::during("Reading the sources", || {
         name_functions_under("", &workspace, &mut coverage)
     })?;
-    let chosen = progress::during("Matching functions", || {
-        choose(&coverage, &arguments.patterns, &mut warnings)
-    });
+    let chosen =
+        progress::during("Matching functions", || choose(&coverage, &patterns, &mut warnings));
     let unlisted: Figure = coverage.files.iter().map(|file| file.unlisted).sum();
     if unlisted.total > 0 {
         let message = format!(

@@ -229,9 +229,10 @@ fn are_twins(earlier: &[Symbol<'_>], later: &[Symbol<'_>]) -> bool {
     if end > 0 && second.line != end {
         return second.line < end && Name::parse(first.name).is_cpp();
     }
+    // `FILE` has one name on macOS and another on Linux.
     let cpp_signature = |symbol: &Symbol<'_>| {
         let name = Name::parse(symbol.name);
-        name.is_cpp().then(|| name.to_string())
+        name.is_cpp().then(|| name.to_string().replace("__sFILE", "_IO_FILE"))
     };
     let signatures: HashSet<_> = earlier.iter().filter_map(cpp_signature).collect();
     later.iter().filter_map(cpp_signature).any(|signature| signatures.contains(&signature))

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::MeasuredFile;
-use crate::symbol::{Candidate, Fit, Pattern, PatternSet, bare_name};
+use crate::symbol::{Candidate, Fit, Name, Pattern, PatternSet, bare_name};
 
 /// Up to this many, a search of a file's names for each needle beats one search for them all.
 const FEW_QUERIES: usize = 32;
@@ -29,6 +29,7 @@ pub struct Selected {
     pub is_by_source: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Match {
     file: usize,
     function: usize,
@@ -73,7 +74,12 @@ pub fn select_at_most(
     }
     let mut matches: Vec<Vec<Match>> = queries.iter().map(|_| Vec::new()).collect();
     found.into_iter().for_each(|(query, found)| matches[query].push(found));
-    Some(matches.into_iter().map(|matches| closest(files, matches)).collect())
+    let of_each = queries.iter().zip(matches);
+    Some(
+        of_each
+            .map(|(query, matches)| by_function(&closest(files, query.pattern, matches)))
+            .collect(),
+    )
 }
 
 /// For each file, the queries that search it; of more than a few, only enough to show that.
@@ -171,25 +177,71 @@ impl Search<'_> {
     }
 }
 
+impl Match {
+    fn raw<'a>(&self, files: &'a [MeasuredFile]) -> &'a str {
+        files[self.file].data.symbols.get(self.symbol as usize).name
+    }
+
+    fn is_of_same_function(&self, other: &Match) -> bool {
+        (self.file, self.function) == (other.file, other.function)
+    }
+
+    /// Whether it is the symbol that another build gave `best`'s function, with its own `int64_t`.
+    fn is_twin_of(&self, best: &Match, files: &[MeasuredFile]) -> bool {
+        let data = &files[self.file].data;
+        self.is_of_same_function(best)
+            && data.symbols.len() > data.most_symbols as usize
+            && self.fit.is_platform_variant_of(best.fit)
+            && Name::parse(self.raw(files)).instance().is_empty()
+    }
+}
+
 /// Among overloads of one name, keeps those that fit best: `f()` prefers the non-const `f`.
-fn closest(files: &[MeasuredFile], mut matches: Vec<Match>) -> Vec<Selected> {
-    // What a pattern selects in the reports never depends on whether the sources are there.
+fn closest(files: &[MeasuredFile], pattern: &Pattern, mut matches: Vec<Match>) -> Vec<Match> {
+    // A name that only the source has never adds to what a pattern selects by the reports' names.
     if matches.iter().any(|found| !found.is_by_source) {
         matches.retain(|found| !found.is_by_source);
     }
-    if matches.iter().any(|found| found.fit != matches[0].fit) {
-        let name = |found: &Match| {
-            bare_name(files[found.file].data.symbols.get(found.symbol as usize).name)
-        };
-        let mut best = HashMap::<String, Fit>::new();
-        for found in &matches {
-            let fit = best.entry(name(found)).or_insert(found.fit);
-            *fit = found.fit.min(*fit);
-        }
-        matches.retain(|found| best[&name(found)] == found.fit);
+    if matches.iter().all(|found| found.fit == Fit::EXACT) {
+        return matches;
     }
-    let by_function = matches.chunk_by(|a, b| (a.file, a.function) == (b.file, b.function));
-    by_function
+    let names: Vec<_> = matches.iter().map(|found| bare_name(found.raw(files))).collect();
+    let mut best = HashMap::<&str, &Match>::new();
+    for (name, found) in names.iter().zip(&matches) {
+        let best = best.entry(name).or_insert(found);
+        if found.fit < best.fit {
+            *best = found;
+        }
+    }
+    for (name, found) in names.iter().zip(&matches) {
+        if let Some(own) = best.get(name.as_str())
+            && own.fit.is_undecided_against(found.fit)
+            && !own.is_of_same_function(found)
+            && Name::parse(own.raw(files)) != Name::parse(found.raw(files))
+        {
+            best.remove(name.as_str());
+        }
+    }
+    // Excluding the overload that is meant doesn't make the next best one stand for it.
+    for file in matches.chunk_by(|a, b| a.file == b.file).map(|same| &files[same[0].file]) {
+        for symbol in file.excluded.iter().flat_map(|function| function.symbols(&file.data)) {
+            let Some(fit) = pattern.fit(&Candidate::new(symbol.name)) else { continue };
+            let name = bare_name(symbol.name);
+            if best.get(name.as_str()).is_some_and(|best| fit < best.fit) {
+                best.remove(name.as_str());
+            }
+        }
+    }
+    let is_kept = |(name, found): &(&String, &Match)| {
+        let best = best.get(name.as_str());
+        best.is_some_and(|best| found.fit == best.fit || found.is_twin_of(best, files))
+    };
+    names.iter().zip(&matches).filter(is_kept).map(|(_, found)| *found).collect()
+}
+
+fn by_function(matches: &[Match]) -> Vec<Selected> {
+    matches
+        .chunk_by(Match::is_of_same_function)
         .map(|same| Selected {
             file: same[0].file,
             function: same[0].function,

@@ -4,6 +4,7 @@
 mod base_policy;
 mod baseline;
 mod change;
+mod declarations;
 mod exclusions;
 mod freshness;
 mod functions;

@@ -56,13 +56,14 @@ impl Workspace {
         };
         let bytes = read_policy(&path)?;
         let policy = settings.add_to(policy::parse(&path.display().to_string(), &bytes)?);
-        Ok(Workspace {
+        Workspace {
             checkout,
             policy,
             policy_file: Some(PolicyFile { path, bytes }),
             settings,
             watcher,
-        })
+        }
+        .with_declarations()
     }
 
     pub fn without_policy(checkout: Checkout, settings: Settings, watcher: Watcher) -> Workspace {

@@ -26,6 +26,8 @@ pub enum Weakening {
     ReportMoved(String),
     RemapAdded(String),
     RemapRemoved(String),
+    /// A name under `types`.
+    TypeChanged(String),
     /// A key under `baseline`.
     BaselineOnlyWarns(&'static str),
     WeakeningOnlyWarns,

@@ -303,6 +303,12 @@ pub const POLICY: &[Key] = &[
         "Prefixes to replace in the reports' paths.",
     ),
     key(
+        "types",
+        "{char_t: char}",
+        Shape::Pairs,
+        "What the typedefs in function patterns stand for, where the source doesn't say.",
+    ),
+    key(
         "exclude",
         "[\"third_party/**\"]",
         Shape::Either(&[TEXTS, Shape::Fields(EXCLUDE)]),

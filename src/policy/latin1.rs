@@ -37,11 +37,7 @@ impl Latin1Texts {
         let globs = lists
             .flat_map(|list| list.positive.iter().chain(&list.negative))
             .chain(waivers.iter().filter_map(|waiver| waiver.path.as_ref()));
-        let patterns = rules
-            .iter()
-            .flat_map(|rule| rule.require.iter().map(|required| &required.pattern))
-            .chain(&exclude.functions)
-            .chain(waivers.iter().filter_map(|waiver| waiver.function.as_ref()));
+        let patterns = policy.patterns();
         Latin1Texts {
             file: file.to_owned(),
             globs: globs.filter(|glob| is_guessed(glob.as_str())).cloned().collect(),

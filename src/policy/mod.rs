@@ -14,7 +14,7 @@ use jiff::civil::Date;
 
 use crate::coverage::{Metric, Percent};
 use crate::paths::{Directions, Remap};
-use crate::symbol::Pattern;
+use crate::symbol::{Pattern, Typedef};
 
 pub use edit::{Edit, with_limits};
 pub use exclusions::{Exclusions, LinePattern, MarkerUse};
@@ -31,6 +31,7 @@ pub const DEFAULT_PATHS: [&str; 3] = [".covkeeper.yml", ".covkeeper.yaml", ".git
 pub struct Policy {
     pub reports: Vec<ReportEntry>,
     pub remap: Vec<Remap>,
+    pub types: Vec<Typedef>,
     pub exclude: Exclusions,
     /// The top-level `patch` is the last of them.
     pub rules: Vec<Rule>,
@@ -189,6 +190,23 @@ impl Waiver {
 }
 
 impl Policy {
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let required = self.rules.iter().flat_map(|rule| &rule.require);
+        required
+            .map(|required| &required.pattern)
+            .chain(&self.exclude.functions)
+            .chain(self.waivers.iter().filter_map(|waiver| waiver.function.as_ref()))
+    }
+
+    pub fn patterns_mut(&mut self) -> impl Iterator<Item = &mut Pattern> {
+        let required = self.rules.iter_mut().flat_map(|rule| &mut rule.require);
+        required
+            .map(|required| &mut required.pattern)
+            .chain(&mut self.exclude.functions)
+            .chain(self.waivers.iter_mut().filter_map(|waiver| waiver.function.as_mut()))
+            .chain(&mut self.latin1.patterns)
+    }
+
     /// Adds the rule that `--min` stands for.
     pub fn add_minimums(&mut self, limits: Vec<Limits>) {
         if !limits.is_empty() {

@@ -16,7 +16,7 @@ use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Excerpt, Problem, Result};
 use crate::paths::{Directions, Remap};
 use crate::spelling::{is_absolute, normalise};
-use crate::symbol::Pattern;
+use crate::symbol::{Pattern, Typedef};
 
 /// Placing a mistake parses the text again.
 const MOST_MISTAKES: usize = 20;
@@ -73,6 +73,7 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
     Some(Policy {
         reports: fields.read("reports", |node| node.each_of_some(report_entry)).unwrap_or_default(),
         remap: fields.read("remap", remaps).unwrap_or_default(),
+        types: fields.read("types", types).unwrap_or_default(),
         exclude: fields.read("exclude", exclusions).unwrap_or_default(),
         rules,
         baseline: fields.read("baseline", baseline).unwrap_or_default(),
@@ -200,6 +201,14 @@ fn globs(signed: Vec<(Glob, bool)>) -> Globs {
         if negative { globs.negative.push(glob) } else { globs.positive.push(glob) }
     }
     globs
+}
+
+fn types(node: &Node<'_, '_>) -> Option<Vec<Typedef>> {
+    let typedef = |(name, target): (&str, Node<'_, '_>)| {
+        let help = "write a name and the type that it stands for: `types: {char_t: char}`";
+        Typedef::parse(name, &target.text()?).map_or_else(|why| target.fail_with(why, help), Some)
+    };
+    Some(node.pairs()?.into_iter().filter_map(typedef).collect())
 }
 
 fn pattern(node: &Node<'_, '_>) -> Option<Pattern> {

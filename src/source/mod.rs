@@ -4,6 +4,7 @@ mod attribute;
 mod class;
 mod code;
 mod comments;
+mod declarations;
 mod definition;
 mod directives;
 mod grammar;
@@ -22,6 +23,7 @@ mod test_module;
 mod walk;
 
 pub use code::{Class, Code, Role, Token, Unit};
+pub use declarations::{declarations, is_c_family, is_header};
 pub use definition::{Definition, definitions, has_definitions};
 pub use languages::{SourceKind, extension, is_generator_input, is_stub, kind_of};
 pub use marker::Mark;

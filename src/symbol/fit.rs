@@ -1,26 +1,75 @@
-//! How well a pattern's tree fits a function's.
+//! How well a pattern fits a function, and the comparison of names and paths.
 
-use super::grammar::parse_type;
-use super::name::{Base, Component, Declarator, Name, Qualifiers, Signature, Type};
-use super::standard::{expansions, typedef_of};
-use super::token::tokenize;
+use super::name::Component;
 
 /// How much a pattern left unsaid. Among one function's overloads, only the closest are selected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fit(u32);
+pub struct Fit {
+    distance: u32,
+    doubt: Doubt,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    #[default]
+    None,
+    /// It fits only on a less usual platform.
+    Platform,
+    /// It fits by one of several things that the source may mean by a name.
+    Ambiguous,
+}
 
 impl Fit {
-    pub const EXACT: Fit = Fit(0);
-    const LOOSE: Fit = Fit(1);
+    pub const EXACT: Fit = Fit::at(0);
+    pub(super) const LOOSE: Fit = Fit::at(1);
+    pub(super) const AMBIGUOUS: Fit = Fit { distance: 1, doubt: Doubt::Ambiguous };
+    /// A type of that name, in a scope that is not around the function.
+    pub(super) const OUT_OF_SCOPE: Fit = Fit::at(1 << 5);
+    /// A template's instance, where the pattern shows no sign of a template.
+    pub(super) const INSTANCE: Fit = Fit::at(1 << 9);
     /// Outweighs any looseness in the parameters' spelling.
-    const UNQUALIFIED: Fit = Fit(1 << 12);
+    pub(super) const UNQUALIFIED: Fit = Fit::at(1 << 12);
 
-    fn and(self, other: Fit) -> Fit {
-        Fit(self.0.saturating_add(other.0))
+    pub(super) const fn at(distance: usize) -> Fit {
+        Fit { distance: distance as u32, doubt: Doubt::None }
+    }
+
+    /// By a standard typedef's expansion of that rank.
+    pub(super) fn on_platform(rank: usize) -> Fit {
+        Fit { doubt: if rank == 0 { Doubt::None } else { Doubt::Platform }, ..Fit::at(1 + rank) }
+    }
+
+    pub(super) fn and(self, other: Fit) -> Fit {
+        let distance = self.distance.saturating_add(other.distance);
+        Fit { distance, doubt: self.doubt.max(other.doubt) }
+    }
+
+    pub(super) fn is_guess(self) -> bool {
+        self.doubt != Doubt::None
+    }
+
+    /// Whether only the meaning of an ambiguous name could decide between the two.
+    pub fn is_undecided_against(self, other: Fit) -> bool {
+        [self.doubt, other.doubt] == [Doubt::Ambiguous; 2]
+            && self.beside_types() == other.beside_types()
+    }
+
+    /// Whether it is `best`, but for what another platform makes of a standard typedef.
+    pub fn is_platform_variant_of(self, best: Fit) -> bool {
+        self.doubt != Doubt::None && self.beside_types() == best.beside_types()
+    }
+
+    /// Whether it is the closer one, whatever the guesses in it are worth.
+    pub(super) fn is_surely_closer_than(self, other: Fit) -> bool {
+        self < other && (!self.is_guess() || self.beside_types() < other.beside_types())
+    }
+
+    fn beside_types(self) -> u32 {
+        self.distance / Fit::INSTANCE.distance
     }
 }
 
-fn all(mut fits: impl Iterator<Item = Option<Fit>>) -> Option<Fit> {
+pub fn all(mut fits: impl Iterator<Item = Option<Fit>>) -> Option<Fit> {
     fits.try_fold(Fit::EXACT, |sum, fit| Some(sum.and(fit?)))
 }
 
@@ -78,169 +127,4 @@ pub fn path_fit<T>(
         }
     }
     best[path.len()]
-}
-
-pub struct Comparison<'a> {
-    /// Names that the pattern declares as template parameters.
-    pub placeholders: &'a [String],
-    /// Compare names alone, to tell a wrong overload from an unknown function.
-    pub names_only: bool,
-    /// The function's template arguments, which are all that a `T` can stand for.
-    pub instance: Vec<&'a Type>,
-}
-
-impl Comparison<'_> {
-    pub fn name(&self, pattern: &Name, name: &Name) -> Option<Fit> {
-        let ends = |want: &[Component], have: &[Component], anchored| {
-            path_fit(want, have, anchored, |want, have| self.component(want, have))
-        };
-        match (&pattern.trait_impl, &name.trait_impl) {
-            (Some(_), None) => None,
-            (Some(want), Some(have)) => {
-                all([ends(&want.path, &have.path, false), ends(&pattern.path, &name.path, false)]
-                    .into_iter())
-            }
-            (None, None) => ends(&pattern.path, &name.path, pattern.global),
-            (None, Some(have)) => ends(&pattern.path, &name.path, pattern.global).or_else(|| {
-                let through_trait = [&have.path[..], &name.path[have.type_end..]].concat();
-                ends(&pattern.path, &through_trait, pattern.global)
-            }),
-        }
-    }
-
-    fn component(&self, want: &Component, have: &Component) -> Option<Fit> {
-        if !component_name_fits(&want.name, &have.name) {
-            return self.respelt(want, have);
-        }
-        if self.names_only {
-            return Some(Fit::EXACT);
-        }
-        let arguments = match (&want.arguments, &have.arguments) {
-            (None, _) => Fit::EXACT,
-            (Some(want), Some(have)) => self.arguments(want, have)?,
-            (Some(_), None) => return None,
-        };
-        let signature = match (&want.signature, &have.signature) {
-            (Some(want), Some(have)) => self.signature(want, have)?,
-            // A C function's symbol doesn't record its parameters, and it has no overloads.
-            (Some(_), None) => Fit::LOOSE,
-            (None, _) => Fit::EXACT,
-        };
-        Some(arguments.and(signature))
-    }
-
-    /// Components whose names differ and that still mean the same.
-    fn respelt(&self, want: &Component, have: &Component) -> Option<Fit> {
-        if want.arguments.is_none() && typedef_of(have).is_some_and(|name| name == want.name) {
-            return Some(Fit::EXACT);
-        }
-        if want.name == "FILE" && ["_IO_FILE", "__sFILE", "_iobuf"].contains(&&*have.name) {
-            return Some(Fit::EXACT);
-        }
-        // A conversion's target is a type, so `operator Money` finds `operator shop::Money`.
-        let target = |part: &Component| {
-            let tokens = tokenize(part.name.strip_prefix("operator ")?).ok()?;
-            Some(parse_type(&tokens))
-        };
-        let fit = self.of_type(&target(want)?, &target(have)?)?;
-        Some(fit.and(self.component(&Component { name: have.name.clone(), ..want.clone() }, have)?))
-    }
-
-    /// Trailing arguments may be defaulted, and only the header knows to what.
-    fn arguments(&self, want: &[Type], have: &[Type]) -> Option<Fit> {
-        let omitted = have.len().checked_sub(want.len())?;
-        let fit = all(want.iter().zip(have).map(|(want, have)| self.of_type(want, have)))?;
-        Some(if omitted > 0 { fit.and(Fit::LOOSE) } else { fit })
-    }
-
-    fn signature(&self, want: &Signature, have: &Signature) -> Option<Fit> {
-        let (mut wanted, mut had) = (&want.parameters[..], &have.parameters[..]);
-        let mut fit = Fit::EXACT;
-        if let [fixed @ .., pack] = wanted
-            && pack.declarator.last() == Some(&Declarator::Mark("..."))
-            && !self.instance.is_empty()
-        {
-            (wanted, had, fit) = (fixed, had.get(..fixed.len())?, Fit::LOOSE);
-        }
-        if wanted.len() != had.len() {
-            return None;
-        }
-        let unsaid = |equal: bool, absent: bool| match (equal, absent) {
-            (true, _) => Some(Fit::EXACT),
-            (false, absent) => absent.then_some(Fit::UNQUALIFIED),
-        };
-        let qualifiers = [
-            unsaid(want.qualifiers == have.qualifiers, want.qualifiers == Qualifiers::default()),
-            unsaid(want.reference == have.reference, want.reference.is_empty()),
-        ];
-        let parameters = wanted.iter().zip(had).map(|(want, have)| self.of_type(want, have));
-        Some(fit.and(all(parameters.chain(qualifiers))?))
-    }
-
-    fn of_type(&self, want: &Type, have: &Type) -> Option<Fit> {
-        if self.is_placeholder(&want.base)
-            && (matches!(want.base, Base::Text(_))
-                || self.instance.iter().any(|argument| argument.base == have.base))
-        {
-            // `T&&` forwards anything; otherwise `T` absorbs what precedes the written marks.
-            let forwards = want.declarator == [Declarator::Mark("&&")];
-            let same_marks = have.declarator.ends_with(&want.declarator);
-            let is_const =
-                have.qualifiers.constant || have.declarator.contains(&Declarator::Mark("const"));
-            return (forwards || same_marks && (is_const || !want.qualifiers.constant))
-                .then_some(Fit::EXACT);
-        }
-        if want.qualifiers != have.qualifiers {
-            return None;
-        }
-        let base = match (&want.base, &have.base) {
-            (Base::Text(want), Base::Text(have)) => (want == have).then_some(Fit::EXACT),
-            (Base::Named(want), Base::Named(have)) => self.type_name(want, have),
-            (Base::Named(typedef), Base::Text(have)) => {
-                let rank = expansions(&typedef.last()?.name).iter().position(|name| name == have);
-                rank.map(|rank| Fit(rank as u32))
-            }
-            (Base::Text(_), Base::Named(_)) => None,
-        };
-        Some(base?.and(self.declarator(&want.declarator, &have.declarator)?))
-    }
-
-    fn is_placeholder(&self, base: &Base) -> bool {
-        match base {
-            Base::Text(text) => text == "auto",
-            Base::Named(path) => matches!(&path[..], [only] if !self.instance.is_empty() && {
-                let digits = only.name.strip_prefix(|c: char| c.is_ascii_uppercase());
-                digits.is_some_and(|digits| digits.bytes().all(|b| b.is_ascii_digit()))
-                    || self.placeholders.contains(&only.name)
-            }),
-        }
-    }
-
-    /// A header names types relative to its own namespace, so a suffix is enough.
-    fn type_name(&self, want: &[Component], have: &[Component]) -> Option<Fit> {
-        let counts = |path: &[Component]| Some(path.last()?.arguments.as_ref()?.len());
-        // The standard's defaults are already gone, so `tuple<int>` is not `tuple<int, int>`.
-        if have[0].name == "std" && counts(want).is_some_and(|n| Some(n) != counts(have)) {
-            return None;
-        }
-        let fit = path_fit(want, have, false, |want, have| self.component(want, have))?;
-        Some(fit.and(Fit(have.len().saturating_sub(want.len()) as u32)))
-    }
-
-    fn declarator(&self, want: &[Declarator], have: &[Declarator]) -> Option<Fit> {
-        if want.len() != have.len() {
-            return None;
-        }
-        all(want.iter().zip(have).map(|pair| match pair {
-            (Declarator::MemberOf(want), Declarator::MemberOf(have)) => self.type_name(want, have),
-            (Declarator::Nested(want), Declarator::Nested(have)) => self.declarator(want, have),
-            (Declarator::Call(want), Declarator::Call(have)) => self.signature(want, have),
-            (Declarator::Array(size), Declarator::Array(_))
-                if self.is_placeholder(&Base::Named(vec![Component::plain(size)])) =>
-            {
-                Some(Fit::EXACT)
-            }
-            (want, have) => (want == have).then_some(Fit::EXACT),
-        }))
-    }
 }

@@ -263,7 +263,7 @@ fn with_marks_after_name<'a>(tokens: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
     Some([&tokens[..marks], name, &tokens[marks..scope], rest].concat())
 }
 
-fn declared_type(mut tokens: &[Token<'_>]) -> Option<Type> {
+pub fn declared_type(mut tokens: &[Token<'_>]) -> Option<Type> {
     let mut qualifiers = Qualifiers::default();
     let mut keywords = Vec::new();
     let mut base = None;

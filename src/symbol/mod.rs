@@ -4,6 +4,8 @@
 //! compared by structure and never by how a demangler happened to spell them.
 
 mod bounded;
+mod comparison;
+mod declarations;
 mod decoration;
 mod demangle;
 mod fit;
@@ -17,10 +19,15 @@ mod pattern;
 mod pattern_set;
 mod print;
 mod raw;
+mod resolve;
 mod standard;
+mod standard_typedefs;
+mod substitute;
 mod token;
+mod typedef;
 mod types;
 
+pub use declarations::{Declaration, Declarations, Meaning};
 pub use demangle::{is_clone, is_mangled};
 pub use fit::Fit;
 pub use made_up::{lambda, made_up_number};
@@ -30,6 +37,7 @@ pub use pattern::{Candidate, Pattern};
 pub use pattern_set::PatternSet;
 pub use print::common_spelling;
 pub use raw::{bare_name, is_local};
+pub use typedef::Typedef;
 
 #[cfg(test)]
 mod tests;

@@ -101,6 +101,16 @@ impl Name {
         self.path.last()?.signature.as_ref()
     }
 
+    /// The names of the scopes around it, outermost first.
+    pub(super) fn scope(&self) -> Vec<&str> {
+        self.components().take(self.path.len() - 1).collect()
+    }
+
+    /// Whether the function itself, and not only its class, has template arguments.
+    pub(super) fn is_instance(&self) -> bool {
+        self.path.last().is_some_and(|own| own.arguments.is_some())
+    }
+
     /// The qualified name that all instances and variants of one definition share.
     pub fn bare(&self) -> String {
         let (scope, own) = match &self.trait_impl {

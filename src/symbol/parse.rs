@@ -9,12 +9,14 @@ use super::types::is_type_keyword;
 pub const NOT_FUNCTIONS: [&str; 6] =
     ["decltype", "__attribute__", "__declspec", "alignas", "requires", "explicit"];
 
+#[derive(Clone, Debug)]
 pub struct Parsed {
     pub name: Name,
     /// Scopes are separated by `.` or `/`, so this is not C++.
     pub dotted: bool,
     /// The names that a leading `template <…>` declares.
     pub placeholders: Vec<String>,
+    pub is_template: bool,
     /// With no parameter list to mark it as a declaration, words around the name were passed over.
     pub is_partial: bool,
 }
@@ -22,11 +24,13 @@ pub struct Parsed {
 /// With `wildcards`, a `*` in the function's path is part of a component's name.
 pub fn parse_name(tokens: &[Token<'_>], wildcards: bool) -> Option<Parsed> {
     let mut placeholders = Vec::new();
+    let mut is_template = false;
     let mut found = None;
     let mut rest = tokens;
     while let [first, after @ ..] = rest {
         if let (true, Some(list)) = (first.is("template"), after.first().and_then(|t| t.group('<')))
         {
+            is_template = true;
             placeholders.extend(declared_names(list));
             rest = &after[1..];
             continue;
@@ -56,13 +60,19 @@ pub fn parse_name(tokens: &[Token<'_>], wildcards: bool) -> Option<Parsed> {
         let list = rest.first().and_then(|t| t.group('(')).filter(|list| !wraps_declarator(list));
         if let Some(list) = list {
             name.path.last_mut()?.signature = Some(signature(list, &rest[1..]).0);
-            return Some(Parsed { name, dotted: reader.dotted, placeholders, is_partial: false });
+            return Some(Parsed {
+                name,
+                dotted: reader.dotted,
+                placeholders,
+                is_template,
+                is_partial: false,
+            });
         }
         let is_whole = is_first && rest.iter().all(|token| token.is(";"));
         found = Some(Some((name, reader.dotted, is_whole)));
     }
     let (name, dotted, is_whole) = found??;
-    Some(Parsed { name, dotted, placeholders, is_partial: !is_whole })
+    Some(Parsed { name, dotted, placeholders, is_template, is_partial: !is_whole })
 }
 
 /// Outside C++, `double` and `long` are fine names for a function or a module.

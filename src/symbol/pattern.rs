@@ -4,17 +4,21 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use regex_automata::meta::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
 use super::bounded::LONGEST_NAME;
+use super::comparison::{compare, is_another_overload};
+use super::declarations::Declarations;
 use super::decoration::without_macros;
 use super::demangle::{is_mangled, undecorated};
-use super::fit::{Comparison, Fit, component_name_fits, has_wildcard, is_operator, path_fit};
-use super::name::Name;
+use super::fit::{Fit, component_name_fits, has_wildcard, is_operator, path_fit};
+use super::name::{Component, Name};
 use super::outline::outline;
-use super::parse::parse_name;
+use super::parse::{Parsed, parse_name};
 use super::token::{Token, Unbalanced, tokenize};
 
 /// Words that a demangler writes although the symbol only abbreviates them.
@@ -42,9 +46,9 @@ enum Kind {
         clues: Vec<Clue>,
     },
     Name {
-        name: Name,
-        placeholders: Vec<String>,
+        parsed: Parsed,
         literals: Vec<String>,
+        declarations: Arc<Declarations>,
     },
     /// Text with no structure, such as `(anonymous_3)`.
     Verbatim,
@@ -106,6 +110,31 @@ impl Pattern {
         &self.text
     }
 
+    /// Whether it names types, or picks among overloads: what the project's declarations bear on.
+    pub fn needs_declarations(&self) -> bool {
+        let Kind::Name { parsed, .. } = &self.kind else { return false };
+        let names_types = |part: &Component| {
+            part.signature.is_some() || part.arguments.is_some() || is_operator(&part.name)
+        };
+        !parsed.dotted && parsed.name.path.iter().any(names_types)
+    }
+
+    pub fn set_declarations(&mut self, known: &Arc<Declarations>) {
+        if let Kind::Name { declarations, .. } = &mut self.kind {
+            *declarations = Arc::clone(known);
+        }
+    }
+
+    /// Every word that a typedef could be named by, and change what it selects.
+    pub fn type_words(&self) -> HashSet<String> {
+        match &self.kind {
+            Kind::Name { declarations, .. } if self.needs_declarations() => {
+                declarations.words_behind(&self.text)
+            }
+            _ => HashSet::default(),
+        }
+    }
+
     /// Text that every matching symbol contains as the report wrote it.
     pub fn needle(&self) -> Option<&str> {
         match &self.kind {
@@ -142,7 +171,9 @@ impl Pattern {
     /// The names of its scopes and its own, for finding near misses.
     pub fn components(&self) -> Vec<&str> {
         match &self.kind {
-            Kind::Name { name, .. } | Kind::Symbol(name) => name.components().collect(),
+            Kind::Name { parsed: Parsed { name, .. }, .. } | Kind::Symbol(name) => {
+                name.components().collect()
+            }
             Kind::Regex { .. } | Kind::Verbatim => vec![&self.text],
         }
     }
@@ -169,7 +200,8 @@ impl Pattern {
     }
 
     fn compare(&self, candidate: &Candidate<'_>, names_only: bool) -> Option<Fit> {
-        let Kind::Name { name: pattern, placeholders, literals } = &self.kind else { return None };
+        let Kind::Name { parsed, literals, declarations } = &self.kind else { return None };
+        let pattern = &parsed.name;
         if !literals.iter().all(|literal| candidate.raw.contains(literal)) {
             return None;
         }
@@ -185,18 +217,21 @@ impl Pattern {
         }
         let name = candidate.name();
 
-        Comparison { placeholders, names_only, instance: name.instance() }
-            .name(pattern, name)
-            .or_else(|| {
-                // Other languages' names may hold anything, so their text is compared too.
-                let written = name.written.as_deref()?;
-                let same = written == self.text
-                    || !self.text.contains("::")
-                        && !written.contains("::")
-                        && name.path.len() == 1
-                        && component_name_fits(&self.text, written);
-                same.then_some(Fit::EXACT)
-            })
+        let is_meant = |fit: &Fit| {
+            names_only
+                || *fit == Fit::EXACT
+                || !is_another_overload(parsed, name, declarations, *fit)
+        };
+        compare(parsed, name, declarations, names_only).filter(is_meant).or_else(|| {
+            // Other languages' names may hold anything, so their text is compared too.
+            let written = name.written.as_deref()?;
+            let same = written == self.text
+                || !self.text.contains("::")
+                    && !written.contains("::")
+                    && name.path.len() == 1
+                    && component_name_fits(&self.text, written);
+            same.then_some(Fit::EXACT)
+        })
     }
 }
 
@@ -235,7 +270,7 @@ fn structured(tokens: &[Token<'_>]) -> Kind {
         return Kind::Verbatim;
     };
     let literals = literals(&parsed.name);
-    Kind::Name { name: parsed.name, placeholders: parsed.placeholders, literals }
+    Kind::Name { parsed, literals, declarations: Arc::default() }
 }
 
 /// What any spelling of the name holds, longest first.

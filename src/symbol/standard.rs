@@ -27,25 +27,6 @@ const CHARACTER_TEMPLATES: [&str; 16] = [
 const CHARACTER_PREFIXES: [(&str, &str); 5] =
     [("char", ""), ("wchar_t", "w"), ("char8_t", "u8"), ("char16_t", "u16"), ("char32_t", "u32")];
 
-/// What a typedef expands to on the usual platforms, the commonest first.
-pub fn expansions(typedef: &str) -> &'static [&'static str] {
-    match typedef {
-        "size_t" | "size_type" | "uintptr_t" => {
-            &["unsigned long", "unsigned long long", "unsigned int"]
-        }
-        "ssize_t" | "ptrdiff_t" | "intptr_t" | "streamsize" => &["long", "long long", "int"],
-        "uint64_t" | "uintmax_t" => &["unsigned long", "unsigned long long"],
-        "int64_t" | "intmax_t" | "off_t" | "time_t" | "streamoff" => &["long", "long long"],
-        "uint32_t" | "uint" => &["unsigned int"],
-        "int32_t" => &["int"],
-        "uint16_t" => &["unsigned short"],
-        "int16_t" => &["short"],
-        "uint8_t" => &["unsigned char"],
-        "int8_t" => &["signed char"],
-        _ => &[],
-    }
-}
-
 /// Drops inline namespaces and defaulted arguments, and spells typedefs as their templates.
 pub fn normalise(path: &mut Vec<Component>) {
     if path.first().is_none_or(|first| first.name != "std") {
@@ -87,6 +68,20 @@ pub fn typedef_of(template: &Component) -> Option<String> {
     let [argument] = template.arguments.as_deref()? else { return None };
     let (_, prefix) = CHARACTER_PREFIXES.iter().find(|(name, _)| *argument == Type::text(*name))?;
     (prefix.len() < 2 || stem.starts_with("string")).then(|| format!("{prefix}{stem}"))
+}
+
+/// What may have been dropped after these arguments.
+pub fn default_arguments(given: &[Type]) -> Vec<Type> {
+    let Some(first) = given.first() else { return Vec::new() };
+    let of_first = |template: &&str| {
+        let instance =
+            Component { arguments: Some(vec![first.clone()]), ..Component::plain(*template) };
+        Type::of(Base::Named(vec![Component::plain("std"), instance]))
+    };
+    ["allocator", "char_traits", "less", "hash", "equal_to", "default_delete"]
+        .iter()
+        .map(of_first)
+        .collect()
 }
 
 fn ends_with_default(template: &str, arguments: &[Type]) -> bool {

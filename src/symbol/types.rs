@@ -70,13 +70,22 @@ pub fn adjusted(mut parameter: Type) -> Type {
             _ => {}
         }
     }
-    while matches!(declarator.last(), Some(Declarator::Mark("const" | "volatile"))) {
-        declarator.pop();
-    }
+    drop_outer_qualifiers(declarator);
     if declarator.is_empty() {
         parameter.qualifiers = Qualifiers::default();
     }
     parameter
+}
+
+fn drop_outer_qualifiers(declarator: &mut Vec<Declarator>) {
+    for part in declarator.iter_mut() {
+        if let Declarator::Nested(inner) = part {
+            return drop_outer_qualifiers(inner);
+        }
+    }
+    while matches!(declarator.last(), Some(Declarator::Mark("const" | "volatile"))) {
+        declarator.pop();
+    }
 }
 
 /// `4`, `4ul`, `(unsigned long)4`, `'a'` and `(char)97` as a plain number.

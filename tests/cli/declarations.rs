@@ -9,6 +9,7 @@ fn one_function_that_two_builds_mangle_differently_is_one() {
     for (first, second, count) in [
         (format!("2,{gcc}"), format!("3,{clang}"), 1),
         ("2,5,_Z3putl".to_owned(), "3,5,_Z3putx".to_owned(), 1),
+        ("2,_Z3putP8_IO_FILE".to_owned(), "3,_Z3putP7__sFILE".to_owned(), 1),
         // Overloads, and the two definitions of an `#if`.
         ("2,_Z3putl".to_owned(), "3,_Z3putx".to_owned(), 2),
         ("2,3,_Z3putl".to_owned(), "3,5,_Z3putx".to_owned(), 2),
@@ -23,4 +24,174 @@ fn one_function_that_two_builds_mangle_differently_is_one() {
         let total = &project.summary(&["a.info", "b.info"])["totals"]["functions"];
         assert_eq!([&total["covered"], &total["total"]], [1, count], "{first} and {second}");
     }
+}
+
+/// What `functions --match` selects among `symbols`, in a project with that header and policy.
+fn selected(header: &str, policy: &str, symbols: &[&str], pattern: &str) -> Vec<String> {
+    let symbols: Vec<_> = symbols.iter().map(|&symbol| (symbol, 1, 1)).collect();
+    let report = functions("doc.cpp", &symbols);
+    let project = Project::with(&[("doc.h", header), ("a.info", &report)]);
+    if !policy.is_empty() {
+        project.write(".covkeeper.yml", policy);
+    }
+    let run = project.run(&["functions", "a.info", "--format", "json", "--match", pattern]);
+    each(&run.exits(0).json()["functions"], "name")
+}
+
+const HEADER: &str = r"
+#define LIB_TEXT const char*
+#if 0
+typedef float Id;
+#endif
+typedef struct { int x; } Point, *PointPtr;
+typedef struct Node_ Node;
+namespace fs = std::filesystem;
+#define LIB_NAMESPACE lib
+namespace LIB_NAMESPACE {
+typedef long Id;
+typedef char* Text;
+typedef void (CALL *Done)(Id id);
+typedef unsigned char Digest[16];
+template <class T> using Shared = std::shared_ptr<T>;
+using Ids = std::vector<Id>;
+template <class T> using Alloc = typename std::conditional<SAFE, Safe<T>, std::allocator<T>>::type;
+using String = std::basic_string<char, std::char_traits<char>, Alloc<char>>;
+struct Base { enum Kind { A }; typedef short Index; };
+template <class Key, class Value> class Map { public: typedef const Value& Reference; };
+#ifdef OLD
+class API Doc : Base {
+#else
+class API Doc final : public Base {
+#endif
+  void body() { typedef double Id; }
+ public:
+  typedef unsigned Id;
+  using size_type = int;
+};
+typedef Loop Loop;
+}
+";
+
+#[test]
+fn a_typedef_of_the_source_selects_its_overload_and_no_other() {
+    for (written, meant, other) in [
+        ("Id", "unsigned int", "long"),
+        ("lib::Id", "long", "unsigned int"),
+        ("LIB_NAMESPACE::Base", "lib::Base", "other::Base"),
+        ("size_type", "int", "unsigned long"),
+        ("LIB_TEXT", "const char*", "char*"),
+        ("const Text&", "char* const&", "const char*&"),
+        ("const Done", "void (*)(long)", "void (*)(unsigned int)"),
+        ("Done*", "void (**)(long)", "void (*)(long)"),
+        ("Digest", "unsigned char*", "unsigned char"),
+        ("const Digest", "const unsigned char*", "char*"),
+        ("const Digest&", "const unsigned char (&)[16]", "const unsigned char*"),
+        ("PointPtr", "Point*", "Point"),
+        ("Node*", "Node_*", "void*"),
+        ("Shared<Id>", "std::shared_ptr<unsigned int>", "std::shared_ptr<long>"),
+        ("const fs::path&", "const std::filesystem::path&", "const std::string&"),
+        ("Ids::value_type", "long", "unsigned int"),
+        ("String", "std::string", "std::wstring"),
+        ("Index", "short", "int"),
+        ("Doc::Kind", "lib::Base::Kind", "other::Kind"),
+        ("Map<int, char>::Reference", "const char&", "const int&"),
+        ("Loop", "lib::Loop", "int"),
+    ] {
+        let [meant, other] = [meant, other].map(|own| format!("lib::Doc::f({own})"));
+        let pattern = format!("void f({written} value);");
+        assert_eq!(selected(HEADER, "", &[&other, &meant], &pattern), [meant], "{pattern}");
+        assert_eq!(selected(HEADER, "", &[&other], &pattern), NONE, "{pattern}");
+    }
+}
+
+#[test]
+fn a_class_templates_parameters_are_known_by_position() {
+    let symbols = ["lib::Map<int, char>::f(const int&)", "lib::Map<int, char>::f(const char&)"];
+    assert_eq!(selected(HEADER, "", &symbols, "void f(const Key& key);"), [symbols[0]]);
+    assert_eq!(selected(HEADER, "", &symbols, "void f(Reference value);"), [symbols[1]]);
+}
+
+#[test]
+fn types_decides_what_the_source_leaves_open() {
+    let header = "#ifdef WIDE\ntypedef wchar_t char_t;\n#else\ntypedef char char_t;\n#endif\n";
+    let symbols = ["lib::load(const char*)", "lib::load(const wchar_t*)"];
+    let pattern = "bool load(const char_t* text);";
+    assert_eq!(selected(header, "", &symbols[..1], pattern), [symbols[0]]);
+    assert_eq!(selected(header, "", &symbols, pattern), NONE);
+    for (types, index) in [
+        ("{char_t: char}", 0),
+        ("{char_t: unit, unit: wchar_t}", 1),
+        ("{char_t: char, 'lib::char_t': wchar_t, 'other::char_t': int}", 1),
+    ] {
+        assert_eq!(
+            selected(header, &format!("types: {types}"), &symbols, pattern),
+            [symbols[index]]
+        );
+    }
+    assert_eq!(selected("", "types: {char_t: a, a: char_t}", &symbols, pattern), NONE);
+}
+
+#[test]
+fn an_entry_of_types_is_a_name_and_a_type() {
+    for (types, cause) in [
+        ("{int: long}", "`int` is not the name of a typedef"),
+        ("{'a b': long}", "`a b` is not the name of a typedef"),
+        ("{id: 'vector<int'}", "`vector<int` is not a type"),
+    ] {
+        let policy = format!("types: {types}");
+        let project =
+            Project::with(&[(".covkeeper.yml", &policy), ("a.info", &ratio("a.c", 1, 1))]);
+        project.run(&["check", "a.info"]).exits(2).says(cause).says(".covkeeper.yml:1:");
+    }
+}
+
+#[test]
+fn an_overload_that_no_report_has_is_not_replaced_by_the_next_best() {
+    for (meant, other, symbol) in [
+        ("int& at(int i);", "int at(int i) const;", "lib::Doc::at(int) const"),
+        ("void put(size_t n);", "void put(uint32_t n);", "lib::Doc::put(unsigned int)"),
+        ("void put(int64_t n);", "void put(long long n);", "lib::Doc::put(long long)"),
+        ("void put(Item i);", "void put(other::Item i);", "lib::Doc::put(other::Item)"),
+        ("void put(int n);", "template <class T> void put(T n);", "lib::Doc::put<int>(int)"),
+    ] {
+        let header = |members: &str| format!("namespace lib {{ struct Doc {{ {members} }}; }}");
+        assert_eq!(selected(&header(meant), "", &[symbol], meant), [symbol]);
+        let both = header(&format!("{meant} {other}"));
+        assert_eq!(selected(&both, "", &[symbol], meant), NONE, "{meant}");
+        assert_eq!(selected(&both, "", &[symbol], other), [symbol]);
+    }
+    let only_other = "void put(unsigned n) {}";
+    assert_eq!(selected(only_other, "", &["put(unsigned int)"], "put(size_t)"), NONE);
+}
+
+#[test]
+fn an_excluded_overload_is_not_replaced_by_the_next_best() {
+    let report = functions("a.cpp", &[("_Z3putm", 1, 0), ("_Z3putj", 1, 1)]);
+    let policy = "exclude: {functions: [put(unsigned long)]}\nrules: [{require: put(size_t)}]";
+    let verdict = Project::with(&[("a.info", &report)]).judge(policy, &["a.info"]);
+    assert_eq!(each(&verdict["findings"], "code"), ["function-not-found"]);
+}
+
+#[test]
+fn a_change_of_types_weakens_only_the_patterns_that_it_reaches() {
+    let report = functions("a.cpp", &[("_Z1fi", 1, 1), ("_Z1fl", 1, 1)]);
+    let project = Project::with(&[("a.h", "typedef Raw Id;"), ("a.info", &report)]);
+    let policy = |types: &str| format!("types: {types}\nrules: [{{require: f(Id)}}]");
+    project.write(".covkeeper.yml", policy("{Raw: int}"));
+    project.commit();
+    for (types, codes) in [("{Raw: int, New: int}", &[][..]), ("{Raw: long}", &["policy-weakened"])]
+    {
+        let verdict = project.judge(&policy(types), &["a.info", "--base", "HEAD"]);
+        assert_eq!(each(&verdict["findings"], "code"), codes, "{types}");
+    }
+}
+
+#[test]
+fn a_function_that_ran_in_either_build_meets_its_requirement() {
+    let [linux, mac] =
+        [("_Z3putl", 0), ("_Z3putx", 1)].map(|(name, hits)| functions("a.cpp", &[(name, 3, hits)]));
+    let project = Project::with(&[("linux.info", &linux), ("mac.info", &mac)]);
+    let policy = "rules: [{require: put(int64_t)}]";
+    assert_eq!(findings(&project.judge(policy, &["linux.info", "mac.info"])), NONE);
+    assert_eq!(findings(&project.judge(policy, &["linux.info"])), ["function-not-run put(long)"]);
 }

@@ -8,11 +8,16 @@ use crate::patch::source;
 use crate::support::*;
 
 /// A key, a policy, and a policy that is looser in that key alone. `*` stands for any metric.
-const LOOSER: [(&str, &str, &str); 51] = [
+const LOOSER: [(&str, &str, &str); 52] = [
     ("reports.path", "reports: [a.info, b.info]", "reports: a.info"),
     ("reports.root", "reports: a.info", "reports: {path: a.info, root: lib}"),
     ("reports.remap", "reports: a.info", "reports: {path: a.info, remap: {/b/: src/}}"),
     ("remap", "", "remap: {/b/: src/}"),
+    (
+        "types",
+        "types: {id: int}\nrules: [{require: f(id)}]",
+        "types: {id: long}\nrules: [{require: f(id)}]",
+    ),
     ("exclude.paths", "", "exclude: [src/b.c]"),
     ("exclude.paths", "exclude: [lib, '!lib/c.c']", "exclude: [lib]"),
     ("exclude.functions", "", "exclude: {functions: f}"),
@@ -215,10 +220,10 @@ fn loosening_any_key_is_reported_and_tightening_it_is_not() {
     for ((key, strict, loose), metric) in LOOSER.into_iter().zip(METRICS.into_iter().cycle()) {
         let [strict, loose] = [strict, loose].map(|policy| policy.replace('*', metric));
         assert_eq!(edit(&project, &strict, &loose).len(), 1, "{key}");
-        // Either way, a remap may move files out of a rule.
+        // Either way, a remap may move files out of a rule, and a type may select another overload.
         assert_eq!(
             edit(&project, &loose, &strict).len(),
-            usize::from(key.ends_with("remap") || key == "reports.root"),
+            usize::from(key.ends_with("remap") || ["reports.root", "types"].contains(&key)),
             "{key}"
         );
     }

@@ -6,6 +6,7 @@
 mod demand;
 mod files;
 mod rules;
+mod types;
 
 use std::hash::Hash;
 
@@ -26,8 +27,17 @@ use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
-    let Policy { reports, remap, exclude, rules, baseline, forbids_weakening, waivers, latin1: _ } =
-        old;
+    let Policy {
+        reports,
+        remap,
+        types,
+        exclude,
+        rules,
+        baseline,
+        forbids_weakening,
+        waivers,
+        latin1: _,
+    } = old;
     let files = Files::new(evidence, new);
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();
@@ -52,6 +62,7 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         [remap, &new.remap].map(|all| Vec::from_iter(all.iter().map(ToString::to_string)));
     found.extend(added(&before, &after).cloned().map(Weakening::RemapAdded));
     found.extend(added(&after, &before).cloned().map(Weakening::RemapRemoved));
+    found.extend(types::changes(types, old, new));
     let BaselineLevels { missing, stale } = baseline;
     for (key, before, after) in
         [("missing", missing, new.baseline.missing), ("stale", stale, new.baseline.stale)]

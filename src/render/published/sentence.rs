@@ -295,7 +295,8 @@ fn absent(absence: &Absence) -> String {
             format!("is required, but `exclude.{}` leaves it out", kind.key())
         }
         Absence::NoOverloadFits => {
-            "names a function, but no overload fits; symbols don't record typedefs".to_owned()
+            "names a function, but no one overload fits; `types` can say what a typedef stands for"
+                .to_owned()
         }
         Absence::OutsideRule { path } => format!("is not in this rule's paths, but in `{path}`"),
         Absence::InNoReport => {

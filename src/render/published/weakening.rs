@@ -26,6 +26,11 @@ pub fn sentence(weakening: &Weakening) -> String {
         Weakening::RemapRemoved(remap) => {
             format!("the remap `{remap}` is removed, which can move files out of a rule")
         }
+        Weakening::TypeChanged(name) => {
+            format!(
+                "`{name}` changes under `types`, which can make a pattern select another function"
+            )
+        }
         Weakening::BaselineOnlyWarns(key) => format!("`baseline.{key}` now only warns"),
         Weakening::WeakeningOnlyWarns => "`weakening` now only warns".to_owned(),
         Weakening::WaiverAdded(waiver) => format!("a waiver for {} is added", waiver.subject()),
@@ -113,6 +118,7 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
         | Weakening::LinePatternAdded(_, text)
         | Weakening::ReportDropped(text)
         | Weakening::ReportMoved(text)
+        | Weakening::TypeChanged(text)
         | Weakening::RemapAdded(text)
         | Weakening::RemapRemoved(text) => Some(text.clone()),
         Weakening::ExceptionBranchesExcluded => None,

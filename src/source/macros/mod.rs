@@ -5,7 +5,7 @@
 //! tokens, and an edit to it is still an edit.
 
 mod declaration;
-mod lexeme;
+pub mod lexeme;
 
 use std::ops::Range;
 
@@ -59,7 +59,7 @@ struct Scan<'a> {
 }
 
 /// `API`, or `__wur` and `_In_` as system headers have them.
-fn looks_like_macro(word: &str) -> bool {
+pub fn looks_like_macro(word: &str) -> bool {
     is_word(word)
         && word.len() > 1
         && (!word.contains(|c: char| c.is_ascii_lowercase())
