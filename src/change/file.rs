@@ -133,6 +133,13 @@ impl FileChange {
         Some(new)
     }
 
+    /// The new lines of the edit that removed an old one. Without any, it ends before it starts.
+    pub fn gap_left_by(&self, old_line: u32) -> Option<Range> {
+        let edit =
+            self.edits[..self.edits.partition_point(|edit| edit.old_start <= old_line)].last()?;
+        (old_line < edit.old_end()).then(|| (edit.new_start, edit.new_end().saturating_sub(1)))
+    }
+
     /// The old number of a line that the change left alone.
     pub fn old_line(&self, line: u32) -> Option<u32> {
         let before = self.edits[..self.edits.partition_point(|edit| edit.new_start <= line)].last();

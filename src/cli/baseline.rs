@@ -5,8 +5,10 @@ use clap::{Args, Subcommand};
 use super::console;
 use super::options::{BaselineId, Reports, SharedOptions};
 use crate::diagnostic::Result;
-use crate::evidence::{self, SaveRequest, Workspace};
+use crate::evidence::{self, ReportRequest, SaveRequest, Workspace};
 use crate::forge::{self, CiRun};
+use crate::render::published::{Suite, carried_note};
+use crate::render::terminal::printable;
 use crate::wording::counted;
 
 #[derive(Subcommand)]
@@ -50,8 +52,11 @@ fn save(workspace: &Workspace, ci: Option<&CiRun>, arguments: &SaveArgs) -> Resu
         return console::print("No baseline was saved: this run is not on the default branch.\n");
     }
     let request = SaveRequest {
-        reports: &arguments.reports.reports,
-        id: &arguments.id.baseline_id,
+        reports: ReportRequest {
+            named: &arguments.reports.reports,
+            baseline_id: &arguments.id.baseline_id,
+            own_files: &[],
+        },
         push: arguments.push,
         replace: arguments.replace,
         keep: arguments.keep as usize,
@@ -60,6 +65,8 @@ fn save(workspace: &Workspace, ci: Option<&CiRun>, arguments: &SaveArgs) -> Resu
     console::warnings(&saved.warnings);
     let verb = if arguments.push { "Saved and pushed" } else { "Saved" };
     let mut text = format!("{verb} {} ({}).\n", saved.name, counted(saved.files, "file"));
+    let suites = Vec::from_iter(saved.suites.into_iter().map(Suite::from));
+    text.extend(carried_note(&suites).map(|note| format!("{}\n", printable(&note))));
     if saved.pruned > 0 {
         text += &format!("Deleted {}.\n", counted(saved.pruned, "old baseline"));
     }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use jiff::civil::Date;
 
-use super::options::{Reports, SharedOptions};
+use super::options::{Input, SharedOptions};
 use super::{console, progress};
 use crate::change::Change;
 use crate::coverage::{Coverage, Figures, Query, select};
 use crate::diagnostic::{Error, Result};
-use crate::evidence::{self, ChangeSource, Workspace};
+use crate::evidence::{self, ChangeSource, Extent, Workspace};
 use crate::gate::{self, FileExclusion, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(value_name = "PATH-OR-FUNCTION")]
     subject: String,
     #[command(flatten)]
-    reports: Reports,
+    input: Input,
     /// Say of each line of a file that changed since the merge base with REV whether it is new, and why
     #[arg(long, value_name = "REV", conflicts_with = "diff")]
     base: Option<String>,
@@ -52,18 +52,18 @@ struct Explainer<'a> {
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
-    let (loaded, placements) =
-        workspace.load_with_placements(&workspace.sources(&arguments.reports.reports)?)?;
-    let (mut coverage, mut warnings) = workspace.view(loaded)?;
+    let (reading, _) = arguments.input.read(&workspace, Extent::JustNamed)?;
+    let (mut measured, placements) = reading.measure_with_placements()?;
+    let mut warnings = std::mem::take(&mut measured.warnings);
     let under = workspace.checkout.relative(arguments.subject.as_ref()).unwrap_or_default();
-    evidence::name_functions_under(&under, &workspace, &mut coverage)?;
+    evidence::name_functions_under(&under, &workspace, &mut measured.coverage)?;
     let source = match (&arguments.diff, arguments.base.as_deref()) {
         (Some(path), _) => ChangeSource::Diff(path),
         (None, Some("none") | None) => ChangeSource::None,
         (None, Some(revision)) => ChangeSource::Base(revision),
     };
-    let change = evidence::named_change(&workspace, &coverage, source, &mut warnings)?;
-    let evidence = evidence::of_reports(&workspace, coverage, arguments.today);
+    let change = evidence::named_change(&workspace, &measured.coverage, source, &mut warnings)?;
+    let evidence = evidence::of_reports(&workspace, measured, arguments.today);
     let verdict =
         progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence))?;
     let mut explainer = Explainer {

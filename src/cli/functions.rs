@@ -3,11 +3,11 @@
 use clap::Args;
 use rayon::prelude::*;
 
-use super::options::{ListFormat, Reports, SharedOptions};
+use super::options::{Input, ListFormat, SharedOptions};
 use super::{console, progress};
 use crate::coverage::{Coverage, Figure, Function, Query, select};
 use crate::diagnostic::{Result, Warning, WarningCode};
-use crate::evidence::name_functions_under;
+use crate::evidence::{Extent, Measured, name_functions_under};
 use crate::gate::similar_functions;
 use crate::render::functions::{self, Listed};
 use crate::render::json;
@@ -17,7 +17,7 @@ use crate::wording::counted;
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    reports: Reports,
+    input: Input,
     /// Only the functions that this pattern selects, as it would in a policy
     #[arg(long = "match", value_name = "PATTERN", value_parser = Pattern::parse)]
     patterns: Vec<Pattern>,
@@ -33,7 +33,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
     let mut patterns = arguments.patterns.clone();
     workspace.inform(&mut patterns)?;
-    let (mut coverage, mut warnings) = workspace.coverage(&arguments.reports.reports)?;
+    let (reading, suites) = arguments.input.read(&workspace, Extent::JustNamed)?;
+    let Measured { mut coverage, mut warnings, .. } = reading.measure()?;
     progress::during("Reading the sources", || {
         name_functions_under("", &workspace, &mut coverage)
     })?;
@@ -59,7 +60,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         let listed: Vec<_> = listed.collect();
         match arguments.format {
             ListFormat::Text => functions::text(&listed),
-            ListFormat::Json => json::functions(&listed, &warnings),
+            ListFormat::Json => json::functions(&listed, &suites, &warnings),
         }
     });
     console::warnings(&warnings);

@@ -54,7 +54,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     } else {
         (report::find(named)?, Vec::new())
     };
-    let (loaded, placements) = workspace.load_with_placements(&sources)?;
+    let (loaded, placements) =
+        crate::evidence::with_placements(|purpose| workspace.load(&sources, purpose))?;
     console::warnings(&loaded.warnings);
 
     let names: Vec<PathBuf> = if named.is_empty() {

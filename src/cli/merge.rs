@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::options::{Reports, SharedOptions};
+use super::options::{Input, SharedOptions};
 use super::{console, output, progress};
 use crate::diagnostic::{Error, Result};
+use crate::evidence::Extent;
 use crate::report::{self, Loaded, Purpose};
 use crate::wording::counted;
 
@@ -21,7 +22,7 @@ enum Format {
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    reports: Reports,
+    input: Input,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -30,10 +31,7 @@ pub struct Arguments {
     format: Option<Format>,
 }
 
-pub fn run(
-    shared: &SharedOptions,
-    Arguments { reports, output, format }: &Arguments,
-) -> Result<()> {
+pub fn run(shared: &SharedOptions, Arguments { input, output, format }: &Arguments) -> Result<()> {
     let workspace = shared.workspace()?;
     if workspace.policy_path().is_some_and(|policy| output::is_same_file(policy, output)) {
         return Err(
@@ -46,7 +44,7 @@ pub fn run(
         });
     let purpose = if is_snapshot { Purpose::Saving } else { Purpose::Judging };
     let Loaded { model, mut warnings, provenance, .. } =
-        workspace.load(&workspace.sources(&reports.reports)?, purpose)?;
+        input.read(&workspace, Extent::JustNamed)?.0.merged(purpose)?;
     if !is_snapshot {
         warnings.extend(report::lost_in_lcov(&model));
     }

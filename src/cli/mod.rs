@@ -1,5 +1,6 @@
 //! The command line: one file for each command, which parses its arguments and wires the rest.
 
+mod affected;
 mod baseline;
 mod check;
 mod comment;
@@ -7,6 +8,7 @@ mod console;
 mod exit;
 mod explain;
 mod functions;
+mod history;
 mod init;
 mod manual;
 mod merge;
@@ -67,6 +69,10 @@ enum Command {
     /// Keep baselines in git, for `max_drop` and `max_lost`
     #[command(subcommand)]
     Baseline(baseline::Command),
+    /// Print the suites that must run, since they can't be carried from an ancestor
+    Affected(affected::Arguments),
+    /// Show the totals and directories of the saved commits over time
+    History(history::Arguments),
     /// Post a saved JSON verdict on its pull request, from a `workflow_run` workflow
     Comment(comment::Arguments),
     /// Print a completion script for a shell
@@ -110,6 +116,8 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Comment(arguments) => comment::run(&arguments)?,
         Command::Explain(arguments) => explain::run(&shared, &arguments)?,
         Command::Baseline(command) => baseline::run(&shared, &command)?,
+        Command::Affected(arguments) => affected::run(&shared, &arguments)?,
+        Command::History(arguments) => history::run(&shared, &arguments)?,
         Command::Merge(arguments) => merge::run(&shared, &arguments)?,
         Command::Init(arguments) => init::run(&shared, &arguments)?,
         Command::Ratchet(arguments) => ratchet::run(&shared, &arguments)?,

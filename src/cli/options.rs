@@ -4,10 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::progress;
+use super::{console, progress};
 use crate::diagnostic::Result;
-use crate::evidence::{DEFAULT_BASELINE_ID, Settings, Workspace};
+use crate::evidence::{DEFAULT_BASELINE_ID, Extent, Reading, ReportRequest, Settings, Workspace};
+use crate::forge;
 use crate::paths::Remap;
+use crate::render::published::{Suite, carried_note};
+use crate::render::terminal::printable;
 use crate::repo::{Checkout, parse_baseline_id};
 
 #[derive(Args)]
@@ -36,6 +39,36 @@ pub struct BaselineId {
     /// Keeps the stored baselines of several jobs apart
     #[arg(long, value_name = "ID", default_value = DEFAULT_BASELINE_ID, value_parser = parse_baseline_id)]
     pub baseline_id: String,
+}
+
+/// For a command that reads the reports, and gives no verdict.
+#[derive(Args)]
+pub struct Input {
+    #[command(flatten)]
+    reports: Reports,
+    #[command(flatten)]
+    id: BaselineId,
+}
+
+impl Input {
+    /// Also says which suites were carried.
+    pub fn read<'a>(
+        &self,
+        workspace: &'a Workspace,
+        extent: Extent,
+    ) -> Result<(Reading<'a>, Vec<Suite>)> {
+        let request = ReportRequest {
+            named: &self.reports.reports,
+            baseline_id: &self.id.baseline_id,
+            own_files: &[],
+        };
+        let reading = Reading::of(workspace, forge::detect().as_ref(), &request, extent)?;
+        let suites = Vec::from_iter(reading.suites()?.into_iter().map(Suite::from));
+        if let Some(note) = carried_note(&suites) {
+            console::say(&format!("{}\n", printable(&note)));
+        }
+        Ok((reading, suites))
+    }
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

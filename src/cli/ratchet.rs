@@ -2,11 +2,11 @@
 
 use clap::Args;
 
-use super::options::{Reports, SharedOptions};
+use super::options::{Input, SharedOptions};
 use super::{console, output, progress};
 use crate::adopt;
 use crate::diagnostic::{Error, Result};
-use crate::evidence;
+use crate::evidence::{self, Extent};
 use crate::render::terminal::printable;
 use crate::wording::counted;
 
@@ -16,7 +16,7 @@ const MISSED: &str =
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    reports: Reports,
+    input: Input,
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -33,9 +33,9 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     })?;
     let (mark, text) = whole.split_at(whole.len() - whole.trim_start_matches('\u{feff}').len());
 
-    let (coverage, warnings) = workspace.coverage(&arguments.reports.reports)?;
-    console::warnings(&warnings);
-    let evidence = evidence::of_reports(&workspace, coverage, None);
+    let measured = arguments.input.read(&workspace, Extent::WholeRun)?.0.measure()?;
+    console::warnings(&measured.warnings);
+    let evidence = evidence::of_reports(&workspace, measured, None);
     let ratcheted = progress::during("Checking the rules", || {
         adopt::ratchet(&name, text, &workspace.policy, &evidence)
     })?;

@@ -102,6 +102,32 @@ impl MeasuredFile {
         }
     }
 
+    /// The lines that have any item but a function, sorted.
+    pub fn lines_with_items(&self) -> Vec<u32> {
+        let data = &self.data;
+        let points = data.branches.iter().chain(&data.mcdc).chain(&data.statements);
+        let mut lines = Vec::from_iter(data.lines.iter().map(|line| line.number));
+        lines.extend(points.map(|point| point.line));
+        lines.sort_unstable();
+        lines.dedup();
+        lines
+    }
+
+    /// The figure of each of the metric's items on the line, in order.
+    pub fn items_on(&self, metric: Metric, line: u32) -> Vec<Figure> {
+        if metric.counts_functions() {
+            let from = &self.functions[self.functions.partition_point(|own| own.line < line)..];
+            let on_line = from.iter().take_while(|function| function.line == line);
+            return on_line.map(|function| function.figure(&self.data, metric)).collect();
+        }
+        match metric {
+            Metric::Lines => {
+                within(&self.data.lines, line, line).iter().map(Item::figure).collect()
+            }
+            _ => within(self.points(metric), line, line).iter().map(Item::figure).collect(),
+        }
+    }
+
     /// How many points of a line ran here and not on `later`'s line; `None` if they don't pair up.
     pub fn points_lost(
         &self,

@@ -4,35 +4,39 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::change::{self, ChangeSource};
-use super::repository::Repository;
-use super::sources;
+use super::repository::{Baselines, Repository};
+use super::stored::{self, LoadedParts};
 use super::texts::Texts;
-use super::workspace::Workspace;
+use super::{measured, sources, suites};
 use crate::change::Change;
 use crate::coverage::Coverage;
-use crate::diagnostic::{Error, Result, Warning, WarningCode};
-use crate::gate::{Baseline, BaselineSearch, ChangeSince, MissingBaseline, Piece, Reason};
+use crate::diagnostic::{Result, Warning, WarningCode};
+use crate::gate::{
+    Baseline, BaselineSearch, ChangeSince, MeasuredPart, MissingBaseline, Piece, Reason,
+};
 use crate::paths::ListedTree;
 use crate::policy::Rule;
-use crate::repo::{Store, Stored};
-use crate::report::{self, Loaded, Purpose, Source};
+use crate::report::Purpose;
 use crate::spelling::is_absolute;
 
 pub const DEFAULT_BASELINE_ID: &str = "default";
 
-pub struct Search<'a> {
+pub struct Search<'a, 'b> {
     pub repository: &'a Repository<'a>,
-    pub coverage: &'a Coverage,
-    pub source: ChangeSource<'a>,
-    pub change: &'a Piece<ChangeSince>,
+    pub baselines: &'b Baselines<'a>,
+    /// Today's.
+    pub parts: &'b [MeasuredPart],
+    pub coverage: &'b Coverage,
+    pub source: ChangeSource<'b>,
+    pub change: &'b Piece<ChangeSince>,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     fn base(&self) -> Option<&str> {
         self.change.present()?.base.as_deref()
     }
 
-    pub fn in_store(&self, id: &str) -> Piece<BaselineSearch> {
+    pub fn in_store(&self) -> Piece<BaselineSearch> {
         if let Piece::NotApplicable(reason @ (Reason::BaseNone | Reason::NoPullRequest)) =
             self.change
         {
@@ -43,14 +47,14 @@ impl Search<'_> {
             return Piece::NotApplicable(Reason::NotNeeded);
         }
         match self.base() {
-            Some(base) => self.nearest(base, id).into(),
+            Some(base) => self.nearest(base).into(),
             None => Piece::Present(BaselineSearch::Missing(MissingBaseline::NoBase)),
         }
     }
 
-    fn nearest(&self, base: &str, id: &str) -> Result<BaselineSearch> {
+    fn nearest(&self, base: &str) -> Result<BaselineSearch> {
         let workspace = self.repository.workspace;
-        let store = Store::new(self.repository.history()?, id);
+        let (store, id) = (self.baselines.store()?, self.baselines.id);
         let Some(stored) = store.nearest(base)? else {
             let id = if id == DEFAULT_BASELINE_ID { None } else { Some(id.to_owned()) };
             return Ok(BaselineSearch::Missing(MissingBaseline::NoneStored {
@@ -58,10 +62,10 @@ impl Search<'_> {
                 id,
             }));
         };
-        if let Some(saved_for) = other_root(workspace, &stored) {
+        if let Some(saved_for) = stored::other_root(workspace, &stored) {
             return Ok(BaselineSearch::Missing(MissingBaseline::OtherRoot { saved_for }));
         }
-        let loaded = load_stored(workspace, &store, &stored)?;
+        let loaded = stored::load(workspace, store, &stored)?;
         let mut baseline =
             Baseline { distance: Some(stored.distance), ..Baseline::at(Some(stored.commit)) };
         self.place_in_history(&mut baseline)?;
@@ -75,30 +79,35 @@ impl Search<'_> {
         warnings: &mut Vec<Warning>,
     ) -> Result<Piece<BaselineSearch>> {
         let workspace = self.repository.workspace;
-        let sources = report::find(reports)?;
+        let parts = suites::of_named(workspace, reports)?;
+        let groups = Vec::from_iter(parts.iter().map(|part| &part.sources[..]));
         let loaded = match self.files_at_base()? {
-            Some(files) => workspace.load_onto(
-                &ListedTree { files, contents: &workspace.checkout },
-                &sources,
-                Purpose::Comparing,
-            )?,
-            None => workspace.load(&sources, Purpose::Comparing)?,
+            Some(files) => {
+                let tree = ListedTree { files, contents: &workspace.checkout };
+                workspace.load_apart(&tree, &groups, Purpose::Comparing)?
+            }
+            None => workspace.load_apart(&workspace.checkout, &groups, Purpose::Comparing)?,
         };
-        let mut baseline = Baseline::at(loaded.provenance.commit.clone());
+        let commit = loaded[0].provenance.commit.clone();
+        let is_of_one_commit = loaded.iter().all(|part| part.provenance.commit == commit);
+        let mut baseline = Baseline::at(commit.filter(|_| is_of_one_commit));
+        let loaded = parts.into_iter().map(|part| part.suite).zip(loaded).collect();
         let placed = self.place_snapshot(&mut baseline, warnings);
         let filled = placed.and_then(|()| self.fill(&mut baseline, loaded));
         Ok(filled.map(|()| self.if_related(baseline, false)).into())
     }
 
-    fn change_since<'b>(&'b self, baseline: &'b Baseline) -> Option<&'b Change> {
+    fn change_since<'c>(&'c self, baseline: &'c Baseline) -> Option<&'c Change> {
         baseline.change.as_ref().or(self.change.present().map(|since| &since.change))
     }
 
     /// Today's exclusions apply to the sources as they were, so that switching one on is no drop.
-    fn fill(&self, baseline: &mut Baseline, loaded: Loaded) -> Result<()> {
+    fn fill(&self, baseline: &mut Baseline, loaded: LoadedParts) -> Result<()> {
         let workspace = self.repository.workspace;
         let texts = Texts::before(workspace, self.change_since(baseline));
-        baseline.coverage = workspace.view_of(loaded, &texts)?.0;
+        let by_suites = measured::by_suites(workspace, &loaded, self.parts, &texts)?;
+        baseline.coverage = workspace.view_of(stored::merged(loaded), &texts)?.0;
+        baseline.by_suites = by_suites;
         Ok(())
     }
 
@@ -184,21 +193,4 @@ impl Search<'_> {
             BaselineSearch::Missing(MissingBaseline::NoFileInCommon { is_stored })
         }
     }
-}
-
-/// The root that it was saved for, if that is known and is not this run's.
-pub fn other_root(workspace: &Workspace, stored: &Stored) -> Option<String> {
-    let own = workspace.root_below_top().unwrap_or_default();
-    stored.root.clone().filter(|root| *root != own)
-}
-
-pub fn load_stored(workspace: &Workspace, store: &Store<'_>, stored: &Stored) -> Result<Loaded> {
-    let name = store.name_of(&stored.commit);
-    let advice = format!("save it again, or delete it with `git push origin :{name}`");
-    if !report::is_snapshot(&stored.bytes) {
-        return Err(Error::new(format!("{name}: the snapshot is corrupt")).help(advice));
-    }
-    let loaded =
-        workspace.load(&[Source::Bytes(name, stored.bytes.as_slice().into())], Purpose::Comparing);
-    loaded.map_err(|cause| cause.help(format!("upgrade covkeeper if it is newer; else {advice}")))
 }

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 
 use super::change::{self, ChangeSource};
-use super::repository::Repository;
+use super::measured::{self, Measured};
+use super::repository::{Baselines, Repository};
+use super::suites::{self, ReportRequest};
 use super::workspace::Workspace;
-use super::{base_policy, baseline, freshness, pull_request, sources, stale, unplaced};
+use super::{base_policy, baseline, freshness, past, pull_request, sources, stale, unplaced};
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Result, Warning};
@@ -16,12 +18,10 @@ use crate::gate::{Evidence, Outlines, Piece, Reason, StaleReport};
 use crate::report::Purpose;
 
 pub struct Request<'a> {
-    /// Empty for the policy's.
-    pub reports: &'a [PathBuf],
+    pub reports: ReportRequest<'a>,
     pub change: ChangeSource<'a>,
     /// Empty for the stored one.
     pub baseline: &'a [PathBuf],
-    pub baseline_id: &'a str,
     pub today: Option<Date>,
     /// Naming the commit takes a run of git, which is much of the time that a small report takes.
     pub names_commit: bool,
@@ -33,19 +33,22 @@ pub fn gather<'a>(
     request: &Request<'_>,
     ci: Option<&CiRun>,
 ) -> Result<Evidence<'a>> {
-    let reports = workspace.sources(request.reports)?;
+    let repository = Repository::new(workspace, ci);
+    let baselines = Baselines::new(&repository, request.reports.baseline_id);
+    let parts = suites::whole_run(&baselines, &request.reports)?;
     let (loaded, commit) = std::thread::scope(|scope| {
         let commit = request.names_commit.then(|| scope.spawn(|| commit(workspace, ci)));
-        let loaded = workspace.load(&reports, Purpose::Judging);
+        let loaded = measured::load(workspace, &parts, Purpose::Judging);
         (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
     });
-    let mut loaded = loaded?;
-    workspace.confirm_latin1(&loaded)?;
-    let has_checkout_file = unplaced::has_checkout_file(&workspace.checkout, &loaded.model);
-    let left_out = std::mem::take(&mut loaded.left_out);
-    let (coverage, mut warnings) = workspace.view(loaded)?;
+    let (mut has_checkout_file, mut left_out) = (false, Vec::new());
+    let measured = measured::count(workspace, &parts, loaded?, |all| {
+        has_checkout_file = unplaced::has_checkout_file(&workspace.checkout, &all.model);
+        left_out = std::mem::take(&mut all.left_out);
+    })?;
+    let reports = Vec::from_iter(parts.into_iter().flat_map(|part| part.sources));
+    let Measured { coverage, by_suites, parts, mut warnings } = measured;
 
-    let repository = Repository::new(workspace, ci);
     let found = change::find(&repository, &coverage, request.change);
     let base_policy = match found.present() {
         Some(found) => Piece::searched(base_policy::find(&repository, found)),
@@ -62,7 +65,7 @@ pub fn gather<'a>(
         warnings.extend(source.warning);
         known.insert(source.path, source.new);
     }
-    let outlines = sources::outlines(workspace, &coverage, known, &mut warnings).into();
+    let outlines = sources::outlines(workspace, &coverage, &by_suites, known, &mut warnings).into();
     let mut unplaced_namesakes = Vec::new();
     if let Some(since) = change.present() {
         unplaced_namesakes =
@@ -79,15 +82,19 @@ pub fn gather<'a>(
     }
     let search = baseline::Search {
         repository: &repository,
+        baselines: &baselines,
+        parts: &parts,
         coverage: &coverage,
         source: request.change,
         change: &change,
     };
     let baseline = match request.baseline {
-        [] => search.in_store(request.baseline_id),
+        [] => search.in_store(),
         reports => search.in_reports(reports, &mut warnings)?,
     };
-    Ok(Evidence {
+    let mut evidence = Evidence {
+        by_suites,
+        parts,
         warnings,
         has_checkout_file,
         unplaced_namesakes,
@@ -101,7 +108,9 @@ pub fn gather<'a>(
         baseline,
         pull_request: pull_request::find(&repository),
         ..without_sources(workspace, coverage, request.today)
-    })
+    };
+    evidence.past = past::runs(&baselines, &evidence, request.change).into();
+    Ok(evidence)
 }
 
 /// The change alone, for a command that only shows it.
@@ -123,11 +132,11 @@ pub fn named_change(
 }
 
 /// For the commands that judge no change.
-pub fn of_reports(workspace: &Workspace, coverage: Coverage, today: Option<Date>) -> Evidence<'_> {
-    let mut warnings = Vec::new();
-    let outlines =
-        sources::outlines(workspace, &coverage, Outlines::default(), &mut warnings).into();
-    Evidence { outlines, warnings, ..without_sources(workspace, coverage, today) }
+pub fn of_reports(workspace: &Workspace, measured: Measured, today: Option<Date>) -> Evidence<'_> {
+    let Measured { coverage, by_suites, parts, mut warnings } = measured;
+    let known = Outlines::default();
+    let outlines = sources::outlines(workspace, &coverage, &by_suites, known, &mut warnings).into();
+    Evidence { by_suites, parts, outlines, warnings, ..without_sources(workspace, coverage, today) }
 }
 
 fn without_sources(workspace: &Workspace, coverage: Coverage, today: Option<Date>) -> Evidence<'_> {

@@ -5,12 +5,30 @@ use std::cell::OnceCell;
 use super::workspace::Workspace;
 use crate::diagnostic::{Error, Result};
 use crate::forge::CiRun;
-use crate::repo::History;
+use crate::repo::{History, Store};
 
 pub struct Repository<'a> {
     pub workspace: &'a Workspace,
     pub ci: Option<&'a CiRun>,
     history: OnceCell<Result<History>>,
+}
+
+/// The stored baselines of one id. The remote is asked for their list only once.
+pub struct Baselines<'a> {
+    pub repository: &'a Repository<'a>,
+    pub id: &'a str,
+    store: OnceCell<Store<'a>>,
+}
+
+impl<'a> Baselines<'a> {
+    pub fn new(repository: &'a Repository<'a>, id: &'a str) -> Self {
+        Baselines { repository, id, store: OnceCell::new() }
+    }
+
+    pub fn store(&self) -> Result<&Store<'a>> {
+        let history = self.repository.history()?;
+        Ok(self.store.get_or_init(|| Store::new(history, self.id)))
+    }
 }
 
 impl<'a> Repository<'a> {

@@ -9,7 +9,7 @@ use super::workspace::Workspace;
 use crate::change::{Change, Comparison, FileChange, Versions, compare};
 use crate::coverage::Coverage;
 use crate::diagnostic::{Result, Warning, WarningCode};
-use crate::gate::{self, ChangedMarks, Outlines};
+use crate::gate::{self, ChangedMarks, Outlines, SuiteCoverage};
 use crate::source::{self, LARGEST_SOURCE, Limit, Outline, SourceKind};
 
 /// A changed file that is still there.
@@ -132,11 +132,18 @@ impl<'a> ChangeReader<'a> {
 pub fn outlines(
     workspace: &Workspace,
     coverage: &Coverage,
+    by_suites: &[SuiteCoverage],
     mut known: Outlines,
     warnings: &mut Vec<Warning>,
 ) -> Result<Outlines> {
-    let mut needed =
-        gate::sources_needed(&workspace.policy, coverage, || workspace.checkout.tracked())?;
+    let views = by_suites.iter().map(|own| (&own.suites[..], &own.coverage));
+    let mut needed = Vec::new();
+    for (suites, coverage) in views.chain([(&[][..], coverage)]) {
+        let tracked = || workspace.checkout.tracked();
+        needed.extend(gate::sources_needed(&workspace.policy, suites, coverage, tracked)?);
+    }
+    needed.sort_unstable();
+    needed.dedup();
     needed.retain(|path| !known.contains_key(*path));
     let outline = |path: &&str| {
         let source =

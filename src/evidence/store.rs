@@ -1,23 +1,23 @@
 //! Keeps today's coverage as the evidence of later runs.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
 
-use super::baseline::{load_stored, other_root};
-use super::progress::{Stage, watched};
-use super::repository::Repository;
+use super::repository::{Baselines, Repository};
+use super::save::{Outcome, Save};
+use super::stored::{self, LoadedParts};
+use super::suites::{self, Inputs, Part, Record, ReportRequest};
 use super::workspace::Workspace;
-use crate::coverage::Model;
+use super::{history, measured};
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::forge::CiRun;
+use crate::gate::SuiteResult;
+use crate::policy::GlobIndex;
 use crate::repo::{Listed, Store, Stored};
-use crate::report::{self, Loaded, Provenance, Purpose};
-use crate::wording::{counted, listed};
+use crate::report::Purpose;
+use crate::wording::listed;
 
 pub struct SaveRequest<'a> {
-    /// Empty for the policy's.
-    pub reports: &'a [PathBuf],
-    pub id: &'a str,
+    pub reports: ReportRequest<'a>,
     pub push: bool,
     /// Whether to drop what an earlier save of the commit holds.
     pub replace: bool,
@@ -28,6 +28,7 @@ pub struct Saved {
     /// The ref's.
     pub name: String,
     pub files: usize,
+    pub suites: Vec<SuiteResult>,
     /// How many old baselines were deleted.
     pub pruned: usize,
     pub warnings: Vec<Warning>,
@@ -48,55 +49,65 @@ pub fn save_baseline(
     request: &SaveRequest<'_>,
 ) -> Result<Saved> {
     let repository = Repository::new(workspace, ci);
-    let history = repository.history()?;
-    let commit = history.commit("HEAD")?;
-    let commit = commit.ok_or_else(|| {
+    let commit = repository.history()?.commit("HEAD")?.ok_or_else(|| {
         Error::new("there is no commit to save a baseline for").help("commit first")
     })?;
-    let Loaded { model, mut warnings, provenance, .. } =
-        workspace.load(&workspace.sources(request.reports)?, Purpose::Judging)?;
-    warnings.extend(uncommitted_edits(workspace, &model)?);
+    let baselines = Baselines::new(&repository, request.reports.baseline_id);
+    let parts = suites::whole_run(&baselines, &request.reports)?;
+    let mut loaded = measured::load(workspace, &parts, Purpose::Judging)?;
+    let mut warnings =
+        Vec::from_iter(loaded.iter_mut().flat_map(|(_, own)| own.warnings.drain(..)));
+    warnings.extend(uncommitted_edits(workspace, &loaded)?);
+    let records = records(workspace, request, &parts, &loaded, &commit, &mut warnings)?;
 
-    let provenance = Provenance { commit: Some(commit.clone()), ..provenance };
-    let store = Store::new(history, request.id);
-    // A save that loses a race runs this again, with the winner's baseline.
-    let outcome = RefCell::new((model.len(), None));
-    let content = |earlier: Option<&Stored>| {
-        let (merged, warning) = match earlier {
-            Some(earlier) if !request.replace => {
-                with_earlier_save(workspace, &store, earlier, &model)?
-            }
-            _ => (None, None),
-        };
-        let model = merged.as_ref().unwrap_or(&model);
-        outcome.replace((model.len(), warning));
-        let mut bytes = Vec::new();
-        let written = watched(workspace.watcher, Stage::Named("Compressing"), || {
-            report::write_snapshot(model, &provenance, &mut bytes)
-        });
-        written.map(|()| bytes).map_err(|cause| Error::new(cause.to_string()))
+    let store = baselines.store()?;
+    let save = Save { workspace, store, commit: &commit, parts: &parts, loaded: &loaded, records };
+    // A save that loses a race makes its contents again, with the winner's baseline.
+    let outcome = RefCell::new(Outcome::default());
+    let contents = |earlier: Option<&Stored>| {
+        outcome.replace(save.contents(earlier.filter(|_| !request.replace))?);
+        Ok(outcome.borrow().contents.clone())
     };
-    let name = store.save(
-        &commit,
-        &workspace.root_below_top().unwrap_or_default(),
-        request.push,
-        &content,
-    )?;
-    let (files, warning) = outcome.into_inner();
-    warnings.extend(warning);
+    let root = workspace.root_below_top().unwrap_or_default();
+    let saved = store.save(&commit, &root, request.push, &contents)?;
+    let Outcome { contents, holds_earlier, warnings: more } = outcome.into_inner();
+    warnings.extend(more);
+    if holds_earlier {
+        let stored = Stored { commit: commit.clone(), distance: 0, root: None, contents };
+        loaded = stored::load(workspace, store, &stored)?;
+    }
+    let all = stored::merged(loaded);
+    let files = all.model.len();
+
+    let mut go_on_after = |error: Error, code, what: &str| {
+        warnings.push(Warning::new(code, format!("{what}: {}", error.cause())));
+    };
+    let recorded = workspace.view(all).and_then(|(coverage, _)| {
+        history::record(&baselines, &commit, &saved, request.push, &coverage)
+    });
+    if let Err(error) = recorded {
+        go_on_after(
+            error,
+            WarningCode::HistoryNotSaved,
+            "the figures were not added to the history",
+        );
+    }
     let pruned = store.prune(request.keep, request.push).unwrap_or_else(|error| {
-        warnings.push(Warning::new(
-            WarningCode::BaselinesNotPruned,
-            format!("old baselines were not deleted: {}", error.cause()),
-        ));
+        go_on_after(error, WarningCode::BaselinesNotPruned, "old baselines were not deleted");
         0
     });
-    Ok(Saved { name, files, pruned, warnings })
+    Ok(Saved {
+        name: saved.name,
+        files,
+        suites: suites::results(&parts, Some(&commit)),
+        pruned,
+        warnings,
+    })
 }
 
-fn uncommitted_edits(workspace: &Workspace, model: &Model) -> Result<Option<Warning>> {
+fn uncommitted_edits(workspace: &Workspace, loaded: &LoadedParts) -> Result<Option<Warning>> {
     let mut edited = workspace.checkout.edited()?;
-    edited.retain(|path| model.contains_key(path));
+    edited.retain(|path| loaded.iter().any(|(_, part)| part.model.contains_key(path)));
     if edited.is_empty() {
         return Ok(None);
     }
@@ -107,54 +118,36 @@ fn uncommitted_edits(workspace: &Workspace, model: &Model) -> Result<Option<Warn
     Ok(Some(Warning::new(WarningCode::UncommittedChanges, message)))
 }
 
-/// The same files again are a second run, which replaces the first. Other files are another job's
-/// part, and both parts are kept. The model is `None` where the new one stands alone.
-fn with_earlier_save(
+/// One for each part; `None` for that of no suite.
+fn records(
     workspace: &Workspace,
-    store: &Store<'_>,
-    earlier: &Stored,
-    model: &Model,
-) -> Result<(Option<Model>, Option<Warning>)> {
-    if let Some(root) = other_root(workspace, earlier) {
-        let root =
-            if root.is_empty() { "the top level".to_owned() } else { format!("the root `{root}`") };
-        return Err(Error::new(format!(
-            "{} holds the baseline of {root}",
-            store.name_of(&earlier.commit)
-        ))
-        .help("give each root its own `--baseline-id`, or pass `--replace`"));
+    request: &SaveRequest<'_>,
+    parts: &[Part],
+    loaded: &LoadedParts,
+    commit: &str,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Option<Record>>> {
+    let suites = &workspace.policy.suites;
+    if suites.is_empty() {
+        return Ok(vec![None; parts.len()]);
     }
-    let replaced = |what: String| {
-        Ok((
-            None,
-            Some(Warning::new(
-                WarningCode::BaselineReplaced,
-                format!("replaced an earlier save of this commit, {what}"),
-            )),
-        ))
-    };
-    let mut merged = match load_stored(workspace, store, earlier) {
-        Ok(loaded) => loaded.model,
-        Err(error) => return replaced(format!("which can't be read: {}", error.cause())),
-    };
-    if merged.keys().eq(model.keys()) {
-        return Ok((None, None));
+    let inputs = Inputs::read(workspace, &request.reports)?;
+    let (index, uncommitted) = (inputs.index(), inputs.uncommitted()?);
+    let uncommitted = GlobIndex::new(uncommitted.iter().map(String::as_str).collect());
+    let mut records = Vec::new();
+    for (part, (_, loaded)) in parts.iter().zip(loaded) {
+        let Some(suite) = suites.iter().find(|suite| Some(&suite.name) == part.suite.as_ref())
+        else {
+            records.push(None);
+            continue;
+        };
+        let (mut record, more) =
+            inputs.record(suite, &index, loaded.model.keys(), commit, &uncommitted)?;
+        warnings.extend(more);
+        if let Some(Record { commit, is_committed, .. }) = part.carried.clone() {
+            record = Record { commit, is_committed, ..record };
+        }
+        records.push(Some(record));
     }
-    let others: Vec<&String> = merged.keys().filter(|path| !model.contains_key(*path)).collect();
-    if others.len() == merged.len()
-        && !others.iter().any(|path| workspace.checkout.root().join(path).exists())
-    {
-        return replaced(format!(
-            "whose files, such as {}, are not in this checkout",
-            listed(&others[..1], 1)
-        ));
-    }
-    let message = format!(
-        "merged with an earlier save of this commit, which holds {} and not the same ones; `--replace` drops it",
-        counted(merged.len(), "file")
-    );
-    for (path, file) in model {
-        merged.entry(path.clone()).or_default().merge(file);
-    }
-    Ok((Some(merged), Some(Warning::new(WarningCode::BaselineMerged, message))))
+    Ok(records)
 }

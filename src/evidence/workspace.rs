@@ -12,7 +12,7 @@ use crate::gate::{self, FilesToName};
 use crate::paths::{Directions, Placer, Remap, Tree};
 use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Limits, Policy, ReportEntry};
 use crate::repo::Checkout;
-use crate::report::{self, Loaded, PlacedPath, Placing, Purpose, Source};
+use crate::report::{self, Loaded, Placing, Purpose, Source};
 
 /// What the command line says of the policy.
 #[derive(Clone, Default)]
@@ -110,40 +110,37 @@ impl Workspace {
     }
 
     pub fn load(&self, sources: &[Source], purpose: Purpose<'_>) -> Result<Loaded> {
-        self.load_onto(&self.checkout, sources, purpose)
+        Ok(self.load_apart(&self.checkout, &[sources], purpose)?.remove(0))
     }
 
-    /// Places the reports' paths on `tree`.
-    pub(super) fn load_onto(
+    /// A model for each group, with the reports' paths placed on `tree`.
+    pub(super) fn load_apart(
         &self,
         tree: &dyn Tree,
-        sources: &[Source],
+        groups: &[&[Source]],
         purpose: Purpose<'_>,
-    ) -> Result<Loaded> {
-        let none = Directions::default();
+    ) -> Result<Vec<Loaded>> {
+        let (sources, none) = (groups.concat(), Directions::default());
         let directions =
-            self.directions(sources)?.into_iter().map(|own| own.unwrap_or(&none)).collect();
+            self.directions(&sources)?.into_iter().map(|own| own.unwrap_or(&none)).collect();
         let placing = Placing {
             checkout: &self.checkout,
             placer: Placer::new(tree, &self.policy.remap),
             directions,
         };
-        watched(self.watcher, Stage::Reading(sources), || report::load(sources, &placing, purpose))
+        watched(self.watcher, Stage::Reading(&sources), || report::load(groups, &placing, purpose))
     }
 
     /// An entry's settings hold for its reports, also where the command line names them.
     fn directions(&self, sources: &[Source]) -> Result<Vec<Option<&Directions>>> {
-        let identity = |source: &Source| match source {
-            Source::File(path) | Source::Site(path) => path.canonicalize().ok(),
-            Source::Stdin | Source::Bytes(..) => None,
-        };
+        let identity = Source::identity;
         if !sources.iter().any(|source| identity(source).is_some()) {
             return Ok(vec![None; sources.len()]);
         }
         let mut by_report = foldhash::HashMap::<PathBuf, &ReportEntry>::default();
         let root = from_here(self.checkout.root());
         for entry in
-            self.policy.reports.iter().filter(|entry| entry.directions != Directions::default())
+            self.policy.report_entries().filter(|entry| entry.directions != Directions::default())
         {
             // A job that names its own report may well lack the other entries'.
             let found = report::find_if_any(root.join(&entry.path))?;
@@ -164,15 +161,6 @@ impl Workspace {
             .iter()
             .map(|source| Some(&by_report.get(&identity(source)?)?.directions))
             .collect())
-    }
-
-    pub fn load_with_placements(&self, sources: &[Source]) -> Result<(Loaded, Vec<PlacedPath>)> {
-        let (sender, receiver) = std::sync::mpsc::channel();
-        let observe = |placement| drop(sender.send(placement));
-        let loaded = self.load(sources, Purpose::Explaining(&observe))?;
-        let mut placements: Vec<PlacedPath> = receiver.try_iter().collect();
-        placements.sort();
-        Ok((loaded, placements))
     }
 
     /// Today's reports with the policy's exclusions applied.
@@ -196,15 +184,6 @@ impl Workspace {
             warnings.extend(exclusions::apply(&mut coverage, &self.policy.exclude, texts)?);
             Ok((coverage, warnings))
         })
-    }
-
-    /// For the commands that give no verdict, where an invalid marker is only a warning.
-    pub fn coverage(&self, named: &[PathBuf]) -> Result<(Coverage, Vec<Warning>)> {
-        let loaded = self.load(&self.sources(named)?, Purpose::Judging)?;
-        self.confirm_latin1(&loaded)?;
-        let (coverage, mut warnings) = self.view(loaded)?;
-        warnings.extend(exclusions::invalid_markers(&coverage));
-        Ok((coverage, warnings))
     }
 
     /// For today's reports only: a baseline may predate what the policy names.

@@ -3,8 +3,10 @@
 
 use jiff::civil::Date;
 
+use super::flaky::PastRun;
 use super::markers::ChangedMarks;
 use super::misfit::StaleReport;
+use super::suites::{MeasuredPart, SuiteCoverage};
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning};
@@ -17,6 +19,10 @@ pub type Outlines = foldhash::HashMap<String, Outline>;
 pub struct Evidence<'a> {
     /// With the policy's exclusions applied.
     pub coverage: Coverage,
+    /// One for each of `suite_sets`.
+    pub by_suites: Vec<SuiteCoverage>,
+    /// Empty if the policy has no suites.
+    pub parts: Vec<MeasuredPart>,
     /// From reading the reports and the change.
     pub warnings: Vec<Warning>,
     /// Whether any of the reports' files, excluded or not, is on disk.
@@ -36,6 +42,8 @@ pub struct Evidence<'a> {
     /// The policy before the change, if that was another.
     pub base_policy: Piece<Policy>,
     pub baseline: Piece<BaselineSearch>,
+    /// Newest first; none unless something was lost.
+    pub past: Piece<Vec<PastRun>>,
     pub pull_request: Piece<PullRequestCode>,
 }
 
@@ -87,6 +95,8 @@ pub enum BaselineSearch {
 pub struct Baseline {
     /// With the policy's exclusions applied.
     pub coverage: Coverage,
+    /// In step with today's.
+    pub by_suites: Vec<SuiteCoverage>,
     pub commit: Option<String>,
     /// How many commits before the base it is.
     pub distance: Option<u32>,
@@ -130,6 +140,9 @@ impl<'a> Evidence<'a> {
     pub fn of_reports(coverage: Coverage, tracked: Piece<&'a [String]>, today: Date) -> Self {
         Evidence {
             coverage,
+            by_suites: Vec::new(),
+            parts: Vec::new(),
+            past: Piece::NotApplicable(Reason::NotNeeded),
             warnings: Vec::new(),
             has_checkout_file: true,
             unplaced_namesakes: Vec::new(),
@@ -176,8 +189,8 @@ impl<'a> Evidence<'a> {
 impl Baseline {
     /// Taken to be of the base itself, and as yet without files.
     pub fn at(commit: Option<String>) -> Self {
-        let (coverage, distance, change, changed_before_base) = Default::default();
-        Baseline { coverage, commit, distance, change, changed_before_base }
+        let (coverage, by_suites, distance, change, changed_before_base) = Default::default();
+        Baseline { coverage, by_suites, commit, distance, change, changed_before_base }
     }
 }
 

@@ -25,7 +25,7 @@ pub fn exclude_in_source(file: &mut MeasuredFile, scan: &Scan<'_>, exclusions: &
     if !exclusions.reads_every_line() {
         return;
     }
-    let lines = lines_with_items(file);
+    let lines = file.lines_with_items();
     let found = matching(&lines, scan, &exclusions.lines, Items::All);
     omit_with_functions(file, scan, ExclusionKind::Lines, found);
     let mut branching =
@@ -35,7 +35,7 @@ pub fn exclude_in_source(file: &mut MeasuredFile, scan: &Scan<'_>, exclusions: &
     let found = matching(&branching, scan, &exclusions.branches, Items::Branches);
     file.omit(ExclusionKind::Branches, found);
     if exclusions.trivial {
-        let mut trivial = lines_with_items(file);
+        let mut trivial = file.lines_with_items();
         trivial.retain(|&line| scan.is_trivial(line));
         let runs = trivial.chunk_by(|a, b| a + 1 == *b);
         let omissions = runs.map(|run| omission((run[0], run[run.len() - 1]), Items::All, ""));
@@ -59,16 +59,6 @@ fn omit_marked(file: &mut MeasuredFile, scan: &Scan<'_>, marker_use: MarkerUse) 
     file.left_out.invalid_markers = markers.invalid;
     let omissions = markers.marks.iter().flat_map(|mark| mark.omissions());
     omit_with_functions(file, scan, ExclusionKind::Markers, omissions.collect());
-}
-
-fn lines_with_items(file: &MeasuredFile) -> Vec<u32> {
-    let data = &file.data;
-    let points = data.branches.iter().chain(&data.mcdc).chain(&data.statements);
-    let mut lines = Vec::from_iter(data.lines.iter().map(|line| line.number));
-    lines.extend(points.map(|point| point.line));
-    lines.sort_unstable();
-    lines.dedup();
-    lines
 }
 
 fn matching(

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::code::{Code, Scope, Severity};
 use super::problem::Problem;
 use super::span::Span;
-use crate::coverage::MeasuredFile;
+use crate::coverage::{Coverage, MeasuredFile};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -112,6 +112,17 @@ impl Place {
 }
 
 impl FunctionPlace {
+    /// Makes `id` an index into `all`, which holds the coverage that it was judged on.
+    pub(super) fn find_in(&mut self, all: &Coverage) {
+        let Some(at) = all.index_of(&self.path) else { return };
+        let (file, line) = (&all.files[at], self.line.unwrap_or(0));
+        let first = file.functions.partition_point(|function| function.line < line);
+        let mut on_line =
+            file.functions[first..].iter().take_while(|function| function.line == line);
+        let offset = on_line.position(|function| function.name(&file.data) == self.name);
+        self.id = (at, first + offset.unwrap_or(0));
+    }
+
     pub(super) fn new(files: &[MeasuredFile], id: FunctionId) -> Self {
         let file = &files[id.0];
         let function = &file.functions[id.1];

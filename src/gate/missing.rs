@@ -12,6 +12,8 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     // Listed in full, so that a new piece can't be added without a cost.
     let Evidence {
         coverage,
+        by_suites: _,
+        parts: _,
         warnings: _,
         has_checkout_file: _,
         unplaced_namesakes: _,
@@ -25,6 +27,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         change,
         base_policy,
         baseline,
+        past,
         pull_request,
     } = evidence;
     let any_rule = |test: fn(&Rule) -> bool| policy.rules.iter().any(test);
@@ -56,6 +59,11 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         )?,
     }
     costs.about(baseline, compares, WarningCode::BaselineUnavailable, "the baseline")?;
+    // That can only fail a change, never pass one.
+    if let Piece::Unavailable(cause) = past {
+        let consequence = "no item counts as flaky, since the earlier baselines can't be had";
+        costs.warn(WarningCode::FlakyUnavailable, consequence, cause.error());
+    }
     let needs_files = any_rule(|rule| rule.unmeasured.is_some())
         || compares && evidence.baseline().is_some()
         || any_rule(Rule::needs_change)

@@ -16,7 +16,7 @@ use super::unbuilt::Unbuilt;
 use super::unmeasured::Unmeasured;
 use super::waiver::Waivers;
 use crate::change::{Change, FileChange};
-use crate::coverage::{Figure, Figures, Metric};
+use crate::coverage::{Coverage, Figure, Figures, Metric};
 use crate::policy::{GlobIndex, Limits, PatchLimits, Per, Policy};
 
 pub struct Patch<'a> {
@@ -30,8 +30,12 @@ pub struct Patch<'a> {
 type UnitItems<'t, 'a> = Vec<(&'t TouchedFile<'a>, Vec<NewItem>)>;
 
 impl<'a> Patch<'a> {
-    pub fn new(policy: &'a Policy, evidence: &'a Evidence<'_>, change: &'a Change) -> Self {
-        let coverage = &evidence.coverage;
+    pub fn new(
+        policy: &'a Policy,
+        evidence: &'a Evidence<'_>,
+        coverage: &'a Coverage,
+        change: &'a Change,
+    ) -> Self {
         let changed = change.files.iter().filter(|file| !file.new_code.is_empty());
         let changed: Vec<_> =
             changed.filter_map(|file| Some((file.path.as_deref()?, file))).collect();

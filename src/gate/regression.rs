@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::documentation::is_documentation;
 use super::evidence::{Baseline, Evidence};
 use super::finding::Finding;
+use super::flaky::FilePast;
 use super::follow::follow;
 use super::problem::{Lack, Problem};
 use super::scoped::{ScopedRule, Unit};
 use super::shield::ItemPlace;
 use super::span::Span;
+use super::staleness::Staleness;
+use super::suites::View;
 use super::survivor::{Loss, NewCode, Survivor, lost_spans};
 use super::waiver::Waivers;
 use crate::coverage::{Coverage, Figure, Figures, MeasuredFile, Metric, Percent};
@@ -23,8 +25,9 @@ pub struct Comparison<'a> {
     now: &'a Coverage,
     new_code: NewCode<'a>,
     survivors: BTreeMap<String, Survivor>,
-    /// The worst that a regression may be: a stale baseline also holds others' changes.
-    regression_level: Level,
+    staleness: Staleness<'a>,
+    /// The worst that a regression may be where the baseline is stale.
+    stale_level: Level,
     missing_level: Level,
 }
 
@@ -51,24 +54,65 @@ struct UnitFiles<'a> {
     today: Vec<&'a MeasuredFile>,
 }
 
+/// Today's paths of the files in which something stopped running, in any view; sorted.
+pub fn files_with_losses(evidence: &Evidence<'_>) -> Vec<String> {
+    let new_code = NewCode::new(evidence.change_since_baseline());
+    let mut paths = BTreeSet::new();
+    for view in evidence.views() {
+        let Some(baseline) = view.baseline else { continue };
+        let survivors =
+            follow(baseline, view.coverage, &new_code, &|path| evidence.is_tracked(path));
+        paths.extend(
+            survivors.into_iter().filter(|(_, own)| !own.losses.is_empty()).map(|(path, _)| path),
+        );
+    }
+    paths.into_iter().collect()
+}
+
+fn set_flaky_aside(survivor: &mut Survivor, past: &FilePast<'_>) {
+    for loss in &mut survivor.losses {
+        let count = past.flaky_among(loss);
+        if count > 0 {
+            survivor.flaky.push(Loss { count, ..loss.clone() });
+            loss.count -= count;
+        }
+    }
+    survivor.losses.retain(|loss| loss.count > 0);
+}
+
 impl<'a> Comparison<'a> {
-    pub fn new(policy: &Policy, evidence: &'a Evidence<'_>, baseline: &'a Baseline) -> Self {
+    /// `then` is the baseline's side of `view`.
+    pub fn new(
+        policy: &'a Policy,
+        evidence: &'a Evidence<'_>,
+        baseline: &Baseline,
+        view: View<'a>,
+        then: &'a Coverage,
+    ) -> Self {
         let new_code = NewCode::new(evidence.change_since_baseline());
-        let mut survivors = follow(&baseline.coverage, &evidence.coverage, &new_code, &|path| {
-            evidence.is_tracked(path)
-        });
+        let mut survivors =
+            follow(then, view.coverage, &new_code, &|path| evidence.is_tracked(path));
         let index = GlobIndex::new(survivors.keys().map(String::as_str).collect());
         let excluded = policy.exclude.files_among(&index).into_iter();
         for path in excluded.map(|at| index.paths()[at].to_owned()).collect::<Vec<_>>() {
             survivors.remove(&path);
         }
-        let is_stale = !baseline.changed_before_base.iter().all(|path| is_documentation(path));
+        let runs = evidence.past.present().map_or(&[][..], Vec::as_slice);
+        for (path, survivor) in &mut survivors {
+            if let Some(file) = view.coverage.file(path)
+                && !runs.is_empty()
+                && !survivor.losses.is_empty()
+            {
+                set_flaky_aside(survivor, &FilePast::of(file, view.suites, runs));
+            }
+        }
         Comparison {
-            baseline: &baseline.coverage,
-            now: &evidence.coverage,
+            baseline: then,
+            now: view.coverage,
             new_code,
             survivors,
-            regression_level: if is_stale { policy.baseline.stale } else { Level::Error },
+            staleness: Staleness::of(policy, &evidence.parts, view, baseline),
+            stale_level: policy.baseline.stale,
             missing_level: policy.baseline.missing,
         }
     }
@@ -86,6 +130,18 @@ impl<'a> Comparison<'a> {
             let losses: Vec<_> =
                 survivor.losses.iter().filter(|loss| loss.metric == Metric::Lines).collect();
             spans.extend(lost_spans(path, self.now.file(path), &losses));
+        }
+        spans
+    }
+
+    pub fn flaky_spans(&self) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for (path, survivor) in self.survivors.iter().filter(|(_, own)| !own.flaky.is_empty()) {
+            for metric in Metric::ALL {
+                let losses =
+                    Vec::from_iter(survivor.flaky.iter().filter(|loss| loss.metric == metric));
+                spans.extend(lost_spans(path, self.now.file(path), &losses));
+            }
         }
         spans
     }
@@ -198,10 +254,17 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             for (unit, files) in &units {
-                let finding =
-                    |problem| scoped.finding_up_to(self.regression_level, problem).at(unit.place());
-                if let Some(allowed) = limits.max_drop {
-                    findings.extend(self.dropped(files, metric, allowed).map(finding));
+                let finding = |is_stale, problem| {
+                    let level = if is_stale { self.stale_level } else { Level::Error };
+                    scoped.finding_up_to(level, problem).at(unit.place())
+                };
+                if let Some(allowed) = limits.max_drop
+                    && let Some(problem) = self.dropped(files, metric, allowed)
+                {
+                    let followed = files.followed.iter().map(|(path, _)| *path);
+                    let mut paths = followed.chain(files.today.iter().map(|file| &*file.path));
+                    findings
+                        .push(finding(paths.any(|path| self.staleness.concerns(path)), problem));
                 }
                 if let Some(allowed) = limits.max_lost {
                     findings.extend(self.lost(files, metric, allowed, finding, waivers));
@@ -215,12 +278,15 @@ impl<'a> Comparison<'a> {
     fn dropped(&self, unit: &UnitFiles<'_>, metric: Metric, allowed: Percent) -> Option<Problem> {
         let before = self.as_it_was(unit).get(metric)?;
         let after = unit.today.iter().map(|file| &file.figures).sum::<Figures>().get(metric)?;
-        let mut needed = needed_within(before, after, allowed);
+        let flaky = unit.followed.iter().flat_map(|(_, survivor)| &survivor.flaky);
+        let flaky: u64 = flaky.filter(|loss| loss.metric == metric).map(|loss| loss.count).sum();
+        let steady = Figure::new(after.total.min(after.covered + flaky), after.total);
+        let mut needed = needed_within(before, steady, allowed);
         if needed > 0 {
             let restated = self.restated(unit, metric);
             // If none of the old code is left, nothing excuses the fall.
             if restated.total > 0 {
-                needed = needed.min(needed_within(restated, after, allowed));
+                needed = needed.min(needed_within(restated, steady, allowed));
             }
         }
         (needed > 0).then_some(Problem::CoverageDropped { metric, before, after, allowed, needed })
@@ -248,7 +314,7 @@ impl<'a> Comparison<'a> {
         unit: &UnitFiles<'_>,
         metric: Metric,
         allowed: u64,
-        finding: impl Fn(Problem) -> Finding,
+        finding: impl Fn(bool, Problem) -> Finding,
         waivers: &Waivers<'_>,
     ) -> Vec<Finding> {
         let mut losses: Vec<(&str, &Loss)> = Vec::new();
@@ -267,7 +333,7 @@ impl<'a> Comparison<'a> {
         let mut findings = Vec::new();
         if all > allowed {
             let mut found =
-                finding(Problem::CoverageLost { metric, lost: all, allowed, waived: 0 });
+                finding(false, Problem::CoverageLost { metric, lost: all, allowed, waived: 0 });
             let (mut rest, mut used) = (Vec::new(), BTreeSet::new());
             for &(path, loss) in &losses {
                 match self.waiver_over(&found, path, loss, waivers) {
@@ -277,7 +343,12 @@ impl<'a> Comparison<'a> {
             }
             let (waived, lost) = (waivers.credit(&used), count(&rest));
             if lost > allowed {
-                found.problem = Problem::CoverageLost { metric, lost, allowed, waived: all - lost };
+                let certain = rest.iter().filter(|(path, _)| !self.staleness.concerns(path));
+                let is_stale = certain.map(|(_, loss)| loss.count).sum::<u64>() <= allowed;
+                found = finding(
+                    is_stale,
+                    Problem::CoverageLost { metric, lost, allowed, waived: all - lost },
+                );
                 found.spans = self.spans(&rest);
                 return vec![found];
             }
@@ -288,10 +359,10 @@ impl<'a> Comparison<'a> {
         if let Some((path, _)) =
             unit.followed.iter().find(|(_, survivor)| survivor.untraceable.contains(metric))
         {
-            findings.push(finding(Problem::NoData {
-                metric,
-                lack: Lack::ItemsToFollow { path: (*path).to_owned() },
-            }));
+            findings.push(finding(
+                self.staleness.concerns(path),
+                Problem::NoData { metric, lack: Lack::ItemsToFollow { path: (*path).to_owned() } },
+            ));
         }
         findings
     }

@@ -1,7 +1,8 @@
 //! Rules multiply what the reports hold, so small inputs can ask for a verdict that no memory holds.
 
 use super::scoped::ScopedRule;
-use crate::coverage::{Coverage, MeasuredFile, Query, Selected, select_at_most};
+use super::suites::View;
+use crate::coverage::{MeasuredFile, Query, Selected, select_at_most};
 use crate::diagnostic::{Error, Result};
 use crate::policy::{GlobIndex, Policy, Rule};
 
@@ -13,7 +14,7 @@ const MOST_REQUIRED_SYMBOLS: usize = 1_000_000;
 
 pub fn scoped_rules<'a>(
     policy: &'a Policy,
-    coverage: &'a Coverage,
+    View { suites, coverage, .. }: View<'a>,
     measured: &GlobIndex<'_>,
 ) -> Result<Vec<ScopedRule<'a>>> {
     let mut covered = 0;
@@ -31,7 +32,7 @@ pub fn scoped_rules<'a>(
         count(measured.matching(glob).len())?;
     }
     let mut rules = Vec::new();
-    for rule in &policy.rules {
+    for rule in policy.rules.iter().filter(|rule| rule.suites == suites) {
         let indexes = measured.covered_by(&rule.paths);
         count(indexes.len())?;
         rules.push(ScopedRule { rule, coverage, indexes });

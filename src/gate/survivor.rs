@@ -24,12 +24,15 @@ pub struct Survivor {
     /// The file was evidently edited, but no diff says how.
     pub is_blind: bool,
     pub losses: Vec<Loss>,
+    /// Losses that earlier baselines show to be no change's doing.
+    pub flaky: Vec<Loss>,
     /// The items that the baseline had too, as they ran then.
     then: Figures,
     /// Those of them that are not on new lines, as they run today.
     paired: Figures,
 }
 
+#[derive(Clone)]
 pub struct Loss {
     pub metric: Metric,
     pub line: u32,

@@ -77,17 +77,19 @@ fn suspects<'a>(
     kept.map(|(_, path)| *path).collect()
 }
 
-/// The files that must be parsed for the rules' `unmeasured` and `unmeasured_code`, sorted.
+/// The files that must be parsed for `unmeasured` and `unmeasured_code` in the rules of these suites.
 pub fn sources_needed<'a>(
     policy: &Policy,
+    suites: &[String],
     coverage: &'a Coverage,
     tracked: impl FnOnce() -> Result<&'a [String]>,
 ) -> Result<Vec<&'a str>> {
+    let rules = || policy.rules.iter().filter(|rule| rule.suites == suites);
     let mut needed = Vec::new();
     let mut add = |paths: Vec<&'a str>, asks: fn(&Rule) -> bool| {
         let index = GlobIndex::new(paths);
         let mut is_needed = vec![false; index.paths().len()];
-        for rule in policy.rules.iter().filter(|rule| asks(rule)) {
+        for rule in rules().filter(|rule| asks(rule)) {
             index.covered_by(&rule.paths).into_iter().for_each(|at| is_needed[at] = true);
         }
         needed.extend(
@@ -99,16 +101,14 @@ pub fn sources_needed<'a>(
                 .map(|(path, _)| *path),
         );
     };
-    if policy.rules.iter().any(|rule| rule.unmeasured.is_some()) {
+    if rules().any(|rule| rule.unmeasured.is_some()) {
         add(suspects(tracked()?.iter().map(String::as_str), policy, coverage), |rule| {
             rule.unmeasured.is_some()
         });
     }
-    if policy.rules.iter().any(|rule| rule.unmeasured_code.is_some()) {
+    if rules().any(|rule| rule.unmeasured_code.is_some()) {
         add(coverage.paths(), |rule| rule.unmeasured_code.is_some());
     }
-    needed.sort_unstable();
-    needed.dedup();
     Ok(needed)
 }
 

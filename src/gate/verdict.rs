@@ -39,6 +39,9 @@ pub struct Verdict {
     pub partial: Vec<Span>,
     /// Lines outside the change that ran in the baseline and no longer do.
     pub lost: Vec<Span>,
+    /// Those that did, and that earlier baselines show to come and go.
+    pub flaky: Vec<Span>,
+    pub suites: Vec<SuiteResult>,
     pub skipped: Vec<Skipped>,
     /// How many source files are in no report.
     pub unmeasured: usize,
@@ -47,6 +50,14 @@ pub struct Verdict {
     /// Failures first.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SuiteResult {
+    pub name: String,
+    pub is_carried: bool,
+    /// The one that was really measured; unknown outside git.
+    pub commit: Option<String>,
 }
 
 /// Checks of the policy that didn't apply to this run.
@@ -76,6 +87,7 @@ pub struct DirectoryResult {
 pub struct RuleResult {
     pub name: String,
     pub paths: Vec<String>,
+    pub suites: Vec<String>,
     pub status: Status,
     pub figures: Figures,
     pub patch: Option<Figures>,
@@ -98,6 +110,7 @@ impl RuleResult {
         RuleResult {
             name: rule.name.clone(),
             paths,
+            suites: rule.suites.clone(),
             status: Status::Skipped,
             figures,
             patch: None,
@@ -154,7 +167,8 @@ impl Verdict {
         let renumber = |span: &mut Span| {
             span.head = in_head(&span.path, span.line).zip(in_head(&span.path, span.end))
         };
-        self.uncovered.iter_mut().chain(&mut self.partial).chain(&mut self.lost).for_each(renumber);
+        let all = [&mut self.uncovered, &mut self.partial, &mut self.lost, &mut self.flaky];
+        all.into_iter().flatten().for_each(renumber);
         for finding in &mut self.findings {
             finding.spans.iter_mut().for_each(renumber);
             if let Place::Function(function) = &mut finding.place {

@@ -4,14 +4,15 @@ use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
+use jiff::civil::Date;
 
 use super::code::Code;
-use super::evidence::Evidence;
 use super::finding::{Finding, FunctionId, Place, Waived};
 use super::paths::MOST_SUGGESTED;
 use super::problem::Problem;
 use super::scoped::ScopedRule;
 use super::shield::{ItemPlace, Shields, waived_by};
+use super::suites::View;
 use crate::coverage::{Query, Selected, select};
 use crate::policy::{GlobIndex, Limits, Policy, Rule, Waiver};
 use crate::symbol::{Candidate, Pattern, PatternSet};
@@ -23,31 +24,64 @@ pub const ONLY_BY_CODE: [Code; 4] =
 
 /// The policy's waivers that hold today, and which of them have shielded something.
 pub struct Waivers<'a> {
-    policy: &'a Policy,
-    evidence: &'a Evidence<'a>,
+    view: View<'a>,
     current: Vec<&'a Waiver>,
     is_used: Vec<Cell<bool>>,
     on_today: OnceCell<Shields>,
     on_baseline: OnceCell<Shields>,
 }
 
-impl<'a> Waivers<'a> {
-    pub fn new(policy: &'a Policy, evidence: &'a Evidence<'a>) -> Self {
-        let current: Vec<_> =
-            policy.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)).collect();
-        let is_used = vec![Cell::new(false); current.len()];
-        Waivers {
-            policy,
-            evidence,
-            current,
-            is_used,
-            on_today: OnceCell::new(),
-            on_baseline: OnceCell::new(),
+#[derive(Clone, Default)]
+pub struct WaiverUse {
+    is_needed: bool,
+    /// It fits a finding that only a waiver with this `code` shields.
+    needs_code: Option<Code>,
+}
+
+/// The findings about the waivers themselves.
+///
+/// Unless `all_checked`, a waiver that shields nothing may be meant for a check that was skipped.
+pub fn notices(
+    policy: &Policy,
+    today: Date,
+    uses: &[WaiverUse],
+    all_checked: bool,
+) -> Vec<Finding> {
+    let rule_names: HashSet<&str> = policy.rules.iter().map(|rule| &*rule.name).collect();
+    let compares = policy.rules.iter().any(Rule::needs_baseline);
+    let (mut notices, mut uses, mut suggestions) = (Vec::new(), uses.iter(), 0..MOST_SUGGESTED);
+    for waiver in &policy.waivers {
+        if waiver.has_expired(today) {
+            notices.push(Finding::warning(Problem::WaiverExpired(Box::new(waiver.clone()))));
+            continue;
         }
+        let Some(&WaiverUse { is_needed: false, needs_code }) = uses.next() else { continue };
+        if !all_checked && (waiver.function.is_none() || compares) {
+            continue;
+        }
+        let mut meant_rule = None;
+        if let Some(name) = &waiver.rule
+            && !rule_names.contains(name.as_str())
+            && suggestions.next().is_some()
+        {
+            meant_rule = nearest(name, rule_names.iter().copied()).map(str::to_owned);
+        }
+        let waiver = Box::new(waiver.clone());
+        notices.push(Finding::warning(Problem::WaiverUnused { waiver, needs_code, meant_rule }));
+    }
+    notices
+}
+
+impl<'a> Waivers<'a> {
+    pub fn new(policy: &'a Policy, view: View<'a>, today: Date) -> Self {
+        let current: Vec<_> =
+            policy.waivers.iter().filter(|waiver| !waiver.has_expired(today)).collect();
+        let is_used = vec![Cell::new(false); current.len()];
+        Waivers { view, current, is_used, on_today: OnceCell::new(), on_baseline: OnceCell::new() }
     }
 
     fn on_today(&self) -> &Shields {
-        self.on_today.get_or_init(|| Shields::on(&self.evidence.coverage, &self.current))
+        self.on_today.get_or_init(|| Shields::on(self.view.coverage, &self.current))
     }
 
     /// The waiver that takes one of today's items out of the finding.
@@ -63,9 +97,8 @@ impl<'a> Waivers<'a> {
         if self.current.is_empty() {
             return None;
         }
-        let baseline = self.evidence.baseline()?;
-        let shields =
-            self.on_baseline.get_or_init(|| Shields::on(&baseline.coverage, &self.current));
+        let baseline = self.view.baseline?;
+        let shields = self.on_baseline.get_or_init(|| Shields::on(baseline, &self.current));
         shields.over(item, |at| fits_kind(self.current[at], finding))
     }
 
@@ -75,26 +108,24 @@ impl<'a> Waivers<'a> {
         waived_by(&used.iter().map(|&at| self.current[at]).collect::<Vec<_>>())
     }
 
-    /// Shields whole findings, and returns those about the waivers themselves.
-    ///
-    /// Unless `all_checked`, a waiver that shields nothing may be meant for a check that was skipped.
+    /// Shields whole findings, and adds to `uses`, which has an entry for each waiver that holds.
     pub fn apply(
         &self,
         rules: &[ScopedRule<'_>],
         findings: &mut [Finding],
-        all_checked: bool,
-    ) -> Vec<Finding> {
-        if self.policy.waivers.is_empty() {
-            return Vec::new();
+        uses: &mut Vec<WaiverUse>,
+    ) {
+        if self.current.is_empty() {
+            return;
         }
-        let mut needs_code = vec![None; self.current.len()];
+        uses.resize(self.current.len(), WaiverUse::default());
         let mut first_waivers = vec![None; findings.len()];
         let index = FindingIndex::new(findings);
         for (at, named) in self.named_findings(&index).enumerate() {
             for index in named {
                 let code = findings[index].code();
                 if self.current[at].code.is_none() && ONLY_BY_CODE.contains(&code) {
-                    needs_code[at] = Some(code);
+                    uses[at].needs_code = Some(code);
                 } else {
                     self.is_used[at].set(true);
                     first_waivers[index].get_or_insert(self.current[at]);
@@ -106,33 +137,10 @@ impl<'a> Waivers<'a> {
                 finding.waive(waived_by(&[waiver]));
             }
         }
-        let rule_names: HashSet<&str> = rules.iter().map(|scoped| &*scoped.rule.name).collect();
-        let mut suggestions = 0..MOST_SUGGESTED;
         let awaiting = self.awaiting_a_change(rules);
-        let compares = rules.iter().any(|scoped| scoped.rule.needs_baseline());
-        let (mut notices, mut current) = (Vec::new(), 0..);
-        for waiver in &self.policy.waivers {
-            if waiver.has_expired(self.evidence.today) {
-                notices.push(Finding::warning(Problem::WaiverExpired(Box::new(waiver.clone()))));
-            } else if let Some(at) = current.next() {
-                let may_be_for_skipped = !all_checked && (waiver.function.is_none() || compares);
-                if !self.is_used[at].get() && !may_be_for_skipped && !awaiting.contains(&at) {
-                    let mut meant_rule = None;
-                    if let Some(name) = &waiver.rule
-                        && !rule_names.contains(name.as_str())
-                        && suggestions.next().is_some()
-                    {
-                        meant_rule = nearest(name, rule_names.iter().copied()).map(str::to_owned);
-                    }
-                    notices.push(Finding::warning(Problem::WaiverUnused {
-                        waiver: Box::new(waiver.clone()),
-                        needs_code: needs_code[at],
-                        meant_rule,
-                    }));
-                }
-            }
+        for (at, own) in uses.iter_mut().enumerate() {
+            own.is_needed |= self.is_used[at].get() || awaiting.contains(&at);
         }
-        notices
     }
 
     /// For each current waiver, the indexes of the findings that fit all its fields.
@@ -148,7 +156,7 @@ impl<'a> Waivers<'a> {
             self.current.iter().filter_map(|waiver| waiver.function.as_ref()).collect();
         let queries: Vec<_> =
             patterns.iter().map(|pattern| Query { pattern, files: &files }).collect();
-        let selections = select(&self.evidence.coverage.files, &queries).into_iter();
+        let selections = select(&self.view.coverage.files, &queries).into_iter();
         let mut selections = selections.zip(index.unmatched_by(&patterns));
         self.current.iter().map(move |waiver| {
             let at_path = waiver.path.as_ref().map(|glob| places.matching(glob));
@@ -187,7 +195,7 @@ impl<'a> Waivers<'a> {
         if rules.iter().all(|scoped| scoped.rule.patch.is_none()) {
             return HashSet::default();
         }
-        let uncovered = self.on_today().over_uncovered(&self.evidence.coverage);
+        let uncovered = self.on_today().over_uncovered(self.view.coverage);
         let mut patch_rules: HashMap<usize, Vec<&Rule>> =
             uncovered.iter().map(|&(_, file)| (file, Vec::new())).collect();
         for scoped in rules.iter().filter(|scoped| scoped.rule.patch.is_some()) {

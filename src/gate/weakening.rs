@@ -24,6 +24,21 @@ pub enum Weakening {
     ReportDropped(String),
     /// Its own `root` or `remap` is another.
     ReportMoved(String),
+    SuiteCarried(String),
+    /// `paths` are no longer among them.
+    InputsNarrowed {
+        suite: String,
+        paths: Vec<String>,
+    },
+    ReportJoinsSuite {
+        report: String,
+        suite: String,
+    },
+    /// `baseline.flaky`.
+    MoreFlaky {
+        before: usize,
+        after: usize,
+    },
     RemapAdded(String),
     RemapRemoved(String),
     /// A name under `types`.
@@ -60,6 +75,7 @@ pub enum Loosening {
     Removed,
     OnlyWarns,
     Optional,
+    MoreSuites,
     LargerUnits,
     SmallerUnits,
     OnlyFunctions,

@@ -24,6 +24,8 @@ pub enum Shape {
     /// Any text to any text.
     Pairs,
     Fields(&'static [Key]),
+    /// Any name to a mapping of these keys.
+    Named(&'static [Key]),
     List(&'static Shape),
     Either(&'static [Shape]),
 }
@@ -119,6 +121,12 @@ pub const BASELINE: &[Key] = &[
         LEVEL,
         "What a regression against a baseline older than the base amounts to. Default: warning.",
     ),
+    key(
+        "flaky",
+        "10",
+        Shape::Count(0),
+        "From how many stored baselines to learn which items are flaky. Default: 0.",
+    ),
 ];
 
 pub const REQUIREMENT: &[Key] = &[
@@ -156,6 +164,7 @@ pub const RULE: &[Key] = &[
         TEXTS,
         "Globs from the root; `!` leaves files out. Default: everything.",
     ),
+    key("suites", "[unit]", TEXTS, "Judge only these suites' reports. Default: all, merged."),
     key(
         "per",
         "directory",
@@ -288,12 +297,30 @@ pub const REPORT: &[Key] = &[
 ];
 const REPORT_ENTRY: Shape = Shape::Either(&[Shape::Text, Shape::Fields(REPORT)]);
 
+const REPORTS: Shape = Shape::Either(&[REPORT_ENTRY, Shape::List(&REPORT_ENTRY)]);
+
+pub const SUITE: &[Key] = &[
+    key("reports", "artifacts/web/lcov.info", REPORTS, "As the top-level key. Required."),
+    key(
+        "inputs",
+        "[packages/web, package-lock.json]",
+        TEXTS,
+        "Globs of the files that its result depends on. Default: everything but documentation.",
+    ),
+    key(
+        "carry",
+        "true",
+        Shape::Flag,
+        "When its reports are absent, use those of an ancestor with the same inputs.",
+    ),
+];
+
 pub const POLICY: &[Key] = &[
     key("version", "1", Shape::Version, "The policy language's version."),
     key(
         "reports",
         "[\"build/coverage/*.info\"]",
-        Shape::Either(&[REPORT_ENTRY, Shape::List(&REPORT_ENTRY)]),
+        REPORTS,
         "Reports to read when the command names none. Each entry must match.",
     ),
     key(
@@ -338,5 +365,11 @@ pub const POLICY: &[Key] = &[
         "[{function: Cart::save, reason: Needs a fixture}]",
         Shape::List(&Shape::Fields(WAIVER)),
         "Findings to accept for a stated reason.",
+    ),
+    key(
+        "suites",
+        "{web: {reports: artifacts/web/lcov.info}}",
+        Shape::Named(SUITE),
+        "Tests that run apart, by name.",
     ),
 ];

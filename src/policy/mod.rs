@@ -8,6 +8,7 @@ mod latin1;
 mod node;
 mod read;
 mod schema;
+mod suites;
 mod yaml;
 
 use jiff::civil::Date;
@@ -22,6 +23,7 @@ pub use glob::{Glob, GlobIndex, Globs};
 pub use latin1::Latin1Texts;
 pub use read::parse;
 pub use schema::schema;
+pub use suites::Suite;
 pub use yaml::LARGEST_POLICY;
 
 /// Where the policy is looked for under the root, in this order.
@@ -30,6 +32,7 @@ pub const DEFAULT_PATHS: [&str; 3] = [".covkeeper.yml", ".covkeeper.yaml", ".git
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     pub reports: Vec<ReportEntry>,
+    pub suites: Vec<Suite>,
     pub remap: Vec<Remap>,
     pub types: Vec<Typedef>,
     pub exclude: Exclusions,
@@ -53,11 +56,13 @@ pub struct ReportEntry {
 pub struct BaselineLevels {
     pub missing: Level,
     pub stale: Level,
+    /// From how many stored baselines flaky items are learned.
+    pub flaky: usize,
 }
 
 impl Default for BaselineLevels {
     fn default() -> Self {
-        BaselineLevels { missing: Level::Warning, stale: Level::Warning }
+        BaselineLevels { missing: Level::Warning, stale: Level::Warning, flaky: 0 }
     }
 }
 
@@ -74,6 +79,8 @@ pub struct Rule {
     pub name: String,
     /// With no positive glob, everything.
     pub paths: Globs,
+    /// Sorted. With none, all suites and reports together.
+    pub suites: Vec<String>,
     pub per: Per,
     pub limits: Vec<Limits>,
     pub require: Vec<Requirement>,
@@ -205,6 +212,11 @@ impl Policy {
             .chain(&mut self.exclude.functions)
             .chain(self.waivers.iter_mut().filter_map(|waiver| waiver.function.as_mut()))
             .chain(&mut self.latin1.patterns)
+    }
+
+    /// The top-level ones, and those of every suite.
+    pub fn report_entries(&self) -> impl Iterator<Item = &ReportEntry> + Clone {
+        self.reports.iter().chain(self.suites.iter().flat_map(|suite| &suite.reports))
     }
 
     /// Adds the rule that `--min` stands for.

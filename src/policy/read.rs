@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::keys::{self, Key};
 use super::node::{Fields, Mistake, Node};
-use super::yaml;
 use super::{
     BaselineLevels, Exclusions, Glob, Globs, Latin1Texts, Level, Limits, LinePattern, MarkerUse,
     PatchLimits, Per, Policy, ReportEntry, Requirement, Rule, Waiver,
 };
+use super::{suites, yaml};
 use crate::coverage::{Metric, Percent};
 use crate::diagnostic::{Error, Excerpt, Problem, Result};
 use crate::paths::{Directions, Remap};
@@ -20,6 +20,7 @@ use crate::symbol::{Pattern, Typedef};
 
 /// Placing a mistake parses the text again.
 const MOST_MISTAKES: usize = 20;
+const MOST_LEARNED_FROM: u64 = 100;
 const MOST_REGEX_BYTES: usize = 128 << 20;
 
 /// `name` is the file's, for messages.
@@ -65,13 +66,16 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
             "upgrade covkeeper, or write `version: 1`",
         );
     }
-    let mut rules = fields.read("rules", rules).unwrap_or_default();
+    let mut suite_names = Vec::new();
+    let suites = fields.read("suites", |node| suites::read(node, &mut suite_names));
+    let mut rules = fields.read("rules", |node| rules(node, &suite_names)).unwrap_or_default();
     if let Some(patch) = fields.read("patch", patch) {
         let name = unused_name("patch", |name| rules.iter().any(|rule| rule.name == name));
         rules.push(Rule { name, patch: Some(patch), ..Rule::default() });
     }
     Some(Policy {
         reports: fields.read("reports", |node| node.each_of_some(report_entry)).unwrap_or_default(),
+        suites: suites.unwrap_or_default(),
         remap: fields.read("remap", remaps).unwrap_or_default(),
         types: fields.read("types", types).unwrap_or_default(),
         exclude: fields.read("exclude", exclusions).unwrap_or_default(),
@@ -85,7 +89,7 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
     })
 }
 
-fn report_entry(node: &Node<'_, '_>) -> Option<ReportEntry> {
+pub(super) fn report_entry(node: &Node<'_, '_>) -> Option<ReportEntry> {
     if !node.is_mapping() {
         return Some(ReportEntry { path: node.text()?, directions: Directions::default() });
     }
@@ -115,7 +119,14 @@ fn baseline(node: &Node<'_, '_>) -> Option<BaselineLevels> {
     let fields = node.fields(keys::BASELINE)?;
     let [missing, stale] =
         ["missing", "stale"].map(|key| fields.read(key, level).unwrap_or(Level::Warning));
-    Some(BaselineLevels { missing, stale })
+    let flaky = fields.read("flaky", |node| match node.count()? {
+        count @ 0..=MOST_LEARNED_FROM => Some(count as usize),
+        _ => node.fail_with(
+            format!("`flaky` takes at most {MOST_LEARNED_FROM} baselines"),
+            "try `flaky: 10`",
+        ),
+    });
+    Some(BaselineLevels { missing, stale, flaky: flaky.unwrap_or(0) })
 }
 
 fn patch(node: &Node<'_, '_>) -> Option<PatchLimits> {
@@ -187,7 +198,7 @@ fn charge_regex(node: &Node<'_, '_>, size: usize, help: &str) -> Option<()> {
 }
 
 /// A glob, and whether it has a `!`.
-fn signed_glob(node: &Node<'_, '_>) -> Option<(Glob, bool)> {
+pub(super) fn signed_glob(node: &Node<'_, '_>) -> Option<(Glob, bool)> {
     node.parsed("a glob", |text| match text.trim().strip_prefix('!') {
         Some("") => Err("`!` needs a glob after it".to_owned()),
         Some(rest) => Ok((Glob::parse(rest)?, true)),
@@ -195,7 +206,7 @@ fn signed_glob(node: &Node<'_, '_>) -> Option<(Glob, bool)> {
     })
 }
 
-fn globs(signed: Vec<(Glob, bool)>) -> Globs {
+pub(super) fn globs(signed: Vec<(Glob, bool)>) -> Globs {
     let mut globs = Globs::default();
     for (glob, negative) in signed {
         if negative { globs.negative.push(glob) } else { globs.positive.push(glob) }
@@ -230,10 +241,10 @@ fn pattern(node: &Node<'_, '_>) -> Option<Pattern> {
     Some(pattern)
 }
 
-fn rules(node: &Node<'_, '_>) -> Option<Vec<Rule>> {
+fn rules(node: &Node<'_, '_>, suites: &[String]) -> Option<Vec<Rule>> {
     let mut names = HashSet::default();
     let mut rules: Vec<Rule> =
-        node.list()?.iter().filter_map(|node| rule(node, &mut names)).collect();
+        node.list()?.iter().filter_map(|node| rule(node, suites, &mut names)).collect();
     let mut repeats = HashMap::<String, usize>::default();
     for rule in rules.iter_mut().filter(|rule| rule.name.is_empty()) {
         let mut parts = rule.paths.texts();
@@ -259,7 +270,7 @@ fn unused_name_from(wanted: &str, first: usize, is_taken: impl Fn(&str) -> bool)
     (first..).map(name).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-fn rule(node: &Node<'_, '_>, names: &mut HashSet<String>) -> Option<Rule> {
+fn rule(node: &Node<'_, '_>, suites: &[String], names: &mut HashSet<String>) -> Option<Rule> {
     let mistakes_before = node.mistake_count();
     let fields = node.fields(keys::RULE)?;
     let name = fields.read("name", |node| match node.text()? {
@@ -274,6 +285,7 @@ fn rule(node: &Node<'_, '_>, names: &mut HashSet<String>) -> Option<Rule> {
             .read("paths", |node| node.each_of_some(signed_glob))
             .map(globs)
             .unwrap_or_default(),
+        suites: fields.read("suites", |node| suites::chosen(node, suites)).unwrap_or_default(),
         per: per(&fields),
         limits: all_limits(&fields, keys::LIMITS),
         require: fields.read("require", |node| node.each_of_some(requirement)).unwrap_or_default(),

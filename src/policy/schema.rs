@@ -42,6 +42,7 @@ fn shape(shape: &Shape) -> Value {
         Shape::Choice(choices) => json!({"enum": choices}),
         Shape::Pairs => json!({"type": "object", "additionalProperties": {"type": "string"}}),
         Shape::Fields(keys) => object(keys),
+        Shape::Named(keys) => json!({"type": "object", "additionalProperties": object(keys)}),
         Shape::List(item) => json!({"type": "array", "items": self::shape(item)}),
         Shape::Either(shapes) => {
             json!({"anyOf": shapes.iter().map(self::shape).collect::<Vec<_>>()})

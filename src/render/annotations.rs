@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::function_name::quoted;
 use super::outline;
-use super::published::{Finding, Span, Verdict};
+use super::published::{Finding, Span, Verdict, carried_note};
 use super::terminal::printable;
 use crate::gate::{Code, Severity};
 use crate::wording::abridged;
@@ -21,16 +21,18 @@ pub fn annotations(verdict: &Verdict) -> String {
     }
     let mut out = String::new();
     for (severity, level, most) in LEVELS {
-        let mut findings: Vec<&Finding> =
-            verdict.with_severity(severity).filter(|finding| finding.rule.is_some()).collect();
+        let mut findings: Vec<&Finding> = verdict
+            .with_severity(severity)
+            .filter(|own| own.rule.is_some() || own.path.is_some())
+            .collect();
         // What can't be counted (a function that never ran, a missing report) is the worst.
         findings.sort_by_key(|finding| Reverse(finding.needed.unwrap_or(u64::MAX)));
         out.extend(
             findings.into_iter().flat_map(|finding| of_finding(verdict, level, finding)).take(most),
         );
     }
-    if let Some(note) = outline::refactored_note(verdict) {
-        out += &command("notice", &[("title", "Coverage".to_owned())], &note);
+    for note in outline::refactored_note(verdict).into_iter().chain(carried_note(&verdict.suites)) {
+        out += &command("notice", &[("title", "Coverage".to_owned())], &printable(&note));
     }
     out
 }
@@ -63,7 +65,10 @@ fn annotation(verdict: &Verdict, level: &str, finding: &Finding, span: Option<&S
     properties.extend(lines.map(|lines| ("endLine", lines.1.to_string())));
     properties.push((
         "title",
-        format!("Coverage: {}", abridged(finding.rule.as_deref().unwrap_or_default(), 200)),
+        format!(
+            "Coverage: {}",
+            abridged(finding.rule.as_deref().unwrap_or(finding.code.name()), 200)
+        ),
     ));
     let advice = outline::advice(finding).map(|advice| format!("; {advice}")).unwrap_or_default();
     let state = match finding.code {

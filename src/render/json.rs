@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::excluded::{self, ByKey};
 use super::functions::Listed;
-use super::published::SCHEMA;
+use super::published::{SCHEMA, Suite};
 use crate::coverage::{Coverage, Figures};
 use crate::diagnostic::Warning;
 
@@ -26,13 +26,15 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
     }
 }
 
-pub fn summary(coverage: &Coverage, warnings: &[Warning]) -> String {
+pub fn summary(coverage: &Coverage, suites: &[Suite], warnings: &[Warning]) -> String {
     #[derive(Serialize)]
     struct Summary<'a> {
         schema: u32,
         totals: Figures,
         #[serde(skip_serializing_if = "ByKey::is_empty")]
         excluded: ByKey,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        suites: &'a [Suite],
         files: Vec<File<'a>>,
         warnings: &'a [Warning],
     }
@@ -47,13 +49,22 @@ pub fn summary(coverage: &Coverage, warnings: &[Warning]) -> String {
         .map(|file| File { path: file.name(), metrics: file.figures })
         .collect();
     let excluded = excluded::by_key(coverage.excluded());
-    document(&Summary { schema: SCHEMA, totals: coverage.totals(), excluded, files, warnings })
+    document(&Summary {
+        schema: SCHEMA,
+        totals: coverage.totals(),
+        excluded,
+        suites,
+        files,
+        warnings,
+    })
 }
 
-pub fn functions(listed: &[Listed<'_>], warnings: &[Warning]) -> String {
+pub fn functions(listed: &[Listed<'_>], suites: &[Suite], warnings: &[Warning]) -> String {
     #[derive(Serialize)]
     struct Functions<'a> {
         schema: u32,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        suites: &'a [Suite],
         functions: Vec<Function<'a>>,
         warnings: &'a [Warning],
     }
@@ -81,5 +92,5 @@ pub fn functions(listed: &[Listed<'_>], warnings: &[Warning]) -> String {
             .map(|symbol| Symbol { name: symbol.name, hits: symbol.hits })
             .collect(),
     });
-    document(&Functions { schema: SCHEMA, functions: functions.collect(), warnings })
+    document(&Functions { schema: SCHEMA, suites, functions: functions.collect(), warnings })
 }

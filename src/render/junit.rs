@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::issues::issues;
-use super::published::Verdict;
+use super::published::{Verdict, carried_note};
 use super::terminal::printable;
 use crate::gate::{Severity, Status};
 
@@ -65,6 +65,9 @@ pub fn verdict(verdict: &Verdict) -> String {
     cases.extend(verdict.error.iter().map(|error| {
         case("could not decide", element("error", &error.lines().collect::<Vec<_>>()))
     }));
+    if let Some(note) = carried_note(&verdict.suites) {
+        cases.push(case("carried suites", element("system-out", &[&note])));
+    }
     let (skipped, errors) =
         (verdict.rules_with(Status::Skipped), u8::from(verdict.error.is_some()));
     let counts = format!(

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::excluded;
-use super::published::{Directory, Finding, Rule, Span, Verdict};
+use super::published::{Directory, Finding, Rule, Span, Verdict, carried_note};
 use crate::coverage::{Figures, Metric, directory_of};
 use crate::gate::{Severity, Status};
 use crate::wording::{abridged, counted, number};
@@ -129,6 +129,7 @@ pub fn refactored_note(verdict: &Verdict) -> Option<String> {
 /// Sentences on the change and the baseline.
 pub fn change_notes(verdict: &Verdict) -> Vec<String> {
     let mut notes = verdict.skipped.clone();
+    notes.extend(carried_note(&verdict.suites));
     notes.extend(refactored_note(verdict));
     if let Some(baseline) = &verdict.baseline {
         let commit = baseline

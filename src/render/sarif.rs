@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::issues::{Issue, issues};
 use super::json::{Streamed, document};
 use super::markdown::url_path;
-use super::published::Verdict;
+use super::published::{Verdict, carried_note};
 use crate::gate::Severity;
 
 #[derive(Serialize)]
@@ -30,11 +30,11 @@ pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
     let codes: BTreeSet<&str> =
         verdict.findings.iter().map(|finding| finding.code.name()).collect();
     let rules: Vec<Value> = codes.iter().map(|code| json!({"id": code, "shortDescription": {"text": format!("Coverage: {}", code.replace('-', " "))}})).collect();
-    let notifications: Vec<Value> = verdict
-        .error
-        .iter()
-        .map(|error| json!({"level": "error", "message": {"text": text(error)}}))
-        .collect();
+    let notes = [("error", verdict.error.clone()), ("note", carried_note(&verdict.suites))];
+    let notification = |(level, message): (&str, Option<String>)| {
+        Some(json!({"level": level, "message": {"text": text(&message?)}}))
+    };
+    let notifications: Vec<Value> = notes.into_iter().filter_map(notification).collect();
     let run = Run {
         invocations: json!([{"executionSuccessful": verdict.error.is_none(), "toolExecutionNotifications": notifications}]),
         results: Streamed(|| issues(verdict, policy).map(|issue| result(&issue))),

@@ -71,15 +71,15 @@ impl Checkout {
         }
     }
 
+    pub(super) fn git(&self) -> Result<&Git> {
+        self.git.as_ref().ok_or_else(|| {
+            Error::new(format!("`{}` is not in a git repository", self.root.display()))
+                .help("run in a git checkout, or pass the change as `--diff FILE`")
+        })
+    }
+
     pub fn history(&self, credentials: Option<&Credentials>) -> Result<History> {
-        let (Some(git), Some(top)) = (&self.git, &self.top) else {
-            return Err(Error::new(format!(
-                "`{}` is not in a git repository",
-                self.root.display()
-            ))
-            .help("run in a git checkout, or pass the change as `--diff FILE`"));
-        };
-        History::open(git.in_directory(top), credentials)
+        History::open(self.git()?.in_directory(self.top().unwrap_or(&self.root)), credentials)
     }
 
     /// Tracked files that differ from the commit.

@@ -56,13 +56,17 @@ impl History {
             return Err(absent("and only a full commit id can be fetched"));
         }
         let options: &[&str] = if self.git.is_shallow()? { &["--depth=1"] } else { &[] };
-        remote.fetch(options, commit).map_err(|cause| cause.help(DEEPER_CHECKOUT))?;
+        remote.fetch(options, &[commit]).map_err(|cause| cause.help(DEEPER_CHECKOUT))?;
         Ok(commit.to_ascii_lowercase())
     }
 
     /// Read from the commit itself, because a shallow clone hides them everywhere else.
     pub fn parents(&self) -> Result<Vec<String>> {
-        let commit = self.git.text(&["cat-file", "commit", "HEAD"])?;
+        self.parents_of("HEAD")
+    }
+
+    pub fn parents_of(&self, commit: &str) -> Result<Vec<String>> {
+        let commit = self.git.text(&["cat-file", "commit", commit])?;
         let header = commit.lines().take_while(|line| !line.is_empty());
         Ok(header.filter_map(|line| line.strip_prefix("parent ")).map(str::to_owned).collect())
     }
@@ -100,6 +104,21 @@ impl History {
             Error::new(format!("`{revision}` and HEAD have no common ancestor in this clone"))
                 .help("run `git fetch --unshallow`; in a workflow, check out with `fetch-depth: 0`")
         })
+    }
+
+    /// The committer's, in ISO 8601.
+    pub fn date_of(&self, commit: &str) -> Result<String> {
+        let log = self.git.text(&["rev-list", "--max-count=1", "--format=%cI", commit, "--"])?;
+        Ok(log.lines().last().unwrap_or("").to_owned())
+    }
+
+    /// `HEAD` and its ancestors, each before its parents; `None` if this clone lacks some.
+    pub fn ancestry(&self) -> Result<Option<Vec<String>>> {
+        if self.git.is_shallow()? {
+            return Ok(None);
+        }
+        let commits = self.git.text(&["rev-list", "--date-order", &self.checked_out()?, "--"])?;
+        Ok(Some(commits.lines().map(str::to_owned).collect()))
     }
 
     /// How many commits `to` has that `from` lacks.

@@ -10,12 +10,14 @@ mod remote;
 mod reply;
 mod store;
 mod tree;
+mod worktree;
 
 pub use checkout::{Checkout, unreadable_directory};
 pub use diff::Tip;
 pub use history::History;
 pub use remote::Credentials;
-pub use store::{Listed, Store, Stored, parse_baseline_id};
+pub use store::{Addition, Ancestor, Contents, Listed, SavedRef, Store, Stored, parse_baseline_id};
+pub use worktree::WorkFile;
 
 #[cfg(all(test, unix))]
 mod tests;

@@ -73,8 +73,8 @@ impl Remote {
         Ok(Some(Remote { git, name: name.to_owned(), url }))
     }
 
-    pub fn fetch(&self, options: &[&str], object: &str) -> Result<()> {
-        self.git.bytes(&[&FETCH[..], options, &["--", &self.name, object]].concat()).map(drop)
+    pub fn fetch(&self, options: &[&str], objects: &[&str]) -> Result<()> {
+        self.git.bytes(&[&FETCH[..], options, &["--", &self.name], objects].concat()).map(drop)
     }
 
     pub fn push(&self, options: &[&str], refspecs: &[&str]) -> Result<Reply> {

@@ -122,13 +122,14 @@ fn a_save_that_loses_a_race_builds_on_the_winner() {
         repository.git(&["remote", "add", "origin", remote.directory.path().to_str().unwrap()]);
         let (commit, history) = (repository.commit(), repository.history());
         let (store, seen) = (Store::new(&history, "id"), RefCell::new(Vec::new()));
+        let holding = |bytes: &[u8]| super::Contents { snapshots: [(None, bytes.into())].into(), manifest: String::new() };
         let content = |existing: Option<&Stored>| {
             seen.borrow_mut().push(existing.and_then(|stored| stored.root.clone()));
             match existing {
-                Some(stored) => Ok([&stored.bytes[..], b" loser"].concat()),
+                Some(stored) => Ok(holding(&[&stored.contents.snapshots[&None][..], b" loser"].concat())),
                 None => {
-                    store.save(&commit, "", push, &|_| Ok(b"winner".to_vec()))?;
-                    Ok(b"loser".to_vec())
+                    store.save(&commit, "", push, &|_| Ok(holding(b"winner")))?;
+                    Ok(holding(b"loser"))
                 }
             }
         };
@@ -136,7 +137,7 @@ fn a_save_that_loses_a_race_builds_on_the_winner() {
         assert_eq!(*seen.borrow(), [None, Some(String::new())]);
         let stored = store.nearest(&commit).unwrap().unwrap();
         assert_eq!(
-            (&stored.bytes[..], stored.root.as_deref()),
+            (&stored.contents.snapshots[&None][..], stored.root.as_deref()),
             (&b"winner loser"[..], Some("app"))
         );
     }
@@ -151,6 +152,6 @@ fn a_ref_without_a_snapshot_has_no_bytes_and_no_root() {
     for object in ["HEAD", "HEAD:a.c"] {
         repository.git(&["update-ref", &store.name_of(&commit), object]);
         let stored = store.nearest(&commit).unwrap().unwrap();
-        assert_eq!((stored.bytes, stored.root), (Vec::new(), None));
+        assert_eq!((stored.contents.snapshots.len(), stored.root), (0, None));
     }
 }

@@ -7,7 +7,7 @@ use super::git::Git;
 use super::history::History;
 use crate::diagnostic::{Error, Result};
 use crate::spelling::{is_absolute, join};
-use crate::text::decode;
+use crate::text::{decode, split_once};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -23,7 +23,7 @@ pub enum Kind {
 pub struct Entry {
     pub path: String,
     pub kind: Kind,
-    object: String,
+    pub object: String,
 }
 
 impl Entry {
@@ -46,7 +46,39 @@ impl Entry {
 
 /// Those of `paths` that the commit has, and the directories above them.
 pub fn entries(git: &Git, commit: &str, paths: &[&str]) -> Result<Vec<Entry>> {
-    let lines = git.names(&[&["ls-tree", "-z", "-t", "--", commit], paths].concat())?;
+    parse_entries(&git.names(&[&["ls-tree", "-z", "-t", "--", commit], paths].concat())?)
+}
+
+/// Those at the commit's top level.
+pub fn top_entries(git: &Git, commit: &str) -> Result<Vec<Entry>> {
+    parse_entries(&git.names(&["ls-tree", "-z", "--", commit])?)
+}
+
+/// Their contents, by one run of git.
+pub fn read_objects(git: &Git, objects: &[&str]) -> Result<Vec<Vec<u8>>> {
+    if objects.is_empty() {
+        return Ok(Vec::new());
+    }
+    let input: String = objects.iter().map(|object| format!("{object}\n")).collect();
+    let output = git.feed(&["cat-file", "--batch=%(objectsize)"], input.as_bytes())?;
+    let mut rest = &output[..];
+    let mut next = || {
+        let (size, after) = split_once(rest, b'\n')?;
+        let (content, after) = after.split_at_checked(decode(size).parse().ok()?)?;
+        rest = after.get(1..)?;
+        Some(content.to_vec())
+    };
+    let read = |object: &&str| match next() {
+        Some(content) => Ok(content),
+        // Asked for one object, git says what is wrong with it.
+        None => git.bytes(&["cat-file", "-p", object]).and_then(|_| {
+            Err(Error::new(format!("`git cat-file --batch` did not give the object {object}")))
+        }),
+    };
+    objects.iter().map(read).collect()
+}
+
+fn parse_entries(lines: &[String]) -> Result<Vec<Entry>> {
     let parse = |line: &String| {
         Entry::parse(line).ok_or_else(|| {
             Error::new(format!("`git ls-tree` answered `{line}`, which is not a tree's entry"))

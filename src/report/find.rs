@@ -54,6 +54,14 @@ pub enum Source {
 }
 
 impl Source {
+    /// The same for every spelling of one report on disk.
+    pub fn identity(&self) -> Option<PathBuf> {
+        match self {
+            Source::File(path) | Source::Site(path) => path.canonicalize().ok(),
+            Source::Stdin | Source::Bytes(..) => None,
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Source::Stdin => "standard input".to_owned(),

@@ -1,6 +1,7 @@
 //! Merges all the reports into one model, and notices what only their combination shows.
 
 use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
 
 use rayon::prelude::*;
 
@@ -11,10 +12,11 @@ use super::pool;
 use super::provenance::{Notes, Provenance, Route};
 use crate::coverage::Model;
 use crate::diagnostic::{Error, Result, Warning};
-use crate::paths::{Placer, check_together};
+use crate::paths::{Directions, Placer, check_together};
 use crate::spelling::is_absolute;
 use crate::wording::listed;
 
+#[derive(Default)]
 pub struct Loaded {
     pub model: Model,
     pub warnings: Vec<Warning>,
@@ -22,20 +24,66 @@ pub struct Loaded {
     pub left_out: Vec<LeftOut>,
 }
 
+impl Loaded {
+    /// Adds reports that were read apart.
+    pub fn absorb(&mut self, mut other: Loaded) {
+        for (path, file) in other.model {
+            match self.model.entry(path) {
+                Entry::Vacant(place) => _ = place.insert(file),
+                Entry::Occupied(mut known) => known.get_mut().merge(&file),
+            }
+        }
+        self.warnings.append(&mut other.warnings);
+        self.left_out.append(&mut other.left_out);
+        self.provenance.placed |= other.provenance.placed;
+        if self.provenance.commit != other.provenance.commit {
+            self.provenance.commit = None;
+        }
+    }
+}
+
+/// A model for each group, though their paths are checked together. `placing` has the directions
+/// of all their sources, in order.
 pub fn load<'a>(
-    sources: &[Source],
+    groups: &[&[Source]],
     placing: &'a Placing<'a>,
     purpose: Purpose<'a>,
-) -> Result<Loaded> {
+) -> Result<Vec<Loaded>> {
+    let mut first = 0;
+    let with_directions = |sources: &&[Source]| {
+        first += sources.len();
+        &placing.directions[first - sources.len()..first]
+    };
+    let directions: Vec<_> = groups.iter().map(with_directions).collect();
+    let read = |(sources, directions)| read_group(sources, directions, placing, purpose);
+    let read: Vec<_> = groups.par_iter().copied().zip(directions).map(read).collect();
+    let read = read.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut together = Vec::new();
+    if !matches!(purpose, Purpose::Inspecting) {
+        let outcomes = read.iter().flat_map(|(_, outcomes)| outcomes);
+        together = check_together(&outcomes.map(|outcome| &outcome.standing).collect::<Vec<_>>())?;
+    }
+    let finish = |(sources, (model, outcomes)): (&&[Source], _)| {
+        finish_group(sources, model, outcomes, std::mem::take(&mut together), purpose)
+    };
+    groups.iter().zip(read).map(finish).collect()
+}
+
+fn read_group<'a>(
+    sources: &[Source],
+    directions: &[&'a Directions],
+    placing: &'a Placing<'a>,
+    purpose: Purpose<'a>,
+) -> Result<(Model, Vec<Outcome>)> {
     let intake = Intake { model: Default::default(), placing, purpose };
-    let mut outcomes = pool::merge_shards(&intake, sources).unwrap_or_default();
+    let mut outcomes = pool::merge_shards(&intake, sources, directions).unwrap_or_default();
     let planned: Vec<_> = (0..sources.len())
         .filter(|at| !outcomes.contains_key(at))
         .map(|at| (at, Passage::of(&sources[at], at == 0 && outcomes.is_empty())))
         .collect();
     for batch in planned.chunk_by(|(_, a), (_, b)| *a != Passage::Alone && *b != Passage::Alone) {
         let merge = |&(at, passage): &(usize, _)| {
-            Ok((at, intake.merge(&sources[at], placing.directions[at], passage)?))
+            Ok((at, intake.merge(&sources[at], directions[at], passage)?))
         };
         let results: Vec<_> = batch.par_iter().map(merge).collect();
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
@@ -46,15 +94,19 @@ pub fn load<'a>(
         rename_aliases(&mut model, &placing.placer)?;
     }
     leave_out_foreign_listings(&mut model, &mut outcomes);
-    let mut warnings: Vec<_> =
-        outcomes.iter().flat_map(|outcome| outcome.warnings.clone()).collect();
-    let stands_alone = !matches!(purpose, Purpose::Inspecting);
-    if stands_alone {
-        warnings.extend(check_together(
-            &outcomes.iter().map(|outcome| &outcome.standing).collect::<Vec<_>>(),
-        )?);
-    }
-    if model.is_empty() && stands_alone {
+    Ok((model, outcomes))
+}
+
+fn finish_group(
+    sources: &[Source],
+    model: Model,
+    mut outcomes: Vec<Outcome>,
+    together: Vec<Warning>,
+    purpose: Purpose<'_>,
+) -> Result<Loaded> {
+    let own = outcomes.iter().flat_map(|outcome| outcome.warnings.clone());
+    let warnings: Vec<_> = own.chain(together).collect();
+    if model.is_empty() && !matches!(purpose, Purpose::Inspecting) {
         if let Some(error) = outcomes.iter().find_map(|own| own.standing.foreign_module.clone()) {
             return Err(error);
         }

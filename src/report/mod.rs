@@ -10,6 +10,7 @@ mod intake;
 mod load;
 mod pool;
 mod provenance;
+mod series;
 mod syntax;
 mod walk;
 
@@ -24,4 +25,5 @@ pub use intake::read_bytes;
 pub use intake::{LeftOut, PlacedPath, Placing, Purpose};
 pub use load::{Loaded, load};
 pub use provenance::Provenance;
+pub use series::{COMMITS_ON_A_PAGE, Measurement, read_page, write_page};
 pub use walk::UNFINISHED;

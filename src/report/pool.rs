@@ -16,11 +16,15 @@ use super::find::Source;
 use super::formats::lcov::survey;
 use super::intake::{Intake, Outcome, Purpose, SMALL_REPORT, read_source};
 use crate::coverage::FileCoverage;
-use crate::paths::WrittenPath;
+use crate::paths::{Directions, WrittenPath};
 
 /// The outcomes of the sources that it merged, by their indexes. `None` if it merged none: they are
 /// then read one by one, which also reports any error in its turn.
-pub fn merge_shards(intake: &Intake<'_>, sources: &[Source]) -> Option<BTreeMap<usize, Outcome>> {
+pub fn merge_shards(
+    intake: &Intake<'_>,
+    sources: &[Source],
+    directions: &[&Directions],
+) -> Option<BTreeMap<usize, Outcome>> {
     // An observer would hear twice of the shards that are read again.
     if sources.len() < 2 || matches!(intake.purpose, Purpose::Explaining(_)) {
         return None;
@@ -44,7 +48,7 @@ pub fn merge_shards(intake: &Intake<'_>, sources: &[Source]) -> Option<BTreeMap<
             .map(|(text, file)| WrittenPath { text, last_line: draft.last_line(file) })
             .collect();
         let (slots, mut outcome) =
-            intake.place(&sources[at], intake.placing.directions[at], &written, &[], false).ok()?;
+            intake.place(&sources[at], directions[at], &written, &[], false).ok()?;
         outcome.warnings.splice(..0, draft.finish(&sources[at].name()).1);
         let files: Vec<_> = files.into_iter().map(|(_, file)| file).zip(slots).collect();
         Some((at, outcome, files))

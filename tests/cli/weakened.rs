@@ -8,7 +8,7 @@ use crate::patch::source;
 use crate::support::*;
 
 /// A key, a policy, and a policy that is looser in that key alone. `*` stands for any metric.
-const LOOSER: [(&str, &str, &str); 52] = [
+const LOOSER: &[(&str, &str, &str)] = &[
     ("reports.path", "reports: [a.info, b.info]", "reports: a.info"),
     ("reports.root", "reports: a.info", "reports: {path: a.info, root: lib}"),
     ("reports.remap", "reports: a.info", "reports: {path: a.info, remap: {/b/: src/}}"),
@@ -32,6 +32,7 @@ const LOOSER: [(&str, &str, &str); 52] = [
     ("exclude.tests", "", "exclude: {tests: true}"),
     ("exclude.lines", "exclude: {branches: abort}", "exclude: {lines: abort}"),
     ("exclude.branches", "", "exclude: {branches: assert}"),
+    ("baseline.flaky", "baseline: {flaky: 3}", "baseline: {flaky: 10}"),
     ("baseline.missing", "baseline: {missing: error}", ""),
     ("weakening", "weakening: error", "weakening: warning"),
     ("baseline.stale", "baseline: {stale: error}", ""),
@@ -191,7 +192,7 @@ fn edit(project: &Project, before: &str, after: &str) -> Vec<String> {
 }
 
 fn keys_in(schema: &Value, path: &str, found: &mut BTreeSet<String>) {
-    for choice in schema["anyOf"].as_array().into_iter().flatten().chain(schema.get("items")) {
+    for choice in schema["anyOf"].as_array().into_iter().flatten().chain(schema.get("items")).chain(schema.get("additionalProperties")) {
         keys_in(choice, path, found);
     }
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
@@ -211,13 +212,14 @@ fn every_key_of_the_schema_says_which_direction_is_looser() {
     let mut keys = BTreeSet::new();
     keys_in(&Project::new().run(&["schema"]).json(), "", &mut keys);
     let listed = LOOSER.iter().map(|(key, ..)| *key).chain(NEITHER_WAY);
+    let listed = listed.chain(crate::suites::LOOSER.iter().map(|(key, ..)| *key));
     assert_eq!(keys, listed.map(str::to_owned).collect());
 }
 
 #[test]
 fn loosening_any_key_is_reported_and_tightening_it_is_not() {
     let project = project();
-    for ((key, strict, loose), metric) in LOOSER.into_iter().zip(METRICS.into_iter().cycle()) {
+    for ((key, strict, loose), metric) in LOOSER.iter().copied().zip(METRICS.into_iter().cycle()) {
         let [strict, loose] = [strict, loose].map(|policy| policy.replace('*', metric));
         assert_eq!(edit(&project, &strict, &loose).len(), 1, "{key}");
         // Either way, a remap may move files out of a rule, and a type may select another overload.

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use crate::cli::options::{BaselineId, Reports};
 use crate::coverage::{Metric, Percent};
-use crate::evidence::{ChangeSource, Request};
+use crate::evidence::{ChangeSource, ReportRequest, Request};
 use crate::policy::{self, Limits};
 use crate::wording::nearest;
 
@@ -35,7 +35,7 @@ pub struct GateArgs {
 }
 
 impl GateArgs {
-    pub fn request(&self, names_commit: bool) -> Request<'_> {
+    pub fn request<'a>(&'a self, names_commit: bool, own_files: &'a [PathBuf]) -> Request<'a> {
         let change = match (&self.diff, self.base.as_deref()) {
             (Some(path), _) => ChangeSource::Diff(path),
             (None, Some("none")) => ChangeSource::None,
@@ -43,10 +43,13 @@ impl GateArgs {
             (None, None) => ChangeSource::Service,
         };
         Request {
-            reports: &self.reports.reports,
+            reports: ReportRequest {
+                named: &self.reports.reports,
+                baseline_id: &self.id.baseline_id,
+                own_files,
+            },
             change,
             baseline: &self.baseline,
-            baseline_id: &self.id.baseline_id,
             today: self.today,
             names_commit,
         }

@@ -71,9 +71,11 @@ fn check(
         && arguments.output.is_empty();
     // The process is about to end; freeing these piece by piece would only delay that.
     let workspace = ManuallyDrop::new(open(shared, &arguments.gate)?);
+    let outputs = arguments.output.iter().map(|output| &output.path);
+    let own_files = Vec::from_iter(outputs.chain(&arguments.gate.diff).cloned());
     let mut evidence = ManuallyDrop::new(evidence::gather(
         &workspace,
-        &arguments.gate.request(!is_text_only),
+        &arguments.gate.request(!is_text_only, &own_files),
         ci,
     )?);
     let formats = arguments.output.iter().map(|output| output.format);

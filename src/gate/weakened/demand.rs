@@ -33,10 +33,11 @@ pub enum LimitKind {
 }
 
 pub fn demands(rule: &Rule) -> Vec<Demand<'_>> {
-    // `loosened` judges `per` and `severity` with each demand, and the caller `paths` and `optional`.
+    // `loosened` judges `suites`, `per` and `severity` with each demand, and the caller `paths` and `optional`.
     let Rule {
         name: _,
         paths: _,
+        suites: _,
         per: _,
         severity: _,
         limits,
@@ -133,6 +134,11 @@ impl Demand<'_> {
                     }
                 }
             }
+        }
+        let is_among_old =
+            !new.suites.is_empty() && new.suites.iter().all(|own| old.suites.contains(own));
+        if !old.suites.is_empty() && !is_among_old {
+            found.push(Loosening::MoreSuites);
         }
         if new.severity < old.severity {
             found.push(Loosening::OnlyWarns);

@@ -8,8 +8,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::coverage::{Coverage, Figure, MeasuredFile, Metric};
 use crate::gate::evidence::Evidence;
+use crate::gate::suites::{MeasuredPart, inputs_among};
 use crate::gate::survivor::NewCode;
-use crate::policy::{Glob, GlobIndex, Globs, Policy};
+use crate::policy::{Glob, GlobIndex, Globs, Policy, Suite};
 use crate::source::extension;
 
 /// Indexes into today's paths.
@@ -17,6 +18,7 @@ pub type FileSet = BTreeSet<usize>;
 
 pub struct Files<'a> {
     coverage: &'a Coverage,
+    parts: &'a [MeasuredPart],
     new_code: NewCode<'a>,
     /// Measured, tracked or changed.
     today: GlobIndex<'a>,
@@ -52,6 +54,7 @@ impl<'a> Files<'a> {
         let (departed, destinations) = departed.into_iter().unzip();
         Files {
             coverage,
+            parts: &evidence.parts,
             new_code: NewCode::new(evidence.change()),
             today,
             is_source,
@@ -72,6 +75,22 @@ impl<'a> Files<'a> {
         let mut files = self.under(paths);
         files.extend(renamed.filter(|&at| self.is_source[at]));
         files
+    }
+
+    /// Those of `files` that the suites `old` measure, and the suites `new` don't.
+    pub fn only_in(&self, files: &FileSet, old: &[String], new: &[String]) -> Vec<String> {
+        let measure = |suites, path| {
+            self.parts.iter().any(|part| part.is_among(suites) && part.measures(path))
+        };
+        let paths = files.iter().map(|&at| self.path(at));
+        paths.filter(|path| measure(old, path) && !measure(new, path)).map(str::to_owned).collect()
+    }
+
+    pub fn no_longer_inputs(&self, old: &Suite, new: &Suite) -> Vec<String> {
+        let kept = inputs_among(new, &self.today);
+        let mut dropped = inputs_among(old, &self.today);
+        dropped.retain(|at| kept.binary_search(at).is_err());
+        dropped.into_iter().map(|at| self.path(at).to_owned()).collect()
     }
 
     pub fn any_deleted_under(&self, paths: &Globs) -> bool {

@@ -7,6 +7,7 @@ mod demand;
 mod files;
 mod rules;
 mod types;
+mod suites;
 
 use std::hash::Hash;
 
@@ -28,17 +29,19 @@ use crate::symbol::{Candidate, Pattern};
 
 pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
     let Policy {
-        reports,
+        reports: _,
+        suites: _,
         remap,
         types,
         exclude,
-        rules,
+        rules: _,
         baseline,
         forbids_weakening,
         waivers,
         latin1: _,
     } = old;
     let files = Files::new(evidence, new);
+    let rules = &suites::with_new_names(old, new);
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();
     for rule in rules {
@@ -47,10 +50,11 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     found.extend(exclusions(exclude, &new.exclude, &files));
-    for ReportEntry { path, directions } in reports {
+    found.extend(suites::check(old, new, &files));
+    for ReportEntry { path, directions } in old.report_entries() {
         // A glob is no stand-in: it also matches once this report is missing.
         let mut successors =
-            new.reports.iter().filter(|entry| is_same_path(&entry.path, path)).peekable();
+            new.report_entries().filter(|entry| is_same_path(&entry.path, path)).peekable();
         if successors.peek().is_none() {
             found.push(Weakening::ReportDropped(path.clone()));
         } else if !successors.any(|entry| entry.directions == *directions) {
@@ -63,7 +67,10 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
     found.extend(added(&before, &after).cloned().map(Weakening::RemapAdded));
     found.extend(added(&after, &before).cloned().map(Weakening::RemapRemoved));
     found.extend(types::changes(types, old, new));
-    let BaselineLevels { missing, stale } = baseline;
+    let BaselineLevels { missing, stale, flaky } = baseline;
+    if new.baseline.flaky > *flaky {
+        found.push(Weakening::MoreFlaky { before: *flaky, after: new.baseline.flaky });
+    }
     for (key, before, after) in
         [("missing", missing, new.baseline.missing), ("stale", stale, new.baseline.stale)]
     {

@@ -135,6 +135,14 @@ impl<'a> Rules<'a> {
         if new.patch.is_none() && old.patch.as_ref().is_some_and(|patch| !patch.limits.is_empty()) {
             found.retain(|loosening| *loosening != Loosening::UnmeasuredRelaxed { in_patch: true });
         }
+        if new.suites != old.suites {
+            let unmeasured = self.files.only_in(&files, &old.suites, &new.suites);
+            let demands_kept =
+                demands(old).into_iter().all(|own| self.is_taken_over(own, old, &files));
+            if !unmeasured.is_empty() && !demands_kept {
+                found.push(Loosening::FilesDropped(unmeasured));
+            }
+        }
         if new.optional && !old.optional {
             found.push(Loosening::Optional);
         }
@@ -189,6 +197,11 @@ impl<'a> Rules<'a> {
                 return false;
             }
             let covered = self.covered_by(new);
+            if new.suites != old.suites
+                && !self.files.only_in(covered, &old.suites, &new.suites).is_empty()
+            {
+                return false;
+            }
             (may_cover_others || covered.is_subset(files))
                 && (may_be_split || covered.is_superset(files))
         };

@@ -5,6 +5,7 @@
 
 mod finding;
 mod sentence;
+mod suite;
 mod weakening;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use crate::diagnostic::{Error, Warning};
 use crate::gate::{self, Severity, Status};
 
 pub use finding::{Finding, Span};
+pub use suite::{Suite, carried_note};
 
 /// Changes only if a field ever changes its meaning.
 pub const SCHEMA: u32 = 1;
@@ -60,6 +62,10 @@ pub struct Verdict {
     pub partial: Vec<Span>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<Span>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flaky: Vec<Span>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suites: Vec<Suite>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -107,6 +113,8 @@ pub struct Rule {
     pub name: String,
     #[serde(default)]
     pub paths: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suites: Vec<String>,
     pub status: Status,
     #[serde(default)]
     pub metrics: Figures,
@@ -132,6 +140,7 @@ impl From<gate::RuleResult> for Rule {
             minimums: minimums.collect(),
             name: rule.name,
             paths: rule.paths,
+            suites: rule.suites,
             status: rule.status,
             metrics: rule.figures,
             patch: rule.patch,
@@ -170,6 +179,8 @@ impl Verdict {
             uncovered: verdict.uncovered.iter().map(Span::from).collect(),
             partial: verdict.partial.iter().map(Span::from).collect(),
             lost: verdict.lost.iter().map(Span::from).collect(),
+            flaky: verdict.flaky.iter().map(Span::from).collect(),
+            suites: verdict.suites.into_iter().map(Suite::from).collect(),
             skipped: verdict.skipped.into_iter().map(sentence::skipped).collect(),
             unmeasured: verdict.unmeasured,
             directories: directories

@@ -20,6 +20,16 @@ pub fn sentence(weakening: &Weakening) -> String {
         Weakening::ReportMoved(report) => format!(
             "the report `{report}` gets another `root` or `remap`, which can move files out of a rule"
         ),
+        Weakening::SuiteCarried(suite) => format!("the suite `{suite}` may now be carried"),
+        Weakening::InputsNarrowed { suite, paths } => {
+            format!("the `inputs` of the suite `{suite}` no longer hold {}", listed(paths, 2))
+        }
+        Weakening::ReportJoinsSuite { report, suite } => {
+            format!("the report `{report}` now counts toward the suite `{suite}`")
+        }
+        Weakening::MoreFlaky { before, after } => {
+            format!("`baseline.flaky` goes from {before} to {after}")
+        }
         Weakening::RemapAdded(remap) => {
             format!("the remap `{remap}` is added, which can move files out of a rule")
         }
@@ -55,6 +65,7 @@ fn of_rule(loosening: &Loosening) -> String {
         Loosening::Removed => return " is removed".to_owned(),
         Loosening::OnlyWarns => "it now only warns".to_owned(),
         Loosening::Optional => "it is now optional".to_owned(),
+        Loosening::MoreSuites => "other suites' tests now count toward it".to_owned(),
         Loosening::LargerUnits => "it is judged on larger units".to_owned(),
         Loosening::SmallerUnits => {
             "it is judged on smaller units, each with the whole allowance".to_owned()
@@ -119,10 +130,14 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
         | Weakening::ReportDropped(text)
         | Weakening::ReportMoved(text)
         | Weakening::TypeChanged(text)
+        | Weakening::SuiteCarried(text)
+        | Weakening::InputsNarrowed { suite: text, .. }
+        | Weakening::ReportJoinsSuite { report: text, .. }
         | Weakening::RemapAdded(text)
         | Weakening::RemapRemoved(text) => Some(text.clone()),
         Weakening::ExceptionBranchesExcluded => None,
         Weakening::ExclusionSwitchedOn(kind) => Some(format!("exclude.{}", kind.key())),
+        Weakening::MoreFlaky { .. } => Some("baseline.flaky".to_owned()),
         Weakening::ReasonsOptional => Some("exclude.markers.reason".to_owned()),
         Weakening::MarkerAdded(own) | Weakening::MarkerWidened(own) => Some(own.marker.clone()),
         Weakening::BaselineOnlyWarns(key) => Some(format!("baseline.{key}")),

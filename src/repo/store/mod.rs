@@ -3,36 +3,52 @@
 //! A ref appears only once its objects are complete, so a killed save leaves nothing but
 //! unreachable objects. Saves of one commit share its ref, and take turns by compare-and-swap.
 
+mod ancestors;
+mod read;
 mod save;
+mod series;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::git::{Git, is_commit_id, trimmed};
 use super::history::History;
-use super::remote::Remote;
-use super::tree::{self, Kind};
 use crate::diagnostic::Result;
+
+pub use ancestors::Ancestor;
+pub use save::SavedRef;
+pub use series::Addition;
 
 const SNAPSHOT_FILE: &str = "snapshot";
 const ROOT_FILE: &str = "root";
-/// How many commits back a baseline is looked for.
-const FARTHEST: u32 = 1000;
+const SUITE_PREFIX: &str = "suite-";
 
 pub struct Store<'a> {
     history: &'a History,
+    id: String,
     prefix: String,
+    /// Here and on the remote, as they were first seen. Saves look afresh.
+    listings: OnceCell<(Listing, Result<Listing>)>,
 }
 
 pub struct Stored {
     pub commit: String,
     /// How many commits before the base.
     pub distance: u32,
-    /// Empty if the ref holds no snapshot.
-    pub bytes: Vec<u8>,
+    pub contents: Contents,
     /// The root that it was saved for, from the top level. Older baselines don't record it.
     pub root: Option<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Contents {
+    /// By suite; `None` for the reports of no suite. Empty if the ref holds no baseline.
+    pub snapshots: BTreeMap<Option<String>, Arc<[u8]>>,
+    /// Kept in the commit's message, so that it can be fetched without the snapshots.
+    pub manifest: String,
 }
 
 /// A commit that has a baseline.
@@ -63,7 +79,8 @@ pub fn parse_baseline_id(id: &str) -> Result<String, String> {
 
 impl<'a> Store<'a> {
     pub fn new(history: &'a History, id: &str) -> Self {
-        Store { history, prefix: format!("refs/covkeeper/{id}/") }
+        let prefix = format!("refs/covkeeper/{id}/");
+        Store { history, id: id.to_owned(), prefix, listings: OnceCell::new() }
     }
 
     pub fn name_of(&self, commit: &str) -> String {
@@ -83,9 +100,14 @@ impl<'a> Store<'a> {
         listing
     }
 
+    /// A line for each ref at or under `name`: its object, a tab and its name.
+    fn local_refs(&self, name: &str) -> Result<String> {
+        let query = ["for-each-ref", "--format=%(objectname)%09%(refname)", name];
+        Ok(trimmed(&self.history.git.listing(&query)?))
+    }
+
     fn local(&self) -> Result<Listing> {
-        let query = ["for-each-ref", "--format=%(objectname)%09%(refname)", &self.prefix];
-        Ok(self.parse_listing(&trimmed(&self.history.git.listing(&query)?)))
+        Ok(self.parse_listing(&self.local_refs(&self.prefix)?))
     }
 
     /// Empty without a remote.
@@ -144,93 +166,18 @@ impl<'a> Store<'a> {
         Ok(names.len())
     }
 
-    /// The baseline of `base`, else of its nearest ancestor that has one.
-    pub fn nearest(&self, base: &str) -> Result<Option<Stored>> {
-        let mut listing = self.local()?;
-        match self.remote() {
+    /// The baselines among which those of `start` and its ancestors are looked for.
+    fn listing_for(&self, start: &str) -> Result<Listing> {
+        if self.listings.get().is_none() {
+            _ = self.listings.set((self.local()?, self.remote()));
+        }
+        let (mut listing, remote) = self.listings.get().cloned().expect("it was just set");
+        match remote {
             Ok(remote) => listing.extend(remote),
             // The remote can have none that is nearer.
-            Err(_) if listing.contains_key(base) => {}
+            Err(_) if listing.contains_key(start) => {}
             Err(unreachable) => return Err(unreachable),
         }
-        if listing.is_empty() {
-            return Ok(None);
-        }
-        let History { git, remote } = self.history;
-        let mut found = nearest_in(git, base, &listing)?;
-        if found.is_none()
-            && let Some(remote) = remote
-            && git.is_shallow()?
-        {
-            found = nearest_on_remote(remote, base, &listing)?;
-        }
-        let Some((commit, distance)) = found else { return Ok(None) };
-        Ok(Some(Stored { distance, ..self.read(&commit, &listing[&commit])? }))
+        Ok(listing)
     }
-
-    /// The baseline of `commit` that `object` holds, fetched if need be.
-    fn read(&self, commit: &str, object: &str) -> Result<Stored> {
-        let History { git, remote } = self.history;
-        if let Some(remote) = remote
-            && git.without_lazy_fetch().ask(&["cat-file", "-e", object])?.is_none()
-        {
-            remote.fetch(&["--no-filter"], object)?;
-        }
-        let mut stored =
-            Stored { commit: commit.to_owned(), distance: 0, bytes: Vec::new(), root: None };
-        let entries = match tree::entries(git, object, &[SNAPSHOT_FILE, ROOT_FILE]) {
-            Ok(entries) => entries,
-            Err(_) if !git.has_timed_out() && git.text(&["cat-file", "-t", object])? == "blob" => {
-                return Ok(stored);
-            }
-            Err(cause) => return Err(cause),
-        };
-        for entry in entries.iter().filter(|entry| entry.kind == Kind::File) {
-            let content = entry.read(git)?;
-            if entry.path == SNAPSHOT_FILE {
-                stored.bytes = content;
-            } else {
-                stored.root = Some(String::from_utf8_lossy(&content).into_owned());
-            }
-        }
-        Ok(stored)
-    }
-}
-
-/// For a shallow clone, which lacks the ancestors.
-fn nearest_on_remote(
-    remote: &Remote,
-    base: &str,
-    listing: &Listing,
-) -> Result<Option<(String, u32)>> {
-    let scratch = remote.scratch()?;
-    for depth in [50, FARTHEST] {
-        scratch.fetch_commits(depth, &[format!("+{base}:refs/base")])?;
-        if let Some(found) = nearest_in(&scratch.git, base, listing)? {
-            return Ok(Some(found));
-        }
-    }
-    Ok(None)
-}
-
-/// Breadth first, so that the distance is the fewest steps from `base`.
-fn nearest_in(git: &Git, base: &str, listing: &Listing) -> Result<Option<(String, u32)>> {
-    let graph =
-        git.text(&["rev-list", "--parents", &format!("--max-count={FARTHEST}"), base, "--"])?;
-    let mut parents: HashMap<&str, &str> =
-        graph.lines().map(|line| line.split_once(' ').unwrap_or((line, ""))).collect();
-    let mut queue = VecDeque::from([(base, 0)]);
-    while let Some((commit, distance)) = queue.pop_front() {
-        if listing.contains_key(commit) {
-            return Ok(Some((commit.to_owned(), distance)));
-        }
-        queue.extend(
-            parents
-                .remove(commit)
-                .unwrap_or("")
-                .split_whitespace()
-                .map(|parent| (parent, distance + 1)),
-        );
-    }
-    Ok(None)
 }
