@@ -8,7 +8,7 @@ use super::excluded;
 use super::published::{Directory, Finding, Rule, Span, Verdict, carried_note};
 use crate::coverage::{Figures, Metric, directory_of};
 use crate::gate::{Severity, Status};
-use crate::wording::{abridged, counted, number};
+use crate::wording::{abridged, counted, listed, number};
 
 /// `2 of 4 rules failed, 1 warning`.
 pub fn outcome(verdict: &Verdict) -> String {
@@ -126,10 +126,17 @@ pub fn refactored_note(verdict: &Verdict) -> Option<String> {
     (count > 0).then(|| format!("{} {how}, and not counted as new.", counted(count, "line")))
 }
 
+pub fn flaky_note(verdict: &Verdict) -> Option<String> {
+    let place = |span: &Span| format!("{}:{}", span.path, range((span.line, span.end)));
+    let places = listed(&Vec::from_iter(verdict.flaky.iter().map(place)), 10);
+    (!verdict.flaky.is_empty()).then(|| format!("Flaky, and so not counted as lost: {places}."))
+}
+
 /// Sentences on the change and the baseline.
 pub fn change_notes(verdict: &Verdict) -> Vec<String> {
     let mut notes = verdict.skipped.clone();
     notes.extend(carried_note(&verdict.suites));
+    notes.extend(flaky_note(verdict));
     notes.extend(refactored_note(verdict));
     if let Some(baseline) = &verdict.baseline {
         let commit = baseline

@@ -40,7 +40,6 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
     for (title, spans) in [
         ("Changed lines that did not run", &verdict.uncovered),
         ("Lines outside the change that stopped running", &verdict.lost),
-        ("Flaky: these stopped running, as they have before, and don't count", &verdict.flaky),
     ] {
         if !outline::is_listed(verdict, spans) {
             out += &format!("{}\n{}\n", paint(STRONG, title), places(spans, 2, width));

@@ -122,11 +122,16 @@ fn a_save_that_loses_a_race_builds_on_the_winner() {
         repository.git(&["remote", "add", "origin", remote.directory.path().to_str().unwrap()]);
         let (commit, history) = (repository.commit(), repository.history());
         let (store, seen) = (Store::new(&history, "id"), RefCell::new(Vec::new()));
-        let holding = |bytes: &[u8]| super::Contents { snapshots: [(None, bytes.into())].into(), manifest: String::new() };
+        let holding = |bytes: &[u8]| super::Contents {
+            snapshots: [(None, bytes.into())].into(),
+            manifest: String::new(),
+        };
         let content = |existing: Option<&Stored>| {
             seen.borrow_mut().push(existing.and_then(|stored| stored.root.clone()));
             match existing {
-                Some(stored) => Ok(holding(&[&stored.contents.snapshots[&None][..], b" loser"].concat())),
+                Some(stored) => {
+                    Ok(holding(&[&stored.contents.snapshots[&None][..], b" loser"].concat()))
+                }
                 None => {
                     store.save(&commit, "", push, &|_| Ok(holding(b"winner")))?;
                     Ok(holding(b"loser"))

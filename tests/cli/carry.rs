@@ -66,7 +66,10 @@ fn an_unchanged_suite_is_carried_and_every_output_says_from_where() {
         {"name": "web", "status": "fresh", "commit": head},
         {"name": "api", "status": "carried", "commit": first},
     ]);
-    assert_eq!((&verdict["suites"], figures(&verdict["totals"])), (&suites, "lines 14/20".to_owned()));
+    assert_eq!(
+        (&verdict["suites"], figures(&verdict["totals"])),
+        (&suites, "lines 14/20".to_owned())
+    );
     assert_eq!(project.summary(&[])["suites"], suites);
     for format in ["text", "markdown", "html", "junit", "sarif"] {
         project.run(&["check", "--format", format]).prints("Carried").prints(&first[..7]);
@@ -134,12 +137,18 @@ fn a_suite_is_not_carried_in_half_or_without_leave_or_with_an_idle_input() {
 fn a_measured_file_outside_the_inputs_stops_the_carry_once_it_changes() {
     let (project, _) = monorepo(POLICY);
     project.write("out/web.info", ratio("web/a.c", 8, 10) + &ratio("api/a.c", 1, 10));
-    project.run(&["baseline", "save", "--push"]).exits(0).says("measures `api/a.c`, outside its `inputs`");
+    project
+        .run(&["baseline", "save", "--push"])
+        .exits(0)
+        .says("measures `api/a.c`, outside its `inputs`");
     clean(&project);
     assert_eq!(affected(&project), "");
     project.write("api/a.c", source(21..=30));
     run_suite(&project, "api", 6);
-    project.run(&["check"]).exits(2).says("`api/a.c`, which is outside its `inputs` and has changed");
+    project
+        .run(&["check"])
+        .exits(2)
+        .says("`api/a.c`, which is outside its `inputs` and has changed");
 }
 
 #[test]
@@ -149,7 +158,7 @@ fn narrowed_inputs_are_asked_of_the_commit_that_was_measured() {
     project.write("shared/s.h", "long s;\n");
     assert_eq!(affected(&project), "web");
     run_suite(&project, "web", 8);
-    assert_eq!(findings(&check(&project, &["--base", "HEAD"])), ["warning policy-weakened"]);
+    assert_eq!(findings(&check(&project, &["--base", "HEAD"])), ["policy-weakened"]);
 
     project.write(".covkeeper.yml", POLICY.replace("[api, shared]", "[README.md]"));
     project.write("api/a.c", "");
@@ -207,11 +216,12 @@ fn an_older_baseline_is_stale_only_for_the_suites_whose_inputs_changed_since() {
     let (project, _) = monorepo(POLICY);
     project.write("web/extra", "");
     project.commit();
-    for (web, api, expected) in [(7, 6, "warning coverage-lost"), (8, 5, "error coverage-lost"), (7, 5, "error coverage-lost")] {
+    for (web, api, expected) in [(7, 6, "warning"), (8, 5, "error"), (7, 5, "error")] {
         run_suite(&project, "web", web);
         run_suite(&project, "api", api);
         let verdict = project.run(&["check", "--base", "HEAD", "--format", "json"]).json();
-        assert_eq!(findings(&verdict), [expected]);
+        assert_eq!(findings(&verdict), ["coverage-lost"]);
+        assert_eq!(verdict["findings"][0]["severity"], expected);
     }
 }
 
@@ -257,7 +267,10 @@ fn a_save_that_is_killed_at_any_write_leaves_the_store_valid() {
              [ $(wc -l <\"$PROJECT/../writes\") = {nth} ] && kill -9 $PPID && exit 1;; esac"
         );
         let save = with_git(&project, &killer, &["baseline", "save", "--push"]).output().unwrap();
-        assert_eq!(figures(&check(&project, &["--base", "HEAD"])["baseline"]["totals"]), "lines 14/20");
+        assert_eq!(
+            figures(&check(&project, &["--base", "HEAD"])["baseline"]["totals"]),
+            "lines 14/20"
+        );
         project.run(&["history"]).exits(0);
         clean(&project);
         if save.status.success() {

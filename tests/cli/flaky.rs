@@ -19,14 +19,16 @@ int other() {
 /// `shift` lines were added above the code. Line 3 and its branch ran `hits` times.
 fn report(hits: u64, shift: u32) -> String {
     let lines = [(1, 1), (2, 1), (3, hits), (4, 1), (5, 1), (7, 1), (8, 1)];
-    let lines: String = lines.iter().map(|(line, hits)| format!("DA:{},{hits}\n", line + shift)).collect();
+    let lines: String =
+        lines.iter().map(|(line, hits)| format!("DA:{},{hits}\n", line + shift)).collect();
     format!("SF:a.c\n{lines}BRDA:{0},0,0,{hits}\nBRDA:{0},0,1,1\nend_of_record\n", 2 + shift)
 }
 
 /// A commit and a baseline for each of `runs`, oldest first: its code, and the hits of line 3.
 fn project(flaky: u32, runs: &[(&str, u64)]) -> Project {
     let limits = "{max_lost: 0, max_drop: 0}";
-    let policy = format!("baseline: {{flaky: {flaky}}}\nrules: [{{lines: {limits}, branches: {limits}}}]");
+    let policy =
+        format!("baseline: {{flaky: {flaky}}}\nrules: [{{lines: {limits}, branches: {limits}}}]");
     let project = Project::with(&[(".covkeeper.yml", &policy), (".gitignore", "*.info\n")]);
     for (at, (code, hits)) in runs.iter().enumerate() {
         project.write("a.c", code);
@@ -53,7 +55,10 @@ fn what_stopped_and_started_again_is_listed_and_counts_toward_no_limit() {
     let span = |line| json!({"path": "a.c", "line": line, "end": line});
     assert_eq!((&verdict["flaky"], &verdict["lost"]), (&json!([span(4), span(3)]), &Value::Null));
     for format in ["text", "markdown"] {
-        project.run(&["check", "c.info", "--base", "HEAD", "--format", format]).exits(0).prints("laky");
+        project
+            .run(&["check", "c.info", "--base", "HEAD", "--format", format])
+            .exits(0)
+            .prints("laky");
     }
 }
 
@@ -62,7 +67,7 @@ fn another_loss_beside_a_flaky_one_still_fails() {
     let project = project(3, &[(CODE, 1), (CODE, 0), (CODE, 1)]);
     let both = report(0, 0).replace("DA:4,1", "DA:4,0").replace("BRDA:2,0,1,1", "BRDA:2,0,1,0");
     let verdict = after(&project, CODE, &both);
-    assert_eq!(verdict["lost"], json!([{"path": "a.c", "line": 4, "end": 4}]));
+    assert_eq!(verdict["lost"], json!([{"path": "a.c", "line": 4, "end": 4, "function": "poll"}]));
     assert_eq!(each(&verdict["findings"], "needed"), ["1", "1", "1", "1"]);
 }
 
@@ -79,7 +84,8 @@ fn nothing_else_is_flaky() {
         ("this change edits its function", 10, &flips, edited),
         ("this change deletes from its function", 10, &flips, shortened),
     ] {
-        let today = if code == shortened { report(0, 0).replace("DA:4,1\n", "") } else { report(0, 0) };
+        let today =
+            if code == shortened { report(0, 0).replace("DA:4,1\n", "") } else { report(0, 0) };
         let verdict = after(&project(flaky, runs), code, &today);
         assert_eq!((&verdict["passed"], &verdict["flaky"]), (&json!(false), &Value::Null), "{why}");
     }
@@ -89,8 +95,14 @@ fn nothing_else_is_flaky() {
 #[test]
 fn earlier_baselines_are_read_only_after_a_loss_and_their_absence_excuses_nothing() {
     let project = project(10, &[(CODE, 1), (CODE, 0), (CODE, 1)]);
-    damage(&project, &format!("refs/covkeeper/default/{}:snapshot", project.git(&["rev-parse", "HEAD~"])));
+    damage(
+        &project,
+        &format!("refs/covkeeper/default/{}:snapshot", project.git(&["rev-parse", "HEAD~"])),
+    );
     assert_eq!(after(&project, CODE, &report(1, 0))["warnings"], json!([]));
     let verdict = after(&project, CODE, &report(0, 0));
-    assert_eq!((&verdict["passed"], each(&verdict["warnings"], "code")), (&json!(false), vec!["flaky-unavailable".to_owned()]));
+    assert_eq!(
+        (&verdict["passed"], each(&verdict["warnings"], "code")),
+        (&json!(false), vec!["flaky-unavailable".to_owned()])
+    );
 }

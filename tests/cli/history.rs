@@ -5,7 +5,8 @@ use crate::support::*;
 
 /// A commit for each count of covered lines, oldest first, none of them saved yet.
 fn project(counts: &[u32]) -> (Project, Vec<String>) {
-    let project = Project::with(&[("src/a.c", &source(1..=10)), ("gen/b.c", ""), (".gitignore", "*.info\n")]);
+    let project =
+        Project::with(&[("src/a.c", &source(1..=10)), ("gen/b.c", ""), (".gitignore", "*.info\n")]);
     project.write(".covkeeper.yml", "reports: c.info\nexclude: gen\n");
     let commit = |count: &u32| {
         project.write("count", count.to_string());
@@ -34,11 +35,17 @@ fn the_figures_outlive_pruning_and_come_in_the_order_of_ancestry() {
         let history = clone.run(&["history", "--format", "json"]).exits(0).json();
         assert_eq!(each(&history["commits"], "commit"), commits);
         let newest = &history["commits"][0];
-        assert_eq!((figures(&newest["totals"]), each(&newest["directories"], "path")), ("lines 9/10".to_owned(), vec!["src".to_owned()]));
+        assert_eq!(
+            (figures(&newest["totals"]), each(&newest["directories"], "path")),
+            ("lines 9/10".to_owned(), vec!["src".to_owned()])
+        );
         clone.run(&["history"]).exits(0).prints("Total   90.0%   +70.0  ▁▄▃█");
     }
     project.git(&["checkout", "-q", &commits[2]]);
-    assert_eq!(each(&project.run(&["history", "--format", "json"]).json()["commits"], "commit"), commits[2..]);
+    assert_eq!(
+        each(&project.run(&["history", "--format", "json"]).json()["commits"], "commit"),
+        commits[2..]
+    );
 }
 
 #[test]

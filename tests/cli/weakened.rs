@@ -192,7 +192,13 @@ fn edit(project: &Project, before: &str, after: &str) -> Vec<String> {
 }
 
 fn keys_in(schema: &Value, path: &str, found: &mut BTreeSet<String>) {
-    for choice in schema["anyOf"].as_array().into_iter().flatten().chain(schema.get("items")).chain(schema.get("additionalProperties")) {
+    for choice in schema["anyOf"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(schema.get("items"))
+        .chain(schema.get("additionalProperties"))
+    {
         keys_in(choice, path, found);
     }
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
