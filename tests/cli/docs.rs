@@ -32,7 +32,10 @@ fn every_policy_in_the_docs_is_judged_without_error() {
         {
             let project = Project::shop();
             project.write(".covkeeper.yml", policy);
-            let run = project.run(&["check", "coverage.info"]);
+            // The shop has one report, so it can't run several suites.
+            let has_suites = policy.starts_with("suites:");
+            let run =
+                project.run(if has_suites { &["validate"] } else { &["check", "coverage.info"] });
             assert!(
                 run.code < 2
                     && !run.stdout.contains("matches no")
