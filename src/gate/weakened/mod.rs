@@ -6,8 +6,8 @@
 mod demand;
 mod files;
 mod rules;
-mod types;
 mod suites;
+mod types;
 
 use std::hash::Hash;
 
