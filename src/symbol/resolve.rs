@@ -13,6 +13,8 @@ use super::types::adjusted;
 
 /// Typedefs of typedefs. It also ends those that name themselves.
 const LONGEST_CHAIN: usize = 12;
+/// A name that may mean more things than this says nothing about a parameter.
+const MOST_MEANINGS: usize = 64;
 
 /// One thing that a name may stand for.
 struct Reading<'a> {
@@ -142,6 +144,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn in_source(&self, path: &[Component], lookup: &Lookup<'a>) -> Vec<Reading<'a>> {
+        if lookup.found.len() > MOST_MEANINGS {
+            return Vec::new();
+        }
         let reading = |declaration: &&'a Declaration| self.reading(path, declaration);
         let mut readings: Vec<_> = lookup.found.iter().filter_map(reading).collect();
         if !lookup.is_in_scope {

@@ -195,3 +195,12 @@ fn a_function_that_ran_in_either_build_meets_its_requirement() {
     assert_eq!(findings(&project.judge(policy, &["linux.info", "mac.info"])), NONE);
     assert_eq!(findings(&project.judge(policy, &["linux.info"])), ["function-not-run put(long)"]);
 }
+
+#[test]
+fn a_name_with_very_many_meanings_stands_for_none_of_them() {
+    let header = |count: u32| {
+        String::from_iter((0..count).map(|n| format!("struct Of{n} {{ typedef int Index; }};")))
+    };
+    assert_eq!(selected(&header(64), "", &["f(int)"], "f(Index)"), ["f(int)"]);
+    assert_eq!(selected(&header(65), "", &["f(int)"], "f(Index)"), NONE);
+}
