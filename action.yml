@@ -5,6 +5,9 @@ branding:
   color: green
 
 inputs:
+  mode:
+    description: With affected, nothing is checked, and the output `suites` names the suites that must run.
+    default: check
   reports:
     description: Reports, globs or directories, one per line. Default is the policy's `reports`.
   policy:
@@ -58,6 +61,9 @@ outputs:
   verdict:
     description: The path of the JSON verdict.
     value: ${{ steps.gate.outputs.verdict }}
+  suites:
+    description: In the mode affected, a JSON array of the suites that must run, for a job matrix.
+    value: ${{ steps.gate.outputs.suites }}
 
 runs:
   using: composite
@@ -73,6 +79,7 @@ runs:
       env:
         COVKEEPER: ${{ steps.install.outputs.binary }}
         GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_MODE: ${{ inputs.mode }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_MIN: ${{ inputs.min }}

@@ -35,7 +35,7 @@ expect() {
 
 # comments_say TEXT...: the pull request has exactly one comment, and it holds each text.
 comments_say() {
-  api /repos/dev/shop/issues/1/comments | jq -e \
+  api "/repos/dev/$project/issues/$number/comments" | jq -e \
     'length == 1 and (.[0].body as $body | all($ARGS.positional[]; inside($body)))' --args "$@" >/dev/null
 }
 
@@ -47,8 +47,10 @@ stand_in() {
   actions+=(--local-repository "$(grep -ohm1 "actions/$1@[0-9a-f]*" "$HOME"/examples/workflows/fork-*)=$HOME/$1")
 }
 actions=(--local-repository "OWNER/covkeeper@v0.1.0=$HOME/action")
-stand_in upload-artifact "mkdir -p '$HOME/artifact' && cp \"\$TARGET\" '$HOME/artifact'"
+# Of a directory, an artifact holds the contents.
+stand_in upload-artifact "[[ -f \$TARGET ]] || TARGET+=/.; cp -r \"\$TARGET\" '$HOME/artifact'"
 stand_in download-artifact "cp -r '$HOME/artifact' \"\$TARGET\""
+mkdir "$HOME/artifact"
 
 # workflow EXAMPLE EVENT PAYLOAD
 workflow() {
@@ -56,36 +58,48 @@ workflow() {
   ACT_DISABLE_VERSION_CHECK=1 act "$2" -W "$HOME/examples/workflows/$1.yml" -e "$HOME/event.json" \
     -P ubuntu-latest=-self-hosted --no-cache-server --container-daemon-socket - \
     "${actions[@]}" -s "GITHUB_TOKEN=$token" --env "GITHUB_API_URL=$server/api/v1" \
-    --env "GITHUB_SERVER_URL=$server" --env GITHUB_REPOSITORY=dev/shop >"$HOME/act.log" 2>&1
+    --env "GITHUB_SERVER_URL=$server" --env "GITHUB_REPOSITORY=dev/$project" >"$HOME/act.log" 2>&1
 }
 fails() { ! "$@"; }
-pull() { api /repos/dev/shop/pulls/1 | jq '{number, pull_request: ., repository: .base.repo}'; }
+pull() { api "/repos/dev/$project/pulls/$number" | jq '{number, pull_request: ., repository: .base.repo}'; }
 
 # push_commit MESSAGE: Gitea updates a pull request's head in the background.
 push_commit() {
   git add -A && git commit -qm "$1" && git push -q origin HEAD 2>>"$HOME/push.log"
-  while [[ $(git branch --show-current) != main && -e $HOME/opened ]] &&
+  while [[ $(git branch --show-current) != main && -n ${number:-} ]] &&
     [[ $(pull | jq -r .pull_request.head.sha) != $(git rev-parse HEAD) ]]; do sleep 0.2; done
+}
+
+# start_project EXAMPLE: makes it a repository on the server, and the one that the steps are about.
+start_project() {
+  project=$1
+  api /user/repos --json "{\"name\": \"$project\", \"default_branch\": \"main\"}" >/dev/null
+  cd "$HOME/examples/$project"
+  git init -q -b main
+  git remote add origin "http://dev:$token@127.0.0.1:3999/dev/$project.git"
+}
+pushed() { api "/repos/dev/$project" | jq '{ref: "refs/heads/main", repository: .}'; }
+
+# open_pull BRANCH MESSAGE: commits the working tree to a new branch, and opens its pull request.
+open_pull() {
+  number=
+  git switch -qc "$1"
+  push_commit "$2"
+  number=$(curl -fs --retry 20 --retry-delay 1 --retry-all-errors -H "Authorization: Bearer $token" \
+    "$server/api/v1/repos/dev/$project/pulls" --json "{\"head\": \"$1\", \"base\": \"main\", \"title\": \"$2\"}" | jq .number)
 }
 
 git config --global user.name test
 git config --global user.email test@example.invalid
-api /user/repos --json '{"name": "shop", "default_branch": "main"}' >/dev/null
-cd examples/shop
-git init -q -b main
-git remote add origin "http://dev:$token@127.0.0.1:3999/dev/shop.git"
+start_project shop
 echo "coverage:" >Makefile
 printf '  - name: no losses\n    lines: {max_lost: 0}\nbaseline: {missing: error}\n' >>.covkeeper.yml
 push_commit "Start"
-pushed=$(api /repos/dev/shop | jq '{ref: "refs/heads/main", repository: .}')
-expect "a push passes" workflow baseline push "$pushed"
+expect "a push passes" workflow baseline push "$(pushed)"
 expect "it saves a baseline" git ls-remote --exit-code origin "refs/covkeeper/default/$(git rev-parse HEAD)"
 
-git switch -qc feature
 cp strict.yml .covkeeper.yml
-push_commit "Raise the bar"
-curl -fs --retry 20 --retry-delay 1 --retry-all-errors -H "Authorization: Bearer $token" \
-  "$server/api/v1/repos/dev/shop/pulls" --json '{"head": "feature", "base": "main", "title": "A change"}' >"$HOME/opened"
+open_pull feature "Raise the bar"
 expect "a violated policy fails the job" fails workflow coverage pull_request "$(pull)"
 expect "the failure is commented" comments_say "gate failed" "6 more lines" "weakens the coverage policy"
 
@@ -108,5 +122,31 @@ finished=$(pull | jq '.pull_request.head | {workflow_run:
   {id: 1, event: "pull_request", head_sha: .sha, head_branch: .ref, head_repository: .repo}}')
 expect "the second workflow runs" workflow fork-comment workflow_run "$finished"
 expect "it posts the saved verdict" comments_say "gate failed" "6 more lines"
+
+# by_suite EVENT PAYLOAD
+by_suite() {
+  rm -r "$HOME/artifact" && mkdir "$HOME/artifact"
+  workflow monorepo "$@"
+}
+only_ran() { [[ $(cd "$HOME/artifact" && shopt -s nullglob && echo *) == "$*" ]]; }
+
+start_project monorepo
+push_commit "Start"
+measured=$(git rev-parse --short=7 HEAD)
+expect "a monorepo's first push passes" by_suite push "$(pushed)"
+expect "it runs every suite" only_ran billing till
+
+printf '\n\ndef refund(cents: int) -> int:\n    cents -= 30\n    return cents\n' >>packages/billing/billing/__init__.py
+open_pull refunds "Add refunds"
+expect "untested code in one package fails" fails by_suite pull_request "$(pull)"
+expect "only that package's suite runs" only_ran billing
+expect "the other is carried" comments_say "gate failed" "refund" "\`till\` from \`$measured\`"
+
+git switch -q main
+echo "More words." >>README.md
+open_pull words "Edit the README"
+expect "a change to documentation passes" by_suite pull_request "$(pull)"
+expect "no suite runs" only_ran
+expect "both are carried" comments_say "gate passed" "\`till\` and \`billing\` from \`$measured\`"
 
 echo "gitea: $checks passed, 0 failed"

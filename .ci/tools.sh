@@ -43,7 +43,7 @@ llvm_tools() {
 }
 
 forge_tools() {
-  debian_packages iproute2 jq make
+  debian_packages iproute2 jq make g++ python3-coverage
   conda_packages forge act=0.2.87 gitea=1.25.5
 }
 

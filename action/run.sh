@@ -30,6 +30,17 @@ if [[ -n ${INPUT_VERDICT:-} ]]; then
 fi
 
 [[ -z ${INPUT_POLICY:-} ]] || shared+=("--policy=$INPUT_POLICY")
+
+case "${INPUT_MODE:-check}" in
+  [Cc]heck) ;;
+  [Aa]ffected)
+    suites=$("$COVKEEPER" affected --format=json "${shared[@]}") || undecided "the suites that must run are not known"
+    echo "suites=$suites" >>"$GITHUB_OUTPUT"
+    exit 0
+    ;;
+  *) undecided "the input 'mode' must be check or affected, not '$INPUT_MODE'" ;;
+esac
+
 [[ -z ${INPUT_ANNOTATIONS:-} ]] || options+=("--annotations=$INPUT_ANNOTATIONS")
 [[ -z ${INPUT_BASE:-} ]] || options+=("--base=$INPUT_BASE")
 [[ -z ${INPUT_BASELINE:-} ]] || options+=("--baseline=$INPUT_BASELINE")

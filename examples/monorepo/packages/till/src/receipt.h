@@ -1,0 +1,3 @@
+#pragma once
+
+long receipt_total(const long* prices, int count);
