@@ -25,6 +25,9 @@ inputs:
   annotations:
     description: With false, findings are not pinned to their lines in the diff.
     default: "true"
+  statuses:
+    description: "With false, no commit status is posted for the rules that have `status: true`."
+    default: "true"
   token:
     description: The token to comment with. It needs write access to pull requests.
     default: ${{ github.token }}
@@ -87,6 +90,7 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_ID: ${{ inputs.comment-id }}
         INPUT_ANNOTATIONS: ${{ inputs.annotations }}
+        INPUT_STATUSES: ${{ inputs.statuses }}
         INPUT_FAIL: ${{ inputs.fail }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}

@@ -12,6 +12,7 @@ esac
 
 options=("--comment=${INPUT_COMMENT:-always}")
 [[ -z ${INPUT_COMMENT_ID:-} ]] || options+=("--comment-id=$INPUT_COMMENT_ID")
+[[ -z ${INPUT_STATUSES:-} ]] || options+=("--statuses=$INPUT_STATUSES")
 
 # What checking and saving a baseline both take.
 shared=("--baseline-id=${INPUT_BASELINE_ID:-default}")
@@ -26,6 +27,8 @@ elif [[ $directory != . ]]; then
 fi
 
 if [[ -n ${INPUT_VERDICT:-} ]]; then
+  [[ ! -d $directory || $directory == . ]] || options+=(--root=.)
+  [[ -z ${INPUT_POLICY:-} ]] || options+=("--policy=$INPUT_POLICY")
   exec "$COVKEEPER" comment "--verdict=$INPUT_VERDICT" "${options[@]}"
 fi
 

@@ -120,6 +120,7 @@ pub enum WarningCode {
     NoRules,
     NotThePullRequest,
     NotWritten,
+    OverrideUnavailable,
     PageMissing,
     PathsLeftOut,
     ReportOutdated,

@@ -3,6 +3,8 @@ name: Coverage
 
 on:
   pull_request:
+    # A label can override the gate.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
     branches: [main]
@@ -21,6 +23,7 @@ jobs:
     permissions:
       contents: read
       pull-requests: write # to post the comment
+      statuses: write # for rules with `status: true`
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:

@@ -1,10 +1,19 @@
 # For pull requests from forks, 1 of 2. A fork's run can't comment, so it saves its verdict.
 name: Coverage check
 
-on: pull_request
+on:
+  pull_request:
+    # A label can override the gate.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 
 permissions:
   contents: read
+  pull-requests: read # to read the labels
+
+# An older run must not finish after the one that a label started.
+concurrency:
+  group: coverage-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
 
 jobs:
   coverage:
@@ -20,6 +29,7 @@ jobs:
         with:
           reports: coverage.info
           comment: never
+          statuses: false
       - if: ${{ !cancelled() && steps.gate.outputs.verdict != '' }}
         uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:

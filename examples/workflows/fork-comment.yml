@@ -1,7 +1,7 @@
 # For pull requests from forks, 2 of 2. It runs from the default branch and posts the saved verdict.
 name: Coverage comment
 
-# This checks out no code, and covkeeper treats the artifact as untrusted.
+# This checks out nothing of the fork's, and covkeeper treats the artifact as untrusted.
 on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
     workflows: [Coverage check]
@@ -17,8 +17,15 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       actions: read # to download the artifact
+      contents: read
       pull-requests: write # to post the comment
+      statuses: write # for rules with `status: true`
     steps:
+      # If the run saved no verdict, the default branch's policy says which statuses are owed.
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+          sparse-checkout: .github
       # Without a verdict the next step still runs, and replaces an old green comment.
       - continue-on-error: true
         uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0

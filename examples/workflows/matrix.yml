@@ -1,7 +1,9 @@
 # For tests that run on several machines: each saves a small snapshot, and a last job checks them.
 name: Sharded coverage
 
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 
 permissions:
   contents: read

@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::options::SharedOptions;
 use super::publish::{self, CommentOptions, When};
 use crate::diagnostic::{Error, Result, WarningCode};
-use crate::forge::{self, github::Workflow};
+use crate::evidence;
+use crate::forge;
 use crate::gate::{Severity, Status};
 use crate::render::published::{SCHEMA, Verdict};
 
 const LARGEST_VERDICT: u64 = 64 << 20;
+/// Each is a request, and a fork must not be able to use up the repository's rate limit.
+const MOST_STATUSES: usize = 200;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,9 +26,9 @@ pub struct Arguments {
     options: CommentOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let workflow = forge::detect().and_then(|run| run.workflow);
-    let head = workflow.as_ref().and_then(Workflow::head);
+pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
+    let ci = forge::detect();
+    let head = ci.as_ref().and_then(|run| run.workflow.as_ref()?.head());
     let read = read(&arguments.verdict).and_then(|verdict| {
         let is_other_code =
             verdict.warnings.iter().any(|warning| warning.code == WarningCode::NotThePullRequest);
@@ -44,20 +48,22 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     // Which commit this is about is GitHub's word, never the file's.
     verdict.head = head.map(str::to_owned);
     let path = if read.is_ok() { arguments.verdict.display().to_string() } else { String::new() };
-    if workflow.is_some()
-        && let Err(error) = publish::set_outputs(&verdict, path)
-    {
-        publish::warn(&error.to_string());
+    if let Some(run) = &ci {
+        if run.workflow.is_some()
+            && let Err(error) = publish::set_outputs(&verdict, path)
+        {
+            publish::warn(run, &error.to_string());
+        }
+        if verdict.error.is_some() && verdict.statuses.is_empty() {
+            verdict.statuses =
+                evidence::rules_with_status(run, shared.root.as_deref(), shared.policy.as_deref());
+        }
+        publish::statuses(run, &verdict, &arguments.options, None);
     }
     if let Some(may_create) = arguments.options.comment.unwrap_or(When::Always).may_create(&verdict)
     {
         // An unreadable file still ends an old green comment, but earns no new one.
-        publish::comment(
-            workflow.as_ref(),
-            &verdict,
-            &arguments.options,
-            may_create && read.is_ok(),
-        );
+        publish::comment(ci.as_ref(), &verdict, &arguments.options, may_create && read.is_ok());
     }
     read.map(drop)
 }
@@ -90,6 +96,9 @@ fn read(path: &Path) -> Result<Verdict> {
             "the verdict has schema {}, and this covkeeper reads {SCHEMA}",
             verdict.schema
         )));
+    }
+    if verdict.statuses.len() > MOST_STATUSES {
+        return Err(refuse(format!("the verdict has more than {MOST_STATUSES} commit statuses")));
     }
     verdict.passed &= verdict.error.is_none()
         && verdict.count(Severity::Error) + verdict.rules_with(Status::Failed) == 0;

@@ -113,7 +113,7 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::Check(arguments) => return Ok(check::run(&shared, &arguments)),
         Command::Summary(arguments) => summary::run(&shared, &arguments)?,
         Command::Functions(arguments) => functions::run(&shared, &arguments)?,
-        Command::Comment(arguments) => comment::run(&arguments)?,
+        Command::Comment(arguments) => comment::run(&shared, &arguments)?,
         Command::Explain(arguments) => explain::run(&shared, &arguments)?,
         Command::Baseline(command) => baseline::run(&shared, &command)?,
         Command::Affected(arguments) => affected::run(&shared, &arguments)?,

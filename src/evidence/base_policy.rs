@@ -12,9 +12,8 @@ use crate::spelling::normalise;
 /// `None` if there was none, or it was the same.
 pub fn find(repository: &Repository<'_>, found: &RawChange) -> Result<Option<Policy>> {
     let workspace = repository.workspace;
-    let root = workspace.checkout.root();
-    let directory = root.ancestors().nth(found.prefix.matches('/').count()).unwrap_or(root);
-    let before = BeforeChange { repository, found, directory };
+    let before = BeforeChange::new(repository, found);
+    let directory = before.directory;
     let mut candidates: Vec<String> =
         DEFAULT_PATHS.iter().map(|name| format!("{}{name}", found.prefix)).collect();
     if let Some(named) = &workspace.settings.policy {
@@ -35,6 +34,13 @@ pub fn find(repository: &Repository<'_>, found: &RawChange) -> Result<Option<Pol
     Ok(None)
 }
 
+/// Whether the change itself puts the policy where it is.
+pub fn is_added(repository: &Repository<'_>, found: &RawChange) -> bool {
+    let before = BeforeChange::new(repository, found);
+    let path = repository.workspace.policy_path().and_then(|path| before.path_of(path));
+    path.is_some_and(|path| found.change.of_path(&path).is_some_and(|own| own.old_path != own.path))
+}
+
 struct BeforeChange<'a> {
     repository: &'a Repository<'a>,
     found: &'a RawChange,
@@ -42,7 +48,13 @@ struct BeforeChange<'a> {
     directory: &'a Path,
 }
 
-impl BeforeChange<'_> {
+impl<'a> BeforeChange<'a> {
+    fn new(repository: &'a Repository<'a>, found: &'a RawChange) -> Self {
+        let root = repository.workspace.checkout.root();
+        let directory = root.ancestors().nth(found.prefix.matches('/').count()).unwrap_or(root);
+        BeforeChange { repository, found, directory }
+    }
+
     /// `None` for a file that the change can't hold: a pipe, or one outside the repository.
     fn path_of(&self, file: &Path) -> Option<String> {
         let absolute = std::path::absolute(file).ok()?;

@@ -9,7 +9,9 @@ use super::measured::{self, Measured};
 use super::repository::{Baselines, Repository};
 use super::suites::{self, ReportRequest};
 use super::workspace::Workspace;
-use super::{base_policy, baseline, freshness, past, pull_request, sources, stale, unplaced};
+use super::{
+    base_policy, baseline, freshness, overrides, past, pull_request, sources, stale, unplaced,
+};
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Result, Warning};
@@ -54,6 +56,7 @@ pub fn gather<'a>(
         Some(found) => Piece::searched(base_policy::find(&repository, found)),
         None => Piece::NotApplicable(Reason::NoChangeNamed),
     };
+    let overrides = overrides::find(&repository, &found, &base_policy);
     let mut refined = sources::Refined::default();
     let change = found.map(change::RawChange::inside_root).and_then(|mut since| {
         refined = sources::refine(workspace, &coverage, &mut since.change)?;
@@ -105,6 +108,7 @@ pub fn gather<'a>(
         commit: commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded)),
         change,
         base_policy,
+        overrides,
         baseline,
         pull_request: pull_request::find(&repository),
         ..without_sources(workspace, coverage, request.today)

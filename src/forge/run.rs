@@ -1,14 +1,44 @@
 //! One description of a CI run, whichever service it is on.
 
 use super::github::Workflow;
+use super::gitlab;
+use super::host::{Api, Host};
+use crate::render::markdown::Site;
 
 #[derive(Clone, Debug)]
 pub struct CiRun {
     /// Its name, for messages.
     pub service: &'static str,
     pub event: Event,
-    /// Where the runner is GitHub's or like it: for outputs, annotations and the comment.
+    /// Where the runner is GitHub's or like it: for outputs and annotations.
     pub workflow: Option<Workflow>,
+    pub origin: Origin,
+    /// The pull request that an entry of GitHub's merge queue is for.
+    pub queued: Option<u64>,
+    /// The one that the service started the job on.
+    pub(super) commit: Option<String>,
+    pub(super) host: Option<Host>,
+    /// The run's own page.
+    pub(super) url: Option<String>,
+}
+
+/// Whose branch the code is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Own,
+    Fork,
+    Untold,
+}
+
+impl Origin {
+    /// From the same name or id of the source's repository and of the target's.
+    pub(super) fn between(source: Option<String>, target: Option<String>) -> Origin {
+        match source.zip(target) {
+            Some((source, target)) if source.eq_ignore_ascii_case(&target) => Origin::Own,
+            Some(_) => Origin::Fork,
+            None => Origin::Untold,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +76,46 @@ pub enum Base {
 
 impl CiRun {
     pub(super) fn on(service: &'static str, event: Event) -> Self {
-        CiRun { service, event, workflow: None }
+        let origin = if event == Event::NoPullRequest { Origin::Own } else { Origin::Untold };
+        let (workflow, queued, commit, host, url) = Default::default();
+        CiRun { service, event, workflow, origin, queued, commit, host, url }
+    }
+
+    /// `origin` holds unless the run is known to have no pull request.
+    pub(super) fn with_origin(self, origin: Origin) -> Self {
+        if self.event == Event::NoPullRequest { self } else { CiRun { origin, ..self } }
+    }
+
+    /// Where its sources can be linked to.
+    pub fn site(&self) -> Option<Site> {
+        self.host.as_ref()?.site()
+    }
+
+    pub(super) fn host(&self) -> Result<&Host, String> {
+        self.host.as_ref().ok_or_else(|| match self.workflow {
+            Some(_) => "`GITHUB_REPOSITORY` is not set".to_owned(),
+            None => format!(
+                "this {} run names no repository on GitHub or GitLab; for Enterprise Server, set `GITHUB_API_URL`",
+                self.service
+            ),
+        })
+    }
+
+    /// How to get a token that may do what GitHub calls `scope`.
+    pub(super) fn permission(&self, scope: &str) -> String {
+        if self.host.as_ref().is_some_and(|host| host.dialect.api == Api::GitLab) {
+            return gitlab::PERMISSION.to_owned();
+        }
+        if self.workflow.is_none() {
+            return format!("put a token that has `{scope}` in `GITHUB_TOKEN`");
+        }
+        let mut advice = format!(
+            "give the job `permissions: {scope}`, and the step `env: {{GITHUB_TOKEN: \"${{{{ github.token }}}}\"}}`"
+        );
+        if self.origin != Origin::Own && scope.ends_with("write") {
+            advice += "; for a fork, post from a `workflow_run` workflow with `covkeeper comment`";
+        }
+        advice
     }
 }
 

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use super::flaky::PastRun;
 use super::markers::ChangedMarks;
 use super::misfit::StaleReport;
+use super::overrides::OverrideSearch;
 use super::suites::{MeasuredPart, SuiteCoverage};
 use crate::change::Change;
 use crate::coverage::Coverage;
@@ -45,6 +46,7 @@ pub struct Evidence<'a> {
     /// Newest first; none unless something was lost.
     pub past: Piece<Vec<PastRun>>,
     pub pull_request: Piece<PullRequestCode>,
+    pub overrides: OverrideSearch,
 }
 
 pub enum Piece<T> {
@@ -157,6 +159,7 @@ impl<'a> Evidence<'a> {
             base_policy: Piece::NotApplicable(Reason::NoChangeNamed),
             baseline: Piece::NotApplicable(Reason::NoChangeNamed),
             pull_request: Piece::NotApplicable(Reason::NoPullRequest),
+            overrides: OverrideSearch::default(),
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Finding {
     /// Under `match: any`, the functions of which one would have been enough.
     pub alternatives: Option<Alternatives>,
     pub waived: Option<Waived>,
+    /// Whether the verdict's override waived it.
+    pub is_overridden: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +71,7 @@ impl Finding {
             spans: Vec::new(),
             alternatives: None,
             waived: None,
+            is_overridden: false,
         }
     }
 

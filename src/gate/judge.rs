@@ -6,7 +6,7 @@ use super::code::{Code, Severity};
 use super::evidence::{Evidence, PullRequestCode};
 use super::finding::{Finding, Place};
 use super::verdict::{SuiteResult, Verdict};
-use super::{checks, markers, missing, size, waiver, weakened};
+use super::{checks, markers, missing, overrides, size, waiver, weakened};
 use crate::coverage::Coverage;
 use crate::diagnostic::Result;
 use crate::policy::Policy;
@@ -33,6 +33,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     verdict.commit = evidence.commit.present().cloned();
     verdict.base = evidence.change.present().and_then(|since| since.base.clone());
     verdict.root.clone_from(&evidence.root);
+    verdict.statuses = policy.rules_with_status();
     verdict.suites = suites(evidence);
     verdict.findings.extend(waiver::notices(
         policy,
@@ -47,6 +48,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     }
     let findings = weakenings.into_iter().map(|own| weakened::finding(own, policy, evidence));
     verdict.findings.extend(findings);
+    overrides::apply(&evidence.overrides, &mut verdict);
     if let Some(PullRequestCode::CheckedOut { head, since_head }) = evidence.pull_request.present()
     {
         verdict.head = Some(head.clone());

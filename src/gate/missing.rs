@@ -29,6 +29,8 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         baseline,
         past,
         pull_request,
+        // One that can't be had doesn't count.
+        overrides: _,
     } = evidence;
     let any_rule = |test: fn(&Rule) -> bool| policy.rules.iter().any(test);
     let compares = any_rule(Rule::needs_baseline);

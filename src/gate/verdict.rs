@@ -7,11 +7,12 @@ use foldhash::HashMap;
 use super::code::{Code, Severity, Status};
 use super::evidence::Reason;
 use super::finding::{Finding, Place};
+use super::overrides::Override;
 use super::span::Span;
 use crate::change::Change;
 use crate::coverage::{Excluded, ExclusionKind, Figure, Figures, Metric, Percent};
 use crate::diagnostic::Warning;
-use crate::policy::Rule;
+use crate::policy::{Overrides, Rule};
 
 #[derive(Debug, Default)]
 pub struct Verdict {
@@ -23,6 +24,12 @@ pub struct Verdict {
     pub baseline: Option<ComparedBaseline>,
     /// Where the root is in the repository, if not at its top.
     pub root: Option<String>,
+    /// Absent unless it lifted an error.
+    pub overridden_by: Option<Override>,
+    /// What would lift the errors that remain.
+    pub possible_overrides: Overrides,
+    /// The rules that get a commit status.
+    pub statuses: Vec<String>,
     pub totals: Figures,
     pub excluded: BTreeMap<ExclusionKind, Excluded>,
     /// The figures of the changed code; absent if no change was read.

@@ -46,6 +46,11 @@ pub enum Weakening {
     /// A key under `baseline`.
     BaselineOnlyWarns(&'static str),
     WeakeningOnlyWarns,
+    /// `key` is under `override`.
+    OverrideAllowed {
+        key: &'static str,
+        name: String,
+    },
     WaiverAdded(Box<Waiver>),
     WaiverExtended(Box<Waiver>),
 }
@@ -75,6 +80,7 @@ pub enum Loosening {
     Removed,
     OnlyWarns,
     Optional,
+    NoStatus,
     MoreSuites,
     LargerUnits,
     SmallerUnits,

@@ -205,6 +205,7 @@ pub const RULE: &[Key] = &[
     key("severity", "warning", LEVEL, "A warning never fails the gate. Default: error."),
     key("patch", "{lines: 100}", Shape::Fields(PATCH), "Limits on changed code under these paths."),
     key("optional", "true", Shape::Flag, "Whether the paths may match no measured file."),
+    key("status", "true", Shape::Flag, "Whether to post it as the commit status `covkeeper/NAME`."),
 ];
 
 pub const EXCLUDE: &[Key] = &[
@@ -315,6 +316,16 @@ pub const SUITE: &[Key] = &[
     ),
 ];
 
+pub const OVERRIDE: &[Key] = &[
+    key("label", "coverage-reviewed", Shape::Text, "A label on the pull request."),
+    key(
+        "trailer",
+        "Coverage-Override",
+        Shape::Text,
+        "The key of a trailer, with a reason, in one of its commits. It never lifts `policy-weakened`.",
+    ),
+];
+
 pub const POLICY: &[Key] = &[
     key("version", "1", Shape::Version, "The policy language's version."),
     key(
@@ -359,6 +370,12 @@ pub const POLICY: &[Key] = &[
         "error",
         LEVEL,
         "What a change that loosens this policy amounts to. The base's policy decides. Default: warning.",
+    ),
+    key(
+        "override",
+        "{label: coverage-reviewed}",
+        Shape::Fields(OVERRIDE),
+        "What turns a pull request's errors into waived findings. The base's policy decides.",
     ),
     key(
         "waivers",

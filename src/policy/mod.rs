@@ -7,6 +7,7 @@ mod keys;
 mod latin1;
 mod node;
 mod read;
+mod review;
 mod schema;
 mod suites;
 mod yaml;
@@ -22,6 +23,7 @@ pub use exclusions::{Exclusions, LinePattern, MarkerUse};
 pub use glob::{Glob, GlobIndex, Globs};
 pub use latin1::Latin1Texts;
 pub use read::parse;
+pub use review::{Overrides, rules_with_status};
 pub use schema::schema;
 pub use suites::Suite;
 pub use yaml::LARGEST_POLICY;
@@ -41,6 +43,7 @@ pub struct Policy {
     pub baseline: BaselineLevels,
     /// `weakening: error`.
     pub forbids_weakening: bool,
+    pub overrides: Overrides,
     pub waivers: Vec<Waiver>,
     pub latin1: Latin1Texts,
 }
@@ -88,6 +91,8 @@ pub struct Rule {
     pub unmeasured_code: Option<Level>,
     pub severity: Level,
     pub optional: bool,
+    /// `status: true`.
+    pub has_status: bool,
     pub patch: Option<PatchLimits>,
 }
 
@@ -197,6 +202,10 @@ impl Waiver {
 }
 
 impl Policy {
+    pub fn rules_with_status(&self) -> Vec<String> {
+        self.rules.iter().filter(|rule| rule.has_status).map(|rule| rule.name.clone()).collect()
+    }
+
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         let required = self.rules.iter().flat_map(|rule| &rule.require);
         required

@@ -82,6 +82,7 @@ fn policy(node: &Node<'_, '_>) -> Option<Policy> {
         rules,
         baseline: fields.read("baseline", baseline).unwrap_or_default(),
         forbids_weakening: fields.read("weakening", level) == Some(Level::Error),
+        overrides: fields.read("override", super::review::overrides).unwrap_or_default(),
         waivers: fields
             .read("waivers", |node| Some(node.list()?.iter().filter_map(waiver).collect()))
             .unwrap_or_default(),
@@ -293,6 +294,7 @@ fn rule(node: &Node<'_, '_>, suites: &[String], names: &mut HashSet<String>) -> 
         unmeasured_code: fields.read("unmeasured_code", level),
         severity: fields.read("severity", level).unwrap_or_default(),
         optional: fields.read("optional", Node::flag).unwrap_or(false),
+        has_status: fields.read("status", Node::flag).unwrap_or(false),
         patch: fields.read("patch", patch),
     };
     if rule.per == Per::Function && rule.needs_baseline() {

@@ -31,7 +31,12 @@ pub fn annotations(verdict: &Verdict) -> String {
             findings.into_iter().flat_map(|finding| of_finding(verdict, level, finding)).take(most),
         );
     }
-    for note in outline::refactored_note(verdict).into_iter().chain(carried_note(&verdict.suites)) {
+    let notes = [
+        outline::override_note(verdict),
+        outline::refactored_note(verdict),
+        carried_note(&verdict.suites),
+    ];
+    for note in notes.into_iter().flatten() {
         out += &command("notice", &[("title", "Coverage".to_owned())], &printable(&note));
     }
     out

@@ -21,6 +21,7 @@ pub mod placement;
 pub mod published;
 pub mod sarif;
 pub mod signature;
+pub mod statuses;
 pub mod summary;
 pub mod terminal;
 pub mod text;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::excluded;
 use super::published::{Directory, Finding, Rule, Span, Verdict, carried_note};
 use crate::coverage::{Figures, Metric, directory_of};
-use crate::gate::{Severity, Status};
+use crate::gate::{Code, Severity, Status};
 use crate::wording::{abridged, counted, listed, number};
 
 /// `2 of 4 rules failed, 1 warning`.
@@ -33,8 +33,35 @@ pub fn outcome(verdict: &Verdict) -> String {
     parts.join(", ")
 }
 
-pub const AFTER_WEAKENING: &str =
-    "The base's policy forbids that: undo it, or have a maintainer merge it over this check.";
+pub fn after_weakening(verdict: &Verdict) -> String {
+    format!("The base's policy forbids that: {}.", verdict.possible_overrides.after_weakening())
+}
+
+pub fn override_note(verdict: &Verdict) -> Option<String> {
+    let given = verdict.overridden_by.as_ref()?;
+    Some(match &given.commit {
+        Some(commit) => {
+            let commit: String = commit.chars().take(7).collect();
+            format!("Overridden by the trailer `{}` in `{commit}`: {}", given.name, given.reason)
+        }
+        None => format!("Overridden by the label `{}`.", given.name),
+    })
+}
+
+/// The way through for a failure, unless what is said of a weakened policy gives it.
+pub fn possible_override_note(verdict: &Verdict) -> Option<String> {
+    let possible = &verdict.possible_overrides;
+    let mut ways = Vec::new();
+    if let Some(label) = &possible.label {
+        ways.push(format!("have a maintainer add the label `{label}`"));
+    }
+    if let Some(key) = &possible.trailer {
+        ways.push(format!("give a commit the trailer `{key}: the reason`"));
+    }
+    let is_said =
+        verdict.with_severity(Severity::Error).any(|own| own.code == Code::PolicyWeakened);
+    (!ways.is_empty() && !is_said).then(|| format!("To merge anyway, {}.", ways.join(", or ")))
+}
 
 /// The usual metrics where they are measured, and any other that the policy checks.
 pub fn shown_metrics(verdict: &Verdict) -> Vec<Metric> {
@@ -103,6 +130,9 @@ pub fn advice(finding: &Finding) -> Option<String> {
 
 /// `waived until 2027-03-01`.
 pub fn waiver_label(finding: &Finding) -> String {
+    if finding.overridden {
+        return "overridden".to_owned();
+    }
     finding.until.as_ref().map_or("waived".to_owned(), |day| format!("waived until {day}"))
 }
 

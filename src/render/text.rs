@@ -27,7 +27,10 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
     for severity in [Severity::Error, Severity::Warning, Severity::Waived] {
         let findings: Vec<&Finding> = verdict.with_severity(severity).collect();
         let groups: Vec<_> = findings.chunk_by(|a, b| heading(a) == heading(b)).collect();
-        groups.iter().take(MOST_GROUPS).for_each(|group| out += &rule_findings(group, width));
+        groups
+            .iter()
+            .take(MOST_GROUPS)
+            .for_each(|group| out += &rule_findings(verdict, group, width));
         if let Some(rest) = groups.get(MOST_GROUPS..).filter(|rest| !rest.is_empty()) {
             let (findings, rules) =
                 (counted(rest.concat().len(), "more finding"), counted(rest.len(), "rule"));
@@ -48,6 +51,10 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
     out += &table(&rows(verdict), &outline::shown_metrics(verdict), width, true);
     let notes = outline::change_notes(verdict).into_iter().chain(outline::uncounted_notes(verdict));
     out.extend(notes.map(|note| paint(FAINT, wrap(&note, 0, 2, width)) + "\n"));
+    if let Some(note) = outline::override_note(verdict).or(outline::possible_override_note(verdict))
+    {
+        out += &format!("\n{}\n", wrap(&abridged(&note, LONGEST_MESSAGE), 0, 2, width));
+    }
     let word = if verdict.passed { paint(GOOD, "PASSED") } else { paint(BAD, "FAILED") };
     let lines =
         verdict.totals.get(Metric::Lines).map(|figure| format!("; lines at {}", figure.rate()));
@@ -62,7 +69,7 @@ fn heading(finding: &Finding) -> &str {
     })
 }
 
-fn rule_findings(findings: &[&Finding], width: usize) -> String {
+fn rule_findings(verdict: &Verdict, findings: &[&Finding], width: usize) -> String {
     let (word, style) = match findings[0].severity {
         Severity::Error => ("FAIL", BAD),
         Severity::Warning => ("WARN", DOUBTFUL),
@@ -91,14 +98,16 @@ fn rule_findings(findings: &[&Finding], width: usize) -> String {
         }
     }
     if findings[0].code == Code::PolicyWeakened && findings[0].severity == Severity::Error {
-        out += &format!("  {}\n", wrap(outline::AFTER_WEAKENING, 2, 2, width));
+        out += &format!("  {}\n", wrap(&outline::after_weakening(verdict), 2, 2, width));
     }
     out + "\n"
 }
 
 fn entry(finding: &Finding, width: usize) -> String {
-    let mut out =
-        format!("  {}\n", wrap(&abridged(&finding.message, LONGEST_MESSAGE), 2, 4, width));
+    // The remedy for all weakenings follows the last.
+    let message =
+        if finding.code == Code::PolicyWeakened { finding.cause() } else { &finding.message };
+    let mut out = format!("  {}\n", wrap(&abridged(message, LONGEST_MESSAGE), 2, 4, width));
     let mut detail = |style: Style, text: String| {
         out += &format!("    {}\n", paint(style, wrap(&text, 4, 6, width)))
     };

@@ -216,6 +216,16 @@ fn a_server_that_never_answers_is_given_up_on() {
 }
 
 #[test]
+fn a_reply_without_end_is_not_read_to_it() {
+    let workflow = shop();
+    for _ in 0..3 {
+        let reply = ResponseTemplate::new(200).set_body_bytes(vec![b' '; 65 << 20]);
+        workflow.fail_once("GET", reply, false);
+    }
+    workflow.run(PASS).exits(0).says("larger than 64 MiB");
+}
+
+#[test]
 fn a_proxy_is_used() {
     let mut workflow = shop();
     workflow.variables = vec![
@@ -226,7 +236,7 @@ fn a_proxy_is_used() {
     assert!(workflow.comment().contains("gate passed"));
 }
 
-fn finished_run(head: &str) -> (&'static str, serde_json::Value) {
+pub fn finished_run(head: &str) -> (&'static str, serde_json::Value) {
     let repository = json!({"id": 42, "owner": {"login": "fork"}});
     (
         "workflow_run",

@@ -1,4 +1,4 @@
-//! A GitHub on loopback that keeps comments, pages them, and fails on request.
+//! A GitHub on loopback that keeps comments, labels and statuses, pages them, and fails on request.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -29,6 +29,10 @@ pub struct State {
     /// Whom the token posts as.
     pub login: String,
     pub requests: Vec<String>,
+    pub labels: Vec<String>,
+    pub is_fork: bool,
+    /// Each with its `commit`.
+    pub statuses: Vec<Value>,
 }
 
 impl State {
@@ -39,7 +43,9 @@ impl State {
 
     fn answer(&mut self, request: &Request) -> ResponseTemplate {
         let ok = |body: Value| ResponseTemplate::new(200).set_body_json(body);
-        let pull = json!({"number": 7, "head": {"sha": self.head, "repo": {"id": 42}}});
+        let base = json!({"repo": {"id": if self.is_fork { 1 } else { 42 }}});
+        let pull =
+            json!({"number": 7, "head": {"sha": self.head, "repo": {"id": 42}}, "base": base});
         let sent = request.body_json::<Value>().unwrap_or_default();
         let path =
             request.url.path().trim_start_matches("/api/v3").trim_start_matches("/repos/acme/shop");
@@ -53,23 +59,17 @@ impl State {
                 ok(json!({"login": self.login}))
             }
             ("POST", "/api/graphql", _) => ok(json!({"data": {"viewer": {"login": self.login}}})),
-            ("GET", "/issues/7/comments", _) => {
-                let page = request
-                    .url
-                    .query_pairs()
-                    .find(|(key, _)| key == "page")
-                    .map_or(1, |(_, page)| page.parse().unwrap());
-                let reply =
-                    ok(self.comments.iter().skip((page - 1) * PAGE).take(PAGE).cloned().collect());
-                let next = format!(
-                    "<http://127.0.0.1:1/elsewhere?per_page={PAGE}&page={}>; rel=\"next\"",
-                    page + 1
-                );
-                if self.comments.len() > page * PAGE {
-                    reply.insert_header("link", next)
-                } else {
-                    reply
-                }
+            ("GET", "/issues/7/comments", _) => page(request, &self.comments, PAGE),
+            ("GET", "/issues/7/labels", _) => {
+                let labels = self.labels.iter().map(|name| json!({"name": name}));
+                page(request, &labels.collect::<Vec<_>>(), PAGE)
+            }
+            ("GET", _, _) if path.starts_with("/commits/") => ok(json!([pull])),
+            ("POST", _, _) if path.starts_with("/statuses/") => {
+                let mut status = sent;
+                status["commit"] = json!(path.trim_start_matches("/statuses/"));
+                self.statuses.push(status);
+                ResponseTemplate::new(201).set_body_json(json!({}))
             }
             ("POST", "/issues/7/comments", _) => {
                 self.add(Some(&self.login.clone()), sent["body"].as_str().unwrap());
@@ -87,6 +87,26 @@ impl State {
             _ => refusal(403, "Resource not accessible by integration"),
         }
     }
+}
+
+/// The page that is asked for. The link to the next names a host that must not be followed.
+pub fn page(request: &Request, items: &[Value], size: usize) -> ResponseTemplate {
+    let asked = request.url.query_pairs().find(|(key, _)| key == "page");
+    let page = asked.map_or(1, |(_, page)| page.parse().unwrap());
+    let own: Vec<_> = items.iter().skip((page - 1) * size).take(size).collect();
+    let reply = ResponseTemplate::new(200).set_body_json(own);
+    let others = request.url.query().unwrap().split('&').filter(|pair| !pair.starts_with("page="));
+    let query = others.collect::<Vec<_>>().join("&");
+    let next = format!("<http://127.0.0.1:1/elsewhere?{query}&page={}>; rel=\"next\"", page + 1);
+    if items.len() > page * size { reply.insert_header("link", next) } else { reply }
+}
+
+/// A server on loopback, and the runtime that it needs.
+pub fn serve(respond: impl wiremock::Respond + 'static) -> (MockServer, tokio::runtime::Runtime) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let server = runtime.block_on(MockServer::builder().start());
+    runtime.block_on(Mock::given(wiremock::matchers::any()).respond_with(respond).mount(&server));
+    (server, runtime)
 }
 
 pub fn refusal(status: u16, message: &str) -> ResponseTemplate {
@@ -125,10 +145,7 @@ impl Workflow {
             }
             fault.reply
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let server = runtime.block_on(MockServer::builder().start());
-        runtime
-            .block_on(Mock::given(wiremock::matchers::any()).respond_with(respond).mount(&server));
+        let (server, runtime) = serve(respond);
         let event = (
             "pull_request",
             json!({"number": 7, "pull_request": {"number": 7, "head": {"sha": HEAD}}}),

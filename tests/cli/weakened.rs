@@ -34,6 +34,9 @@ const LOOSER: &[(&str, &str, &str)] = &[
     ("exclude.branches", "", "exclude: {branches: assert}"),
     ("baseline.flaky", "baseline: {flaky: 3}", "baseline: {flaky: 10}"),
     ("baseline.missing", "baseline: {missing: error}", ""),
+    ("override.label", "", "override: {label: b}"),
+    ("override.trailer", "override: {label: a}", "override: {label: A, trailer: Skip}"),
+    ("rules.status", "rules: [{lines: 1, status: true}]", "rules: [{lines: 1}]"),
     ("weakening", "weakening: error", "weakening: warning"),
     ("baseline.stale", "baseline: {stale: error}", ""),
     (

@@ -9,6 +9,8 @@ use crate::cli::console;
 use crate::cli::output::{is_same_file, is_stream};
 use crate::cli::publish::{self, CommentOptions, Switch};
 use crate::diagnostic::{Error, Result};
+use crate::evidence;
+use crate::forge::CiRun;
 use crate::forge::github::{self, Workflow};
 use crate::policy::DEFAULT_PATHS;
 use crate::render::annotations;
@@ -18,10 +20,14 @@ pub struct Audience<'a> {
     pub outputs: Vec<Output>,
     pub comment: &'a CommentOptions,
     pub annotations: Switch,
-    pub workflow: Option<&'a Workflow>,
+    pub ci: Option<&'a CiRun>,
 }
 
 impl Audience<'_> {
+    fn workflow(&self) -> Option<&Workflow> {
+        self.ci?.workflow.as_ref()
+    }
+
     /// Drops each output that would overwrite an input, which is an error.
     pub fn spare_inputs(&mut self, policy: Option<&Path>) -> Result<()> {
         let mut outcome = Ok(());
@@ -46,11 +52,15 @@ impl Audience<'_> {
         Ok(())
     }
 
-    pub fn tell_undecided(&self, error: &Error) {
-        let commit = self.workflow.and_then(|workflow| workflow.commit.as_deref());
-        let verdict = Verdict::undecided(error, commit, self.workflow.and_then(Workflow::head));
-        let presentation =
-            Presentation { verdict: &verdict, workflow: self.workflow, subject: None };
+    /// `root` and `policy` are the flags' values.
+    pub fn tell_undecided(&self, error: &Error, root: Option<&Path>, policy: Option<&Path>) {
+        let commit = self.workflow().and_then(|workflow| workflow.commit.as_deref());
+        let mut verdict =
+            Verdict::undecided(error, commit, self.workflow().and_then(Workflow::head));
+        if let Some(run) = self.ci {
+            verdict.statuses = evidence::rules_with_status(run, root, policy);
+        }
+        let presentation = Presentation { verdict: &verdict, ci: self.ci, subject: None };
         for output in &self.outputs {
             let Err(failure) = presentation.write(output) else { continue };
             if failure.cause() != error.cause() {
@@ -70,20 +80,27 @@ impl Audience<'_> {
     /// Nothing here can change the exit code.
     pub fn publish(&self, presentation: &Presentation<'_>) {
         let verdict = presentation.verdict;
-        if let Some(workflow) = self.workflow {
-            publish::to_runner(workflow, verdict, self.comment, self.saved_json(presentation));
+        if let Some(run) = self.ci.filter(|run| run.workflow.is_some()) {
+            publish::to_runner(run, verdict, self.comment, self.saved_json(presentation));
             if self.annotations == Switch::On {
                 console::command(&annotations::annotations(verdict));
             }
         }
-        let Some(may_create) = self.comment.comment.and_then(|when| when.may_create(verdict))
-        else {
+        let may_create = self.comment.comment.and_then(|when| when.may_create(verdict));
+        if self.workflow().and_then(Workflow::head) != verdict.head.as_deref() {
+            if may_create.is_some() {
+                console::say(
+                    "No comment was posted: the checkout is not the pull request's code.\n",
+                );
+            }
             return;
-        };
-        if self.workflow.and_then(Workflow::head) == verdict.head.as_deref() {
-            publish::comment(self.workflow, verdict, self.comment, may_create);
-        } else {
-            console::say("No comment was posted: the checkout is not the pull request's code.\n");
+        }
+        if let Some(run) = self.ci {
+            let judged = verdict.head.as_ref().or(verdict.commit.as_ref());
+            publish::statuses(run, verdict, self.comment, judged.map(String::as_str));
+        }
+        if let Some(may_create) = may_create {
+            publish::comment(self.ci, verdict, self.comment, may_create);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::cli::{console, output, progress};
 use crate::coverage::Coverage;
 use crate::diagnostic::Result;
 use crate::evidence::Workspace;
-use crate::forge::github::Workflow;
+use crate::forge::CiRun;
 use crate::gate::Evidence;
 use crate::render::published::Verdict;
 use crate::render::{badge, gitlab, html, json, junit, markdown, sarif, text};
@@ -50,7 +50,7 @@ impl Output {
 /// A verdict with all that any format may show of it.
 pub struct Presentation<'a> {
     pub verdict: &'a Verdict,
-    pub workflow: Option<&'a Workflow>,
+    pub ci: Option<&'a CiRun>,
     /// Absent if the run could not decide.
     pub subject: Option<Subject<'a>>,
 }
@@ -76,12 +76,14 @@ impl Presentation<'_> {
             Format::Gitlab => gitlab::verdict(self.verdict, policy),
             Format::Text => text::verdict(self.verdict, width),
             // A saved verdict may become a comment, which needs the command that reproduces it.
-            Format::Json if self.workflow.is_some() => json::document(self.verdict),
+            Format::Json if self.ci.is_some_and(|run| run.workflow.is_some()) => {
+                json::document(self.verdict)
+            }
             // Elsewhere, equal coverage gives equal JSON, whichever files held it.
             Format::Json => json::document(&Verdict { command: None, ..self.verdict.clone() }),
             Format::Markdown => markdown::verdict(
                 self.verdict,
-                &markdown::Options::comment(self.workflow.and_then(Workflow::repository_url)),
+                &markdown::Options::comment(self.ci.and_then(CiRun::site)),
             ),
         }
     }

@@ -43,19 +43,18 @@ pub struct Arguments {
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
     let ci = forge::detect();
-    let workflow = ci.as_ref().and_then(|run| run.workflow.as_ref());
     let mut audience = Audience {
         outputs: arguments.output.clone(),
         comment: &arguments.comment,
         annotations: arguments.annotations,
-        workflow,
+        ci: ci.as_ref(),
     };
     let checked = audience
         .spare_inputs(shared.policy.as_deref())
         .and_then(|()| check(shared, arguments, ci.as_ref(), &mut audience));
     checked.unwrap_or_else(|error| {
         console::error(&error);
-        audience.tell_undecided(&error);
+        audience.tell_undecided(&error, shared.root.as_deref(), shared.policy.as_deref());
         Exit::Undecided
     })
 }
@@ -66,7 +65,7 @@ fn check(
     ci: Option<&CiRun>,
     audience: &mut Audience<'_>,
 ) -> Result<Exit> {
-    let is_text_only = audience.workflow.is_none()
+    let is_text_only = ci.is_none_or(|run| run.workflow.is_none() && run.site().is_none())
         && arguments.format == Format::Text
         && arguments.output.is_empty();
     // The process is about to end; freeing these piece by piece would only delay that.
@@ -88,8 +87,7 @@ fn check(
         reproduce::command(&workspace.checkout, shared, &arguments.gate, verdict.base.as_deref());
     let verdict = Verdict::new(verdict, command);
     let subject = Subject { workspace: &workspace, evidence: &evidence };
-    let presentation =
-        Presentation { verdict: &verdict, workflow: audience.workflow, subject: Some(subject) };
+    let presentation = Presentation { verdict: &verdict, ci, subject: Some(subject) };
     audience.write_outputs(&presentation)?;
     console::warnings(&verdict.warnings);
     presentation.print(arguments.format)?;

@@ -23,22 +23,25 @@ pub fn after_usage_error(words: &[String], error: &Error) {
         Some(text) => Some(When::from_str(text, true).unwrap_or(When::OnlyUpdate)),
         None => words.iter().any(|word| word == "--comment").then_some(When::Always),
     };
-    let comment = CommentOptions::new(when, values("--comment-id").first().copied());
     let switch = |flag| {
         let given = values(flag).first().and_then(|text| Switch::from_str(text, true).ok());
         given.unwrap_or(Switch::On)
     };
+    let comment =
+        CommentOptions::new(when, values("--comment-id").first().copied(), switch("--statuses"));
+    let [root, policy] =
+        ["--root", "--policy"].map(|flag| values(flag).first().copied().map(Path::new));
     let ci = forge::detect();
     let mut audience = Audience {
         outputs: values("--output").into_iter().filter_map(intended_output).collect(),
         comment: &comment,
         annotations: switch("--annotations"),
-        workflow: ci.as_ref().and_then(|run| run.workflow.as_ref()),
+        ci: ci.as_ref(),
     };
-    if let Err(refusal) = audience.spare_inputs(values("--policy").first().map(Path::new)) {
+    if let Err(refusal) = audience.spare_inputs(policy) {
         console::error(&refusal);
     }
-    audience.tell_undecided(error);
+    audience.tell_undecided(error, root, policy);
 }
 
 /// With a misspelt format, a file that is there gets the error as text.

@@ -1,10 +1,16 @@
 //! Azure Pipelines, which sets `TF_BUILD` and not `CI`.
 
-use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::run::{Base, CiRun, Event, Origin};
 use crate::forge::variables::{Variables, is_on};
 
 pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
-    is_on(variables, "TF_BUILD").then(|| CiRun::on("Azure Pipelines", event(variables)))
+    let origin = match variables("SYSTEM_PULLREQUEST_ISFORK") {
+        Some(_) if is_on(variables, "SYSTEM_PULLREQUEST_ISFORK") => Origin::Fork,
+        Some(_) => Origin::Own,
+        None => Origin::Untold,
+    };
+    is_on(variables, "TF_BUILD")
+        .then(|| CiRun::on("Azure Pipelines", event(variables)).with_origin(origin))
 }
 
 fn event(variables: Variables<'_>) -> Event {

@@ -1,6 +1,6 @@
 //! Bitbucket Pipelines, which merges the destination into the source and abbreviates its commit.
 
-use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::run::{Base, CiRun, Event, Origin};
 use crate::forge::variables::Variables;
 
 pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
@@ -13,5 +13,6 @@ pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
         bitbucket("BUILD_NUMBER")?;
         Event::NoPullRequest
     };
-    Some(CiRun::on("Bitbucket Pipelines", event))
+    // It runs no pipeline for a fork's pull request.
+    Some(CiRun::on("Bitbucket Pipelines", event).with_origin(Origin::Own))
 }

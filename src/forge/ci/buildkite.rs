@@ -1,10 +1,25 @@
 //! Buildkite.
 
-use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::github;
+use crate::forge::run::{Base, CiRun, Event, Origin};
 use crate::forge::variables::{Variables, is_on};
 
 pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
-    is_on(variables, "BUILDKITE").then(|| CiRun::on("Buildkite", event(variables)))
+    if !is_on(variables, "BUILDKITE") {
+        return None;
+    }
+    let repository = |name| github::repository_of(&variables(name)?);
+    let origin =
+        Origin::between(repository("BUILDKITE_PULL_REQUEST_REPO"), repository("BUILDKITE_REPO"));
+    let is_queue = variables("BUILDKITE_MERGE_QUEUE_BASE_COMMIT").is_some();
+    let queue = variables("BUILDKITE_BRANCH").filter(|_| is_queue);
+    Some(CiRun {
+        queued: queue.and_then(|branch| github::queued_number(&branch)),
+        commit: variables("BUILDKITE_COMMIT").filter(|commit| commit != "HEAD"),
+        host: variables("BUILDKITE_REPO").and_then(|url| github::host_of_clone(&url, variables)),
+        url: variables("BUILDKITE_BUILD_URL"),
+        ..CiRun::on("Buildkite", event(variables)).with_origin(origin)
+    })
 }
 
 fn event(variables: Variables<'_>) -> Event {

@@ -1,10 +1,36 @@
 //! CircleCI, which never names a pull request's base.
 
-use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::github;
+use crate::forge::host::Host;
+use crate::forge::run::{Base, CiRun, Event, Origin};
 use crate::forge::variables::{Variables, is_on};
 
 pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
-    is_on(variables, "CIRCLECI").then(|| CiRun::on("CircleCI", event(variables)))
+    if !is_on(variables, "CIRCLECI") {
+        return None;
+    }
+    let is_fork = variables("CIRCLE_PR_NUMBER").is_some()
+        || variables("CIRCLE_BRANCH").is_some_and(|name| name.starts_with("pull/"));
+    let origin = if is_fork { Origin::Fork } else { Origin::Own };
+    Some(CiRun {
+        commit: variables("CIRCLE_SHA1"),
+        host: host(variables),
+        url: variables("CIRCLE_BUILD_URL"),
+        ..CiRun::on("CircleCI", event(variables)).with_origin(origin)
+    })
+}
+
+fn host(variables: Variables<'_>) -> Option<Host> {
+    if let Some(url) = variables("CIRCLE_PULL_REQUEST") {
+        return github::host_of_pull_request(&url, variables);
+    }
+    if let Some(url) = variables("CIRCLE_REPOSITORY_URL") {
+        return github::host_of_clone(&url, variables);
+    }
+    // Pipelines of its GitHub App give no address.
+    let (owner, name) =
+        (variables("CIRCLE_PROJECT_USERNAME")?, variables("CIRCLE_PROJECT_REPONAME")?);
+    github::host_of_clone(&format!("https://github.com/{owner}/{name}"), variables)
 }
 
 fn event(variables: Variables<'_>) -> Event {

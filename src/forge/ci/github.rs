@@ -21,7 +21,7 @@ pub fn describe(service: &'static str, workflow: Workflow) -> CiRun {
                 runs_on_base: is_target,
             })
         }
-        Trigger::MergeGroup { base } => Event::pull_request(None, None, Base::Commit(base)),
+        Trigger::MergeGroup { base, .. } => Event::pull_request(None, None, Base::Commit(base)),
         Trigger::WorkflowRun(run) if run.event.starts_with("pull_request") => {
             Event::PullRequest(PullRequest {
                 head: Some(run.head),
@@ -34,5 +34,16 @@ pub fn describe(service: &'static str, workflow: Workflow) -> CiRun {
         Trigger::WorkflowRun(_) | Trigger::Other(_) => Event::NoPullRequest,
         Trigger::Unreadable(cause) => Event::Unreadable(cause),
     };
-    CiRun { service, event, workflow: Some(workflow) }
+    let run = CiRun::on(service, event).with_origin(workflow.origin);
+    CiRun {
+        queued: match workflow.trigger {
+            Trigger::MergeGroup { number, .. } => number,
+            _ => None,
+        },
+        commit: workflow.commit.clone(),
+        host: workflow.host(),
+        url: workflow.run_url(),
+        workflow: Some(workflow),
+        ..run
+    }
 }

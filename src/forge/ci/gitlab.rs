@@ -1,11 +1,27 @@
 //! GitLab CI: merge requests, merge trains, and the pull requests of a mirrored repository.
 
-use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::gitlab;
+use crate::forge::run::{Base, CiRun, Event, Origin};
 use crate::forge::variables::Variables;
 
 pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
     variables("GITLAB_CI").or_else(|| variables("CI_MERGE_REQUEST_IID"))?;
-    Some(CiRun::on("GitLab CI", event(variables)))
+    let run = CiRun::on("GitLab CI", event(variables));
+    let external = |name| variables(&format!("CI_EXTERNAL_PULL_REQUEST_{name}"));
+    // That number is of no merge request here.
+    if external("IID").is_some() {
+        let origin = Origin::between(external("SOURCE_REPOSITORY"), external("TARGET_REPOSITORY"));
+        return Some(run.with_origin(origin));
+    }
+    let request = |name| variables(&format!("CI_MERGE_REQUEST_{name}"));
+    let origin = match run.event {
+        Event::PullRequest(_) => {
+            Origin::between(request("SOURCE_PROJECT_ID"), request("PROJECT_ID"))
+        }
+        _ => Origin::Own,
+    };
+    let run = run.with_origin(origin);
+    Some(CiRun { commit: variables("CI_COMMIT_SHA"), host: gitlab::host(variables), ..run })
 }
 
 fn event(variables: Variables<'_>) -> Event {

@@ -1,12 +1,35 @@
 //! Jenkins: multibranch pipelines, and the GitHub Pull Request Builder.
 
-use crate::forge::run::{Base, CiRun, Event};
+use crate::forge::github;
+use crate::forge::host::Host;
+use crate::forge::run::{Base, CiRun, Event, Origin};
 use crate::forge::variables::Variables;
 
 pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
     // The address is set only once an administrator has entered it.
     variables("JENKINS_URL").or_else(|| variables("JENKINS_HOME"))?;
-    Some(CiRun::on("Jenkins", event(variables)))
+    Some(CiRun {
+        commit: variables("GIT_COMMIT"),
+        host: host(variables),
+        url: variables("BUILD_URL"),
+        ..CiRun::on("Jenkins", event(variables)).with_origin(origin(variables))
+    })
+}
+
+fn host(variables: Variables<'_>) -> Option<Host> {
+    if let Some(url) = variables("CHANGE_URL").or_else(|| variables("ghprbPullLink")) {
+        return github::host_of_pull_request(&url, variables);
+    }
+    let named = || Some(format!("https://github.com/{}", variables("ghprbGhRepository")?));
+    github::host_of_clone(&variables("GIT_URL").or_else(named)?, variables)
+}
+
+fn origin(variables: Variables<'_>) -> Origin {
+    if variables("CHANGE_ID").is_some() {
+        return if variables("CHANGE_FORK").is_some() { Origin::Fork } else { Origin::Own };
+    }
+    let source = variables("ghprbAuthorRepoGitUrl").and_then(|url| github::repository_of(&url));
+    Origin::between(source, variables("ghprbGhRepository"))
 }
 
 /// `GIT_COMMIT` may be a merge that Jenkins made itself, so it is not the head.

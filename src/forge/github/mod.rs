@@ -1,11 +1,13 @@
-//! GitHub, and the hosts that copy its runner and API: the workflow run, its files, and the comment.
+//! GitHub, and the hosts that copy its runner and API.
 
-mod client;
-mod comment;
-mod fork;
+mod address;
+pub(super) mod api;
 mod runner;
+mod status;
 mod workflow;
 
-pub use comment::{Comment, Posted, post};
+pub(super) use address::{host_of_clone, host_of_pull_request, repository_of};
 pub use runner::{append_summary, set_outputs, summary_room, temporary_directory};
-pub use workflow::{Trigger, Workflow};
+pub use status::{Statuses, post_statuses};
+pub(super) use workflow::queued_number;
+pub use workflow::{Run, Trigger, Workflow};

@@ -2,18 +2,24 @@
 
 use serde_json::Value;
 
+use super::api;
 use crate::diagnostic::Result;
+use crate::forge::host::Host;
+use crate::forge::run::Origin;
 use crate::forge::variables::{Variables, variable};
 use crate::repo::Credentials;
 
 #[derive(Clone, Debug)]
 pub struct Workflow {
-    pub api_url: String,
+    api_url: String,
     server_url: String,
     /// `owner/name`.
-    pub repository: Option<String>,
+    repository: Option<String>,
     pub commit: Option<String>,
     pub trigger: Trigger,
+    /// Of the pull request, if there is one.
+    pub origin: Origin,
+    run_id: Option<String>,
     reference: Option<String>,
     default_branch: Option<String>,
 }
@@ -31,6 +37,8 @@ pub enum Trigger {
     },
     MergeGroup {
         base: String,
+        /// Of the pull request that the entry is for.
+        number: Option<u64>,
     },
     /// A finished run, which may have been a fork's.
     WorkflowRun(Run),
@@ -72,13 +80,25 @@ impl Workflow {
             default_branch: payload
                 .iter()
                 .find_map(|payload| text(payload, "/repository/default_branch")),
+            origin: payload.as_ref().map_or(Origin::Untold, origin),
+            run_id: variables("RUN_ID"),
             trigger,
             reference,
         }
     }
 
-    pub fn repository_url(&self) -> Option<String> {
-        Some(format!("{}/{}", self.server_url, self.repository.as_ref()?))
+    pub(in crate::forge) fn host(&self) -> Option<Host> {
+        Some(api::host(&self.api_url, &self.server_url, self.repository.as_ref()?))
+    }
+
+    pub(in crate::forge) fn run_url(&self) -> Option<String> {
+        Some(format!("{}/actions/runs/{}", self.host()?.web_url?, self.run_id.as_ref()?))
+    }
+
+    /// Whether the event names a branch, and another as the default.
+    pub(super) fn is_on_side_branch(&self) -> bool {
+        let branch = self.reference.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
+        branch.zip(self.default_branch.as_deref()).is_some_and(|(own, default)| own != default)
     }
 
     pub fn credentials(&self) -> Option<Credentials> {
@@ -141,7 +161,9 @@ fn trigger(
         }
         "merge_group" => {
             let base = text(payload()?, "/merge_group/base_sha").ok_or_else(|| lacks("base"))?;
-            return Ok(Trigger::MergeGroup { base });
+            let branch = text(payload()?, "/merge_group/head_ref");
+            let number = branch.as_deref().or(reference).and_then(queued_number);
+            return Ok(Trigger::MergeGroup { base, number });
         }
         "workflow_run" => {
             return finished_run(payload()?).map(Trigger::WorkflowRun).ok_or_else(|| lacks("run"));
@@ -154,6 +176,19 @@ fn trigger(
         _ => reference.is_some_and(|reference| reference.starts_with("refs/pull/")),
     };
     Ok(if is_about_pull_request { Trigger::AboutPullRequest(name) } else { Trigger::Other(name) })
+}
+
+/// From the merge queue's branch, `gh-readonly-queue/BASE/pr-7-COMMIT`.
+pub fn queued_number(branch: &str) -> Option<u64> {
+    let (_, entry) = branch.split_once("gh-readonly-queue/")?.1.rsplit_once('/')?;
+    entry.strip_prefix("pr-")?.split('-').next()?.parse().ok()
+}
+
+fn origin(payload: &Value) -> Origin {
+    let head = payload.pointer("/pull_request/head/repo");
+    let base = payload.pointer("/pull_request/base/repo");
+    let head = head.unwrap_or(&payload["workflow_run"]["head_repository"]);
+    api::origin(head, base.unwrap_or(&payload["repository"]))
 }
 
 fn pull_request(payload: &Value, is_target: bool) -> Option<Trigger> {

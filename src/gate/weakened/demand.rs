@@ -33,7 +33,7 @@ pub enum LimitKind {
 }
 
 pub fn demands(rule: &Rule) -> Vec<Demand<'_>> {
-    // `loosened` judges `suites`, `per` and `severity` with each demand, and the caller `paths` and `optional`.
+    // `loosened` judges `suites`, `per` and `severity` with each demand, and the caller the rest.
     let Rule {
         name: _,
         paths: _,
@@ -45,6 +45,7 @@ pub fn demands(rule: &Rule) -> Vec<Demand<'_>> {
         unmeasured,
         unmeasured_code,
         optional: _,
+        has_status: _,
         patch,
     } = rule;
     let mut demands: Vec<_> =

@@ -22,7 +22,8 @@ use super::problem::Problem;
 use super::weakening::Weakening;
 use crate::coverage::ExclusionKind;
 use crate::policy::{
-    BaselineLevels, Exclusions, Glob, LinePattern, MarkerUse, Policy, ReportEntry, Waiver,
+    BaselineLevels, Exclusions, Glob, LinePattern, MarkerUse, Overrides, Policy, ReportEntry,
+    Waiver,
 };
 use crate::spelling::normalise;
 use crate::symbol::{Candidate, Pattern};
@@ -37,6 +38,7 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         rules: _,
         baseline,
         forbids_weakening,
+        overrides,
         waivers,
         latin1: _,
     } = old;
@@ -80,6 +82,16 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
     }
     if *forbids_weakening && !new.forbids_weakening {
         found.push(Weakening::WeakeningOnlyWarns);
+    }
+    let Overrides { label, trailer } = overrides;
+    for (key, before, after) in
+        [("label", label, &new.overrides.label), ("trailer", trailer, &new.overrides.trailer)]
+    {
+        if let Some(name) = after
+            && before.as_ref().is_none_or(|old| old.to_lowercase() != name.to_lowercase())
+        {
+            found.push(Weakening::OverrideAllowed { key, name: name.clone() });
+        }
     }
     let old_waivers = OldWaivers::new(waivers, &files);
     for waiver in new.waivers.iter().filter(|waiver| !waiver.has_expired(evidence.today)) {

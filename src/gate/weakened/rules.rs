@@ -143,6 +143,9 @@ impl<'a> Rules<'a> {
                 found.push(Loosening::FilesDropped(unmeasured));
             }
         }
+        if old.has_status && !new.has_status {
+            found.push(Loosening::NoStatus);
+        }
         if new.optional && !old.optional {
             found.push(Loosening::Optional);
         }

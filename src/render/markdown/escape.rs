@@ -1,4 +1,4 @@
-//! Users' text as inert GitHub Markdown: no broken table, HTML, link, mention or issue reference.
+//! Users' text as inert Markdown: no broken table, HTML, link, mention, reference or quick action.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -20,7 +20,10 @@ pub fn code(text: &str) -> String {
 
 /// A fenced block.
 pub fn block(language: &str, text: &str) -> String {
-    let text: Vec<_> = text.lines().map(printable).collect();
+    // GitLab takes a line that starts with `/` for a command.
+    let indent = |line: &str| if line.starts_with('/') { " " } else { "" };
+    let text: Vec<_> =
+        text.lines().map(|line| format!("{}{}", indent(line), printable(line))).collect();
     let text = abridged(&text.join("\n"), 4 * LONGEST_SENTENCE);
     let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
     format!("{fence}{language}\n{text}\n{fence}\n")
@@ -52,6 +55,8 @@ pub fn prose(text: &str) -> String {
         let lower = word.to_lowercase();
         word.chars().all(|c| c.is_alphanumeric() || ",;.:%/()'-+?…".contains(c))
             && !word.trim_end_matches(':').contains(':')
+            // On GitLab, `%v1` is a milestone.
+            && word.split('%').skip(1).all(|after| !after.starts_with(char::is_alphanumeric))
             && !lower.contains("www.")
             && !lower.contains("gh-")
             && !is_commit
@@ -87,6 +92,12 @@ mod tests {
     #[test]
     fn neighbouring_spans_stay_apart() {
         assert_eq!(sentence("`a`@b`c`"), "`a` `@b` `c`");
+    }
+
+    #[test]
+    fn nothing_is_a_command_or_a_reference_on_gitlab() {
+        assert_eq!(block("text", "a\n/merge"), "```text\na\n /merge\n```\n");
+        assert_eq!(prose("80%, %v1 !7 ~bug &2 $3"), "80%, `%v1` `!7` `~bug` `&2` `$3`");
     }
 
     #[test]

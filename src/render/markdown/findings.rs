@@ -69,7 +69,8 @@ fn item(page: &Page<'_>, finding: &Finding, most_places: usize) -> String {
     if let Some(advice) = outline::advice(finding) {
         text += &format!("; {}", sentence(&advice));
     }
-    if let Some(reason) = &finding.reason {
+    // An override's reason stands once, above.
+    if let Some(reason) = finding.reason.as_ref().filter(|_| !finding.overridden) {
         let label = abridged(&outline::waiver_label(finding), 40);
         return text + &format!("; {}: {}", prose(&label), prose(&abridged(reason, 500)));
     }
@@ -85,7 +86,7 @@ fn item(page: &Page<'_>, finding: &Finding, most_places: usize) -> String {
 
 /// What to do about it, in a few words.
 fn demand(finding: &Finding) -> Option<String> {
-    if finding.severity == Severity::Waived {
+    if finding.severity == Severity::Waived && !finding.overridden {
         return None;
     }
     if let Some(remedy) = &finding.remedy {

@@ -7,10 +7,12 @@ mod changed;
 mod details;
 mod escape;
 mod findings;
+mod overrides;
 mod page;
+mod site;
 mod tasks;
 
-use self::escape::{block, code, sentence};
+use self::escape::{block, code};
 use self::page::Page;
 use super::outline;
 use crate::coverage::Metric;
@@ -18,10 +20,11 @@ use crate::gate::{Code, Severity};
 use crate::render::published::{Finding, Verdict};
 
 pub use escape::url_path;
+pub use site::Site;
 
 pub struct Options {
-    /// The repository's web address, to link sources and commits.
-    pub repository: Option<String>,
+    /// To link sources and commits.
+    pub site: Option<Site>,
     /// Tells this gate from the others on the same pull request.
     pub label: Option<String>,
     /// Of each list and table in a fold.
@@ -31,8 +34,8 @@ pub struct Options {
 
 impl Options {
     /// GitHub refuses a comment of over 65,536 characters; this leaves room for the marker.
-    pub fn comment(repository: Option<String>) -> Self {
-        Options { repository, label: None, most_rows: 25, most_bytes: 64_000 }
+    pub fn comment(site: Option<Site>) -> Self {
+        Options { site, label: None, most_rows: 25, most_bytes: 64_000 }
     }
 }
 
@@ -40,7 +43,7 @@ impl Options {
 pub fn verdict(verdict: &Verdict, options: &Options) -> String {
     let mut most_rows = options.most_rows;
     loop {
-        let mut page = Page::new(verdict, options.repository.as_deref(), most_rows);
+        let mut page = Page::new(verdict, options.site.as_ref(), most_rows);
         write(&mut page, verdict, options.label.as_deref());
         if page.text.len() <= options.most_bytes || most_rows == 0 {
             return page.text.trim_end().to_owned() + "\n";
@@ -64,12 +67,15 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
 
     let (icon, outcome) = match (verdict.passed, open.is_empty()) {
         (false, _) => ("❌", "failed"),
+        _ if verdict.overridden_by.is_some() => ("⚠️", "passed by override"),
         (true, true) => ("✅", "passed"),
         (true, false) => ("⚠️", "passed with warnings"),
     };
     page.paragraph(&format!("### {icon} {gate} {outcome}{}", figures(verdict)));
-    weakened(page, &weakenings);
+    overrides::given(page, verdict);
+    overrides::weakened(page, verdict, &weakenings);
     findings::brief(page, verdict, &open);
+    overrides::possible(page, verdict);
     changed::uncovered_files(page, verdict);
     if !open.iter().any(|finding| finding.spans == verdict.lost) {
         changed::lost_lines(page, verdict);
@@ -77,12 +83,12 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
     details::write(page, verdict, &folded);
 }
 
-/// What failed; or, if nothing did, the warnings that this change caused.
+/// What failed or was overridden; and, if nothing did, the warnings that this change caused.
 fn is_open(verdict: &Verdict, finding: &Finding) -> bool {
     match finding.severity {
         Severity::Error => true,
         Severity::Warning => verdict.passed && finding.is_about_change(),
-        Severity::Waived => false,
+        Severity::Waived => finding.overridden,
     }
 }
 
@@ -104,15 +110,4 @@ fn figures(verdict: &Verdict) -> String {
         text += &format!(" ({})", delta.as_deref().unwrap_or("±0"));
     }
     text
-}
-
-fn weakened(page: &mut Page<'_>, weakenings: &[&Finding]) {
-    let Some(first) = weakenings.first() else { return };
-    page.quote(|page| {
-        page.paragraph("⚠️ **This change weakens the coverage policy:**");
-        page.list(weakenings.iter().map(|own| sentence(own.cause())), weakenings.len(), "change");
-        if first.severity == Severity::Error {
-            page.paragraph(outline::AFTER_WEAKENING);
-        }
-    });
 }

@@ -1,6 +1,7 @@
 //! A Markdown page under construction: tables and lists with a row limit, and links to sources.
 
-use super::escape::{cell, code, url_path};
+use super::escape::{cell, code};
+use super::site::Site;
 use crate::render::outline;
 use crate::render::published::{Span, Verdict};
 use crate::spelling::is_absolute;
@@ -12,7 +13,7 @@ pub struct Page<'a> {
     pub text: String,
     pub most_rows: usize,
     folded_lines: usize,
-    repository: Option<&'a str>,
+    site: Option<&'a Site>,
     verdict: &'a Verdict,
 }
 
@@ -27,8 +28,8 @@ fn filled_lines(text: &str) -> usize {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(verdict: &'a Verdict, repository: Option<&'a str>, most_rows: usize) -> Self {
-        Page { text: String::new(), most_rows, folded_lines: 0, repository, verdict }
+    pub fn new(verdict: &'a Verdict, site: Option<&'a Site>, most_rows: usize) -> Self {
+        Page { text: String::new(), most_rows, folded_lines: 0, site, verdict }
     }
 
     pub fn paragraph(&mut self, markdown: &str) {
@@ -104,12 +105,13 @@ impl<'a> Page<'a> {
 
     /// The commit as its author knows it: on a pull request, the head and not GitHub's merge.
     pub fn commit(&self) -> Option<String> {
-        let commit = commit_id(&self.verdict.head).or(commit_id(&self.verdict.commit))?;
+        self.commit_link(&self.verdict.head).or(self.commit_link(&self.verdict.commit))
+    }
+
+    pub fn commit_link(&self, commit: &Option<String>) -> Option<String> {
+        let commit = commit_id(commit)?;
         let short = code(&commit[..7]);
-        Some(
-            self.repository
-                .map_or(short.clone(), |url| format!("[{short}]({url}/commit/{commit})")),
-        )
+        Some(self.site.map_or(short.clone(), |site| format!("[{short}]({})", site.commit(commit))))
     }
 
     /// The spans' lines as links, the first with `prefix` in its label.
@@ -155,11 +157,6 @@ impl<'a> Page<'a> {
             Some(head) if in_head.is_some() => (head, in_head),
             head => (commit_id(&self.verdict.commit).or(head)?, lines),
         };
-        let anchor = match lines {
-            Some((first, last)) if last > first => format!("#L{first}-L{last}"),
-            Some((first, _)) => format!("#L{first}"),
-            None => String::new(),
-        };
-        Some(format!("{}/blob/{commit}/{}{anchor}", self.repository?, url_path(&path)))
+        Some(self.site?.file(commit, &path, lines))
     }
 }

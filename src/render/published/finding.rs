@@ -63,6 +63,9 @@ pub struct Finding {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub until: Option<String>,
+    /// Whether an override waived it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overridden: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub directory: bool,
     /// For its fingerprint: the glob, pattern or rule that it is about.
@@ -136,6 +139,7 @@ impl From<&gate::Finding> for Finding {
                 .as_ref()
                 .and_then(|waived| waived.until)
                 .map(|day| day.to_string()),
+            overridden: finding.is_overridden,
             directory: matches!(finding.place, Place::Directory(_)),
             subject: sentence::subject(&finding.problem),
         };

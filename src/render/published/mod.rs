@@ -4,6 +4,7 @@
 //! `covkeeper comment` has only a saved file to go by.
 
 mod finding;
+mod overrides;
 mod sentence;
 mod suite;
 mod weakening;
@@ -15,9 +16,10 @@ use serde::{Deserialize, Serialize};
 use super::excluded::{self, ByKey};
 use crate::coverage::{Figure, Figures};
 use crate::diagnostic::{Error, Warning};
-use crate::gate::{self, Severity, Status};
+use crate::gate::{self, Code, Severity, Status};
 
 pub use finding::{Finding, Span};
+use overrides::{Override, PossibleOverrides};
 pub use suite::{Suite, carried_note};
 
 /// Changes only if a field ever changes its meaning.
@@ -44,6 +46,13 @@ pub struct Verdict {
     /// The command that gives this result in a local checkout.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    #[serde(rename = "override", skip_serializing_if = "Option::is_none")]
+    pub overridden_by: Option<Override>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub possible_overrides: PossibleOverrides,
+    /// The rules that get a commit status, which are owed after exit code 2 as well.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub statuses: Vec<String>,
     #[serde(default)]
     pub totals: Figures,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -156,7 +165,7 @@ impl Verdict {
     pub fn new(verdict: gate::Verdict, command: String) -> Self {
         let directories = verdict.directories.into_iter();
         let patch_files = verdict.patch_files.into_iter();
-        Verdict {
+        let mut published = Verdict {
             schema: SCHEMA,
             passed: verdict.passed,
             error: None,
@@ -170,6 +179,9 @@ impl Verdict {
             }),
             root: verdict.root,
             command: Some(command),
+            overridden_by: verdict.overridden_by.map(Override::from),
+            possible_overrides: verdict.possible_overrides.into(),
+            statuses: verdict.statuses,
             totals: verdict.totals,
             excluded: excluded::by_key(verdict.excluded),
             patch: verdict.patch,
@@ -193,6 +205,25 @@ impl Verdict {
             rules: verdict.rules.into_iter().map(Rule::from).collect(),
             findings: verdict.findings.iter().map(Finding::from).collect(),
             warnings: verdict.warnings,
+        };
+        published.tell_findings_of_overrides();
+        published
+    }
+
+    /// Some formats show a finding alone, so it says what lifted it, or which label would.
+    fn tell_findings_of_overrides(&mut self) {
+        for finding in &mut self.findings {
+            if finding.overridden {
+                finding.reason = self.overridden_by.as_ref().map(|given| given.reason.clone());
+            } else if finding.code == Code::PolicyWeakened
+                && finding.severity == Severity::Error
+                && self.possible_overrides.label.is_some()
+            {
+                let remedy = self.possible_overrides.after_weakening();
+                finding.cause = Some(finding.message.clone());
+                finding.message += &format!("; {remedy}");
+                finding.remedy = Some(remedy);
+            }
         }
     }
 
@@ -223,6 +254,7 @@ impl Verdict {
         let has_directory_moved =
             |own: &Directory| own.baseline.is_some_and(|before| has_moved(&own.metrics, &before));
         !self.passed
+            || self.overridden_by.is_some()
             || self.patch.is_some_and(|patch| patch.iter().any(|(_, figure)| figure.total > 0))
             || self.baseline.as_ref().is_some_and(|own| has_moved(&self.totals, &own.totals))
             || self.directories.iter().any(has_directory_moved)

@@ -43,6 +43,9 @@ pub fn sentence(weakening: &Weakening) -> String {
         }
         Weakening::BaselineOnlyWarns(key) => format!("`baseline.{key}` now only warns"),
         Weakening::WeakeningOnlyWarns => "`weakening` now only warns".to_owned(),
+        Weakening::OverrideAllowed { key, name } => {
+            format!("the {key} `{name}` now overrides the gate")
+        }
         Weakening::WaiverAdded(waiver) => format!("a waiver for {} is added", waiver.subject()),
         Weakening::WaiverExtended(waiver) => {
             format!("a waiver for {} is extended", waiver.subject())
@@ -64,6 +67,7 @@ fn of_rule(loosening: &Loosening) -> String {
     let clause = match loosening {
         Loosening::Removed => return " is removed".to_owned(),
         Loosening::OnlyWarns => "it now only warns".to_owned(),
+        Loosening::NoStatus => "it no longer has a commit status".to_owned(),
         Loosening::Optional => "it is now optional".to_owned(),
         Loosening::MoreSuites => "other suites' tests now count toward it".to_owned(),
         Loosening::LargerUnits => "it is judged on larger units".to_owned(),
@@ -141,6 +145,7 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
         Weakening::ReasonsOptional => Some("exclude.markers.reason".to_owned()),
         Weakening::MarkerAdded(own) | Weakening::MarkerWidened(own) => Some(own.marker.clone()),
         Weakening::BaselineOnlyWarns(key) => Some(format!("baseline.{key}")),
+        Weakening::OverrideAllowed { key, .. } => Some(format!("override.{key}")),
         Weakening::WeakeningOnlyWarns => Some("weakening".to_owned()),
         Weakening::WaiverAdded(waiver) | Weakening::WaiverExtended(waiver) => {
             waiver_subject(waiver)

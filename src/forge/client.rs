@@ -1,4 +1,4 @@
-//! GitHub's REST API, with timeouts, rate limits obeyed, and only safe requests repeated.
+//! A host's REST API, with timeouts, rate limits obeyed, and only safe requests repeated.
 //!
 //! octocrab's own retries resend a POST, and its typed comment calls use the wrong method and
 //! reject valid replies, so only its plain requests are used.
@@ -8,20 +8,23 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use octocrab::Octocrab;
 use reqwest::Method;
-use reqwest::header::HeaderMap;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use serde_json::Value;
 
-use crate::forge::variables::variable;
+use super::host::{Api, Dialect};
+use super::variables::variable;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15);
 /// All the waiting that one run may do. A gate must not hold a runner for an hour.
 const LONGEST_WAIT: Duration = Duration::from_secs(75);
 const ATTEMPTS: u32 = 3;
 const MOST_PAGES: usize = 300;
+/// A page of a hundred of GitHub's longest comments is less than half of this.
+const LARGEST_REPLY: usize = 64 << 20;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// GitHub answered and did nothing.
+    /// The host answered and did nothing.
     Refused {
         status: u16,
         message: String,
@@ -35,7 +38,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    fn uncertain(cause: impl Into<String>) -> Self {
+    pub fn uncertain(cause: impl Into<String>) -> Self {
         Failure::Uncertain { cause: cause.into(), timed_out: false }
     }
 }
@@ -46,8 +49,16 @@ struct Reply {
     next: Option<String>,
 }
 
+enum Transport {
+    GitHub(Octocrab),
+    GitLab(reqwest::Client),
+}
+
 pub struct Client {
-    api: Octocrab,
+    transport: Transport,
+    dialect: &'static Dialect,
+    api_url: String,
+    token: String,
     timeout: Duration,
     wait_left: Cell<Duration>,
     has_waited: Cell<bool>,
@@ -55,7 +66,7 @@ pub struct Client {
 
 impl Client {
     /// reqwest honours `HTTPS_PROXY` and `NO_PROXY`, and trusts the system's and `SSL_CERT_FILE`'s roots.
-    pub fn new(api_url: &str, token: &str) -> Result<Client, Failure> {
+    pub fn new(dialect: &'static Dialect, api_url: &str, token: &str) -> Result<Client, Failure> {
         // The alternative, aws-lc, takes minutes to build on every runner without a release.
         #[allow(deprecated)]
         rustls::crypto::ring::default_provider().install_default().ok();
@@ -70,17 +81,38 @@ impl Client {
             // Plain HTTP must work on a machine that has no roots at all.
             http = http.tls_certs_only([]);
         }
-        let http = http.build().map_err(|cause| Failure::uncertain(root_cause(&cause)))?;
-        let builder = Octocrab::builder().personal_token(token.to_owned()).base_uri(api_url);
-        let api = builder.and_then(|builder| builder.build_with_reqwest(http));
+        let transport = match dialect.api {
+            Api::GitHub => {
+                let builder = Octocrab::builder().personal_token(token.to_owned());
+                let builder = builder.base_uri(api_url).map_err(lost)?;
+                Transport::GitHub(
+                    builder.build_with_reqwest(http.build().map_err(lost)?).map_err(lost)?,
+                )
+            }
+            // A redirect would take GitLab's own header, with the token, to any host.
+            Api::GitLab => Transport::GitLab(
+                http.redirect(reqwest::redirect::Policy::none())
+                    .user_agent("covkeeper")
+                    .build()
+                    .map_err(lost)?,
+            ),
+        };
         let timeout = variable("COVKEEPER_HTTP_TIMEOUT")
             .and_then(|text| Duration::try_from_secs_f64(text.parse().ok()?).ok());
         Ok(Client {
-            api: api.map_err(|cause| Failure::uncertain(root_cause(&cause)))?,
+            transport,
+            dialect,
+            api_url: api_url.to_owned(),
+            token: token.to_owned(),
             timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
             wait_left: Cell::new(LONGEST_WAIT),
             has_waited: Cell::new(false),
         })
+    }
+
+    /// A client for the address without that ending.
+    pub fn above(&self, ending: &str) -> Result<Client, Failure> {
+        Client::new(self.dialect, self.api_url.trim_end_matches(ending), &self.token)
     }
 
     pub async fn get(&self, route: &str) -> Result<Value, Failure> {
@@ -109,8 +141,17 @@ impl Client {
         Err(Failure::uncertain(format!("the list has more than {MOST_PAGES} pages")))
     }
 
-    pub async fn patch(&self, route: &str, body: &Value) -> Result<(), Failure> {
-        self.repeat(Method::PATCH, route, Some(body)).await.map(drop)
+    pub async fn edit(&self, route: &str, body: &Value) -> Result<(), Failure> {
+        let method = match self.dialect.api {
+            Api::GitHub => Method::PATCH,
+            Api::GitLab => Method::PUT,
+        };
+        self.repeat(method, route, Some(body)).await.map(drop)
+    }
+
+    /// For what does no harm if it is made twice.
+    pub async fn post_repeatably(&self, route: &str, body: &Value) -> Result<(), Failure> {
+        self.repeat(Method::POST, route, Some(body)).await.map(drop)
     }
 
     pub async fn delete(&self, route: &str) -> Result<(), Failure> {
@@ -186,20 +227,20 @@ impl Client {
         route: &str,
         body: Option<&Value>,
     ) -> Result<Reply, Failure> {
-        let lost = |cause: octocrab::Error| Failure::uncertain(root_cause(&cause));
-        let response = match method {
-            Method::POST => self.api._post(route, body).await,
-            Method::PATCH => self.api._patch(route, body).await,
-            Method::DELETE => self.api._delete(route, body).await,
-            _ => self.api._get(route).await,
-        };
-        let response = response.map_err(lost)?;
+        let mut response = self.request(method, route, body).await?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let text = self.api.body_to_string(response).await.map_err(lost)?;
-        let body: Value = serde_json::from_str(&text).unwrap_or_default();
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(lost)? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > LARGEST_REPLY {
+                return Err(Failure::uncertain("the reply is larger than 64 MiB"));
+            }
+        }
+        let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let details =
             body["errors"].as_array().into_iter().flatten().map(|error| &error["message"]);
-        let message = std::iter::once(&body["message"])
+        let message = [&body["message"], &body["error"]]
+            .into_iter()
             .chain(details)
             .filter_map(Value::as_str)
             .collect::<Vec<_>>()
@@ -207,8 +248,38 @@ impl Client {
         match (status, rate_limit(status, &headers, &message)) {
             (200..300, _) => Ok(Reply { body, next: next_query(&headers) }),
             (_, Some(pause)) => Err(Failure::RateLimited(pause)),
-            (500.., _) => Err(Failure::uncertain(format!("GitHub answered {status}"))),
+            (500.., _) => {
+                Err(Failure::uncertain(format!("{} answered {status}", self.dialect.name)))
+            }
             _ => Err(Failure::Refused { status, message }),
+        }
+    }
+
+    async fn request(
+        &self,
+        method: Method,
+        route: &str,
+        body: Option<&Value>,
+    ) -> Result<reqwest::Response, Failure> {
+        match &self.transport {
+            Transport::GitHub(api) => {
+                let response = match method {
+                    Method::POST => api._post(route, body).await,
+                    Method::PATCH => api._patch(route, body).await,
+                    Method::DELETE => api._delete(route, body).await,
+                    _ => api._get(route).await,
+                };
+                Ok(response.map_err(lost)?.map(reqwest::Body::wrap).into())
+            }
+            Transport::GitLab(http) => {
+                let url = format!("{}{route}", self.api_url);
+                let mut request = http.request(method, url).header("PRIVATE-TOKEN", &self.token);
+                if let Some(body) = body {
+                    request =
+                        request.header(CONTENT_TYPE, "application/json").body(body.to_string());
+                }
+                request.send().await.map_err(lost)
+            }
         }
     }
 }
@@ -234,8 +305,8 @@ fn next_query(headers: &HeaderMap) -> Option<String> {
 }
 
 /// The outer errors say only "service error", or hold a URL that may hold a password.
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    let deepest =
-        std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-    deepest.to_string().lines().next().unwrap_or_default().to_owned()
+fn lost(error: impl std::error::Error + 'static) -> Failure {
+    let error: &dyn std::error::Error = &error;
+    let deepest = std::iter::successors(Some(error), |error| error.source()).last();
+    Failure::uncertain(deepest.unwrap_or(error).to_string().lines().next().unwrap_or_default())
 }
