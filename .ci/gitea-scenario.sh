@@ -39,6 +39,12 @@ comments_say() {
     'length == 1 and (.[0].body as $body | all($ARGS.positional[]; inside($body)))' --args "$@" >/dev/null
 }
 
+# status_is STATE: the newest commit status of the checked-out commit is the rule's, with that state.
+status_is() {
+  api "/repos/dev/shop/commits/$(git rev-parse HEAD)/statuses" | jq -e --arg state "$1" \
+    'max_by(.id) | .context == "covkeeper/no losses" and .status == $state' >/dev/null
+}
+
 # Artifacts need GitHub's own service, so two local actions pass the file along instead.
 stand_in() {
   mkdir "$HOME/$1"
@@ -93,7 +99,8 @@ git config --global user.name test
 git config --global user.email test@example.invalid
 start_project shop
 echo "coverage:" >Makefile
-printf '  - name: no losses\n    lines: {max_lost: 0}\nbaseline: {missing: error}\n' >>.covkeeper.yml
+printf '  - name: no losses\n    lines: {max_lost: 0}\n    status: true\nbaseline: {missing: error}\n' >>.covkeeper.yml
+echo 'override: {label: reviewed}' >>.covkeeper.yml
 push_commit "Start"
 expect "a push passes" workflow baseline push "$(pushed)"
 expect "it saves a baseline" git ls-remote --exit-code origin "refs/covkeeper/default/$(git rev-parse HEAD)"
@@ -112,6 +119,13 @@ sed -i 's/^DA:43,[0-9]*$/DA:43,0/' coverage.info
 push_commit "Lose a test"
 expect "lost coverage fails the job" fails workflow baseline pull_request "$(pull)"
 expect "the loss is commented" comments_say "gate failed" "stopped running" "cart.cpp#L43"
+expect "the rule's status fails" status_is failure
+label=$(api /repos/dev/shop/labels --json '{"name": "reviewed", "color": "#00aa00"}' | jq .id)
+api /repos/dev/shop/issues/1/labels --json "{\"labels\": [$label]}" >/dev/null
+expect "a label lets it through" workflow coverage pull_request "$(pull)"
+expect "the override is commented" comments_say "passed by override" "stopped running"
+expect "the rule's status passes" status_is success
+api /repos/dev/shop/issues/1/labels -X DELETE
 git checkout -q main -- coverage.info
 
 cp strict.yml .covkeeper.yml
