@@ -5,6 +5,7 @@ on:
   pull_request:
     # A label can override the gate.
     types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
 
 permissions:
   contents: read
@@ -12,7 +13,7 @@ permissions:
 
 # An older run must not finish after the one that a label started.
 concurrency:
-  group: coverage-${{ github.event.pull_request.number }}
+  group: coverage-${{ github.event.pull_request.number || github.sha }}
   cancel-in-progress: true
 
 jobs:

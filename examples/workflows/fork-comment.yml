@@ -13,7 +13,7 @@ concurrency: comment-${{ github.event.workflow_run.head_repository.id }}-${{ git
 
 jobs:
   comment:
-    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
+    if: github.event.workflow_run.conclusion != 'cancelled'
     runs-on: ubuntu-latest
     permissions:
       actions: read # to download the artifact

@@ -106,6 +106,15 @@ fn a_limit_that_takes_more_work_keeps_its_own_target() {
 }
 
 #[test]
+fn the_limits_that_one_figure_misses_share_the_highest_target() {
+    let project = project("rules: [{name: a, per: file, lines: {min: 75, max_uncovered: 1}}]");
+    add_half_tested_code(&project);
+    let page = markdown(&project);
+    assert!(page.contains("**Cover 3 more lines**") && !page.contains("Cover 1"), "{page}");
+    assert!(page.contains("That also settles rule `a`: `a.py`: lines at 66.6% (8/12), below 75%"));
+}
+
+#[test]
 fn covering_one_rules_files_settles_nothing_for_anothers() {
     let project = project("patch: {lines: 100}\nrules: [{name: b, paths: b.py, lines: 100}]");
     add_half_tested_code(&project);

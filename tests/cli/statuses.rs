@@ -112,6 +112,11 @@ fn a_forks_statuses_come_from_its_saved_verdict_or_else_from_the_policy() {
         workflow.run(&["comment", "--verdict", file, "--comment=never"]).exits(0);
         assert_eq!(posted(&workflow, HEAD), states);
     }
+    for (event, count) in [("merge_group", 4), ("push", 0)] {
+        workflow.event.1["workflow_run"]["event"] = json!(event);
+        workflow.run(&["comment", "--verdict", "v.json"]).exits(0);
+        assert_eq!(posted(&workflow, HEAD).len(), count);
+    }
     let flood = json!({"schema": 1, "passed": true, "statuses": vec!["a"; 201]});
     workflow.project.write("v.json", flood.to_string());
     workflow.run(&["comment", "--verdict", "v.json"]).exits(2).says("more than 200");

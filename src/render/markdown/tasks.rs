@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use crate::coverage::{Figure, Figures};
 use crate::gate::{Code, Scope};
 use crate::render::published::{Finding, Verdict};
 
@@ -52,15 +53,23 @@ fn settles(verdict: &Verdict, done: &Finding, other: &Finding) -> bool {
     {
         return false;
     }
-    let is_same_figure = (&done.rule, done.scope, &done.path, &done.function, done.line)
-        == (&other.rule, other.scope, &other.path, &other.function, other.line);
-    let all_files = other.metric.and_then(|metric| verdict.totals.get(metric));
-    let counts_all_files = all_files
-        .is_some_and(|all| (Some(all.covered), Some(all.total)) == (other.covered, other.total));
-    let holds_those_items = other.scope == Scope::Total
-        && other.path.is_none()
-        && (done.rule == other.rule || counts_all_files);
-    is_same_figure || holds_those_items
+    let figure = other.covered.zip(other.total).map(|(covered, total)| Figure::new(covered, total));
+    let counts = |figures: &Figures| other.metric.and_then(|own| figures.get(own)) == figure;
+    let is_of_all_its_files = other.scope == Scope::Total && other.path.is_none();
+    if done.rule != other.rule {
+        // With suites, a line that one of them starts to cover may be in the total already.
+        let adds_to_total = verdict.suites.is_empty();
+        return is_of_all_its_files && counts(&verdict.totals) && adds_to_total;
+    }
+    // Two findings of one limit are about different units.
+    if (done.code, done.scope) == (other.code, other.scope) {
+        return false;
+    }
+    let is_same_figure =
+        (done.scope, &done.path, &done.function, done.line, done.covered, done.total)
+            == (other.scope, &other.path, &other.function, other.line, other.covered, other.total);
+    let rule = verdict.rules.iter().find(|rule| Some(&rule.name) == other.rule.as_ref());
+    is_same_figure || (is_of_all_its_files && rule.is_some_and(|rule| counts(&rule.metrics)))
 }
 
 /// At most `most`, in their order. One rule's thousand files don't crowd out the next rule.
