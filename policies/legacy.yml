@@ -21,5 +21,7 @@ rules:
     lines: {max_drop: 0.1}
     functions: {max_lost: 0}
 
-# A change that loosens this policy fails, until a maintainer accepts it.
+# A change that loosens this policy fails, until a maintainer gives its pull request this label.
+# The label also lets through a change that misses a limit.
 weakening: error
+override: {label: coverage-reviewed}

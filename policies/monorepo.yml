@@ -32,5 +32,7 @@ patch:
   # Code that this build leaves out, as for another platform, is only pointed out.
   unmeasured_code: warning
 
-# A change that loosens this policy fails, until a maintainer accepts it.
+# A change that loosens this policy fails, until a maintainer gives its pull request this label.
+# The label also lets through a change that misses a limit.
 weakening: error
+override: {label: coverage-reviewed}

@@ -19,8 +19,10 @@ patch:
   lines: 100
   unmeasured: error
 
-# A change that loosens this policy fails, until a maintainer accepts it.
+# A change that loosens this policy fails, until a maintainer gives its pull request this label.
+# The label also lets through a change that misses a limit.
 weakening: error
+override: {label: coverage-reviewed}
 
 # An exception needs a reason and, best, a last day. It stays visible in every report.
 waivers:
