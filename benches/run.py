@@ -20,6 +20,7 @@ import convert
 import exclusions
 import growth
 import pulls
+import suites
 
 HERE = Path(__file__).resolve().parent
 FIRST = "100 MB, 4 shards"
@@ -209,6 +210,18 @@ def print_exclusions(binary: str, work: Path, rounds: int) -> None:
         print(f"| {case.name} | {seconds * 1000:,.0f} ms | {added} | {case.target} |")
 
 
+def print_suites(binary: str, work: Path, rounds: int) -> None:
+    small = generated(work / "100mb")
+    directory = prepared(work / "suites", partial(suites.make, binary, small))
+    checks = suites.checks(binary, small, directory)
+    cases = {name: verified(command, small) for name, command in checks.items()}
+    cases["`affected`"] = suites.affected(binary, directory)
+    times = medians(list(cases.values()), rounds, work)
+    print("| Run | Time | Against the first |\n|---|--:|--:|")
+    for name, seconds in zip(cases, times):
+        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / times[0]:.2f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/covkeeper")
@@ -219,7 +232,7 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
     )
-    parser.add_argument("--only", choices=["speed", "growth", "source", "exclusions"], help="print one of the tables")
+    parser.add_argument("--only", choices=["speed", "growth", "source", "exclusions", "suites"], help="print one of the tables")
     args = parser.parse_args()
     binary, work = str(args.binary.resolve()), args.work.resolve()
     for tool, advice in [
@@ -241,6 +254,9 @@ def main() -> None:
         print()
     if args.only in (None, "exclusions"):
         print_exclusions(binary, work, args.rounds)
+        print()
+    if args.only in (None, "suites"):
+        print_suites(binary, work, args.rounds)
 
 
 if __name__ == "__main__":
