@@ -26,8 +26,9 @@ def make(binary: str, workload: Path, out: Path) -> None:
         suites[f"s{number}"] = {"reports": str(report), "carry": True, **inputs}
     plain = (workload / "policy.yml").read_text()
     own_rules = "".join(f"  - {{name: {name}, suites: {name}, lines: 1}}\n" for name in suites)
+    with_rules = plain.replace("rules:\n", f"rules:\n{own_rules}")
     (out / "suites.yml").write_text(f"{plain}suites: {json.dumps(suites)}\n")
-    (out / "own-rules.yml").write_text(f"{plain}{own_rules}suites: {json.dumps(suites)}\n")
+    (out / "own-rules.yml").write_text(f"{with_rules}suites: {json.dumps(suites)}\n")
     for command in (["init", "-q", "--bare", "../remote.git"], ["remote", "add", "origin", "../remote.git"]):
         subprocess.run([*convert.GIT, *command], cwd=checkout, check=True)
     save = [binary, "baseline", "save", "--push", *options(out, out / "suites.yml")]

@@ -123,6 +123,7 @@ pub enum WarningCode {
     OverrideUnavailable,
     PageMissing,
     PathsLeftOut,
+    ReportNotNamed,
     ReportOutdated,
     ReportStale,
     ReportUnmatched,

@@ -1,5 +1,6 @@
 version: 1
 
+# In a repository of its own, add the workflow to each suite's inputs too.
 suites:
   till:
     reports: artifacts/till/*.gcov.json.gz

@@ -138,7 +138,8 @@ impl Explainer<'_> {
             "Reported",
             if origins.is_empty() { vec!["in no report".to_owned()] } else { origins },
         );
-        if let Some(exclusion) = gate::exclusion_of(policy, path) {
+        let as_module = self.coverage.is_test_module(path).then_some(FileExclusion::Test);
+        if let Some(exclusion) = gate::exclusion_of(policy, path).or(as_module) {
             let cause = match exclusion {
                 FileExclusion::Glob(glob) => format!("by `{}`", glob.as_str()),
                 FileExclusion::Test => "by `exclude.tests`, as a test file".to_owned(),

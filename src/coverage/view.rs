@@ -15,6 +15,8 @@ use crate::wording::listed;
 pub struct Coverage {
     /// Sorted by path.
     pub files: Vec<MeasuredFile>,
+    /// The files that are excluded as tests by what declares them, and not by their paths. Sorted.
+    pub test_modules: Vec<String>,
     pub(super) removed_files: BTreeMap<ExclusionKind, Excluded>,
 }
 
@@ -41,7 +43,7 @@ impl Coverage {
         let entries: Vec<_> = model.into_iter().collect();
         let files = entries.into_par_iter().with_min_len(64);
         let files = files.map(|(path, data)| MeasuredFile::new(path, data)).collect();
-        Coverage { files, removed_files: BTreeMap::new() }
+        Coverage { files, ..Coverage::default() }
     }
 
     pub fn totals(&self) -> Figures {
@@ -50,6 +52,10 @@ impl Coverage {
 
     pub fn file(&self, path: &str) -> Option<&MeasuredFile> {
         self.index_of(path).map(|at| &self.files[at])
+    }
+
+    pub fn is_test_module(&self, path: &str) -> bool {
+        self.test_modules.binary_search_by(|own| own.as_str().cmp(path)).is_ok()
     }
 
     pub fn index_of(&self, path: &str) -> Option<usize> {

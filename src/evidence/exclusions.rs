@@ -1,5 +1,6 @@
 //! Reads the measured files for the exclusions that are about their text.
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::texts::Texts;
@@ -8,7 +9,7 @@ use crate::coverage::{Coverage, ExclusionKind, MeasuredFile};
 use crate::diagnostic::{Result, Warning, WarningCode};
 use crate::gate;
 use crate::policy::Exclusions;
-use crate::source::{Scan, declares_test_module, modules_around};
+use crate::source::{Scan, declared_modules, modules_around};
 use crate::wording::{counted, listed};
 
 pub fn apply(
@@ -17,10 +18,9 @@ pub fn apply(
     texts: &Texts<'_>,
 ) -> Result<Option<Warning>> {
     if exclusions.tests {
-        let is_test = |file: &MeasuredFile| is_test_module(&file.path, texts);
-        let flags: Vec<bool> = coverage.files.par_iter().map(is_test).collect::<Result<_>>()?;
-        let tests = Vec::from_iter((0..flags.len()).filter(|&at| flags[at]));
-        coverage.remove_files(ExclusionKind::Tests, &tests);
+        let modules = test_modules(coverage, texts)?;
+        coverage.test_modules = modules.iter().map(|&at| coverage.files[at].path.clone()).collect();
+        coverage.remove_files(ExclusionKind::Tests, &modules);
     }
     let absent_path = |file: &mut MeasuredFile| {
         let path = file.path.clone();
@@ -41,16 +41,24 @@ pub fn apply(
     Ok(Some(Warning::new(WarningCode::SourceAbsent, message).at(first)))
 }
 
-/// Whether a Rust file is, or is inside, a module that its parent declares under `#[cfg(test)]`.
-fn is_test_module(path: &str, texts: &Texts<'_>) -> Result<bool> {
-    for (name, parents) in modules_around(path) {
-        for parent in parents {
-            if texts.of(&parent)?.is_some_and(|text| declares_test_module(&text, name)) {
-                return Ok(true);
-            }
-        }
-    }
-    Ok(false)
+/// The indexes of the Rust files that are, or are inside, a module that only tests compile. Every
+/// declaration must say so: a library and a binary may share a file, and a module may have a stand-in.
+fn test_modules(coverage: &Coverage, texts: &Texts<'_>) -> Result<Vec<usize>> {
+    let around: Vec<_> = coverage.files.iter().map(|file| modules_around(&file.path)).collect();
+    let parents: HashSet<&String> =
+        around.iter().flatten().flat_map(|(_, parents)| parents).collect();
+    let read = |path: &String| {
+        Result::Ok(texts.of(path)?.map(|text| declared_modules(path, &text)).unwrap_or_default())
+    };
+    let read: Vec<Result<_>> =
+        Vec::from_iter(parents).into_par_iter().map(|path| Ok((path, read(path)?))).collect();
+    let declared: HashMap<_, _> = read.into_iter().collect::<Result<_>>()?;
+    let is_for_tests = |(name, parents): &(&str, [String; 4])| {
+        let all = parents.iter().flat_map(|parent| &declared[parent]);
+        let mut own = all.filter(|(own, _)| own == name).peekable();
+        own.peek().is_some() && own.all(|(_, is_test)| *is_test)
+    };
+    Ok((0..around.len()).filter(|&at| around[at].iter().any(is_for_tests)).collect())
 }
 
 pub fn invalid_markers(coverage: &Coverage) -> impl Iterator<Item = Warning> {

@@ -44,10 +44,12 @@ pub fn gather<'a>(
         (loaded, commit.map(|thread| thread.join().expect("naming the commit doesn't panic")))
     });
     let (mut has_checkout_file, mut left_out) = (false, Vec::new());
-    let measured = measured::count(workspace, &parts, loaded?, |all| {
+    let measured = measured::count(workspace, loaded?, |all| {
         has_checkout_file = unplaced::has_checkout_file(&workspace.checkout, &all.model);
         left_out = std::mem::take(&mut all.left_out);
     })?;
+    let commit = commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded));
+    let suites = suites::results(&parts, commit.present().map(String::as_str));
     let reports = Vec::from_iter(parts.into_iter().flat_map(|part| part.sources));
     let Measured { coverage, by_suites, parts, mut warnings } = measured;
 
@@ -105,7 +107,8 @@ pub fn gather<'a>(
         changed_marks: refined.marks,
         outlines,
         root: workspace.root_below_top(),
-        commit: commit.unwrap_or(Piece::NotApplicable(Reason::NotNeeded)),
+        commit,
+        suites,
         change,
         base_policy,
         overrides,

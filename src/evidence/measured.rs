@@ -70,7 +70,7 @@ impl<'a> Reading<'a> {
     /// An invalid marker is only a warning here.
     pub fn measure(&self) -> Result<Measured> {
         let loaded = load(self.workspace, &self.parts, Purpose::Judging)?;
-        let mut measured = count(self.workspace, &self.parts, loaded, |_| ())?;
+        let mut measured = count(self.workspace, loaded, |_| ())?;
         measured.warnings.extend(exclusions::invalid_markers(&measured.coverage));
         Ok(measured)
     }
@@ -78,7 +78,7 @@ impl<'a> Reading<'a> {
     pub fn measure_with_placements(&self) -> Result<(Measured, Vec<PlacedPath>)> {
         let (loaded, placements) =
             with_placements(|purpose| load(self.workspace, &self.parts, purpose))?;
-        Ok((count(self.workspace, &self.parts, loaded, |_| ())?, placements))
+        Ok((count(self.workspace, loaded, |_| ())?, placements))
     }
 }
 
@@ -95,26 +95,28 @@ pub fn with_placements<T>(
 
 pub fn load(workspace: &Workspace, parts: &[Part], purpose: Purpose<'_>) -> Result<LoadedParts> {
     let groups = Vec::from_iter(parts.iter().map(|part| &part.sources[..]));
-    let loaded = workspace.load_apart(&workspace.checkout, &groups, purpose)?;
+    let mut loaded = workspace.load_apart(&workspace.checkout, &groups, purpose)?;
+    for (part, loaded) in parts.iter().zip(&mut loaded) {
+        loaded.warnings.extend(part.warning.clone());
+    }
     Ok(parts.iter().map(|part| part.suite.clone()).zip(loaded).collect())
 }
 
 /// `inspect` sees all the reports merged, before any exclusion.
 pub fn count(
     workspace: &Workspace,
-    parts: &[Part],
     loaded: LoadedParts,
     inspect: impl FnOnce(&mut Loaded),
 ) -> Result<Measured> {
-    let measured_part = |(part, (_, loaded)): (&Part, &(_, Loaded))| MeasuredPart {
-        suite: part.suite.clone(),
-        carried_from: part.carried.as_ref().map(|record| record.commit.clone()),
-        paths: loaded.model.keys().cloned().collect(),
-    };
-    let parts = match workspace.policy.suites.is_empty() {
-        true => Vec::new(),
-        false => parts.iter().zip(&loaded).map(measured_part).collect(),
-    };
+    let mut parts = Vec::new();
+    if !workspace.policy.suites.is_empty() {
+        for (suite, Loaded { model, .. }) in &loaded {
+            parts.push(MeasuredPart {
+                suite: suite.clone(),
+                paths: model.keys().cloned().collect(),
+            });
+        }
+    }
     let texts = Texts::today(workspace);
     // Today no report stands in for a suite's.
     let (named, loose): (LoadedParts, LoadedParts) =

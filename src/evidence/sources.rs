@@ -102,10 +102,18 @@ impl<'a> ChangeReader<'a> {
         };
         let old = if is_brought_in { String::new() } else { text_of(&old) };
         let [mut new, mut old] = source::parse_versions(name, &text_of(&new), &old);
+        // With the key on, a region that isn't closed is `marker-invalid` instead.
+        let with_unclosed =
+            !self.workspace.policy.exclude.markers.is_on() || self.coverage.file(name).is_none();
+        let marks_of = |outline: &mut Outline| {
+            let mut markers = std::mem::take(&mut outline.markers);
+            markers.marks.extend(markers.unclosed.into_iter().filter(|_| with_unclosed));
+            markers.marks
+        };
         let marks = ChangedMarks {
             file: at,
-            old: std::mem::take(&mut old.outline.markers.marks),
-            new: std::mem::take(&mut new.outline.markers.marks),
+            old: marks_of(&mut old.outline),
+            new: marks_of(&mut new.outline),
             old_line_count: old.outline.line_count,
         };
 

@@ -5,13 +5,12 @@ use std::cell::RefCell;
 use super::repository::{Baselines, Repository};
 use super::save::{Outcome, Save};
 use super::stored::{self, LoadedParts};
-use super::suites::{self, Inputs, Part, Record, ReportRequest};
+use super::suites::{self, ReportRequest};
 use super::workspace::Workspace;
 use super::{history, measured};
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::forge::CiRun;
 use crate::gate::SuiteResult;
-use crate::policy::GlobIndex;
 use crate::repo::{Listed, Store, Stored};
 use crate::report::Purpose;
 use crate::wording::listed;
@@ -58,7 +57,8 @@ pub fn save_baseline(
     let mut warnings =
         Vec::from_iter(loaded.iter_mut().flat_map(|(_, own)| own.warnings.drain(..)));
     warnings.extend(uncommitted_edits(workspace, &loaded)?);
-    let records = records(workspace, request, &parts, &loaded, &commit, &mut warnings)?;
+    let records =
+        suites::records(&repository, &request.reports, (&parts, &loaded), &commit, &mut warnings)?;
 
     let store = baselines.store()?;
     let save = Save { workspace, store, commit: &commit, parts: &parts, loaded: &loaded, records };
@@ -116,38 +116,4 @@ fn uncommitted_edits(workspace: &Workspace, loaded: &LoadedParts) -> Result<Opti
         listed(&edited, 2)
     );
     Ok(Some(Warning::new(WarningCode::UncommittedChanges, message)))
-}
-
-/// One for each part; `None` for that of no suite.
-fn records(
-    workspace: &Workspace,
-    request: &SaveRequest<'_>,
-    parts: &[Part],
-    loaded: &LoadedParts,
-    commit: &str,
-    warnings: &mut Vec<Warning>,
-) -> Result<Vec<Option<Record>>> {
-    let suites = &workspace.policy.suites;
-    if suites.is_empty() {
-        return Ok(vec![None; parts.len()]);
-    }
-    let inputs = Inputs::read(workspace, &request.reports)?;
-    let (index, uncommitted) = (inputs.index(), inputs.uncommitted()?);
-    let uncommitted = GlobIndex::new(uncommitted.iter().map(String::as_str).collect());
-    let mut records = Vec::new();
-    for (part, (_, loaded)) in parts.iter().zip(loaded) {
-        let Some(suite) = suites.iter().find(|suite| Some(&suite.name) == part.suite.as_ref())
-        else {
-            records.push(None);
-            continue;
-        };
-        let (mut record, more) =
-            inputs.record(suite, &index, loaded.model.keys(), commit, &uncommitted)?;
-        warnings.extend(more);
-        if let Some(Record { commit, is_committed, .. }) = part.carried.clone() {
-            record = Record { commit, is_committed, ..record };
-        }
-        records.push(Some(record));
-    }
-    Ok(records)
 }

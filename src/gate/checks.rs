@@ -178,6 +178,7 @@ impl Checks<'_> {
         verdict.baseline = Some(ComparedBaseline {
             commit: baseline.commit.clone(),
             distance: baseline.distance,
+            stale_suites: comparison.stale_suites(),
             totals: then.totals(),
         });
         (verdict.lost, verdict.flaky) = (comparison.lost_lines(), comparison.flaky_spans());

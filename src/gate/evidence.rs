@@ -8,6 +8,7 @@ use super::markers::ChangedMarks;
 use super::misfit::StaleReport;
 use super::overrides::OverrideSearch;
 use super::suites::{MeasuredPart, SuiteCoverage};
+use super::verdict::SuiteResult;
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result, Warning};
@@ -24,6 +25,7 @@ pub struct Evidence<'a> {
     pub by_suites: Vec<SuiteCoverage>,
     /// Empty if the policy has no suites.
     pub parts: Vec<MeasuredPart>,
+    pub suites: Vec<SuiteResult>,
     /// From reading the reports and the change.
     pub warnings: Vec<Warning>,
     /// Whether any of the reports' files, excluded or not, is on disk.
@@ -97,6 +99,8 @@ pub enum BaselineSearch {
 pub struct Baseline {
     /// With the policy's exclusions applied.
     pub coverage: Coverage,
+    /// Those that it was made of; `None` for the reports of no suite.
+    pub suites: Vec<Option<String>>,
     /// In step with today's.
     pub by_suites: Vec<SuiteCoverage>,
     pub commit: Option<String>,
@@ -144,6 +148,7 @@ impl<'a> Evidence<'a> {
             coverage,
             by_suites: Vec::new(),
             parts: Vec::new(),
+            suites: Vec::new(),
             past: Piece::NotApplicable(Reason::NotNeeded),
             warnings: Vec::new(),
             has_checkout_file: true,
@@ -192,8 +197,9 @@ impl<'a> Evidence<'a> {
 impl Baseline {
     /// Taken to be of the base itself, and as yet without files.
     pub fn at(commit: Option<String>) -> Self {
-        let (coverage, by_suites, distance, change, changed_before_base) = Default::default();
-        Baseline { coverage, by_suites, commit, distance, change, changed_before_base }
+        let (coverage, suites, by_suites, distance, change, changed_before_base) =
+            Default::default();
+        Baseline { coverage, suites, by_suites, commit, distance, change, changed_before_base }
     }
 }
 

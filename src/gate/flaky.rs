@@ -3,11 +3,10 @@
 use foldhash::HashMap;
 
 use super::evidence::Outlines;
-use super::span::Enclosing;
 use super::suites::SuiteCoverage;
 use super::survivor::Loss;
 use crate::change::{Change, Trail};
-use crate::coverage::{MeasuredFile, Metric};
+use crate::coverage::{LineSet, MeasuredFile, Metric};
 use crate::source::RegionKind;
 
 /// A stored baseline, with only the files in which something was lost.
@@ -27,17 +26,16 @@ pub struct FilePast<'a> {
 }
 
 struct Version<'a> {
-    run: &'a PastRun,
     file: &'a MeasuredFile,
     /// By today's line.
     old_lines: HashMap<u32, u32>,
-    /// The first and last of today's lines that each edit since then lies between or on.
-    edits: Vec<(u32, u32)>,
+    /// Today's lines whose function was edited since then.
+    edited: LineSet,
 }
 
 impl<'a> FilePast<'a> {
     pub fn of(today: &'a MeasuredFile, suites: &[String], runs: &'a [PastRun]) -> Self {
-        let versions = runs.iter().filter_map(|run| Version::of(&today.path, suites, run));
+        let versions = runs.iter().filter_map(|run| Version::of(today, suites, run));
         FilePast { today, versions: versions.collect() }
     }
 
@@ -45,8 +43,7 @@ impl<'a> FilePast<'a> {
     pub fn flaky_among(&self, loss: &Loss) -> u64 {
         let now = runs_on(self.today, loss.metric, loss.line);
         let mut past = Vec::new();
-        for version in self.versions.iter().take_while(|own| own.is_same_at(self.today, loss.line))
-        {
+        for version in self.versions.iter().take_while(|own| !own.edited.contains(loss.line)) {
             let Some(&line) = version.old_lines.get(&loss.line) else { continue };
             past.extend(
                 Some(runs_on(version.file, loss.metric, line)).filter(|own| own.len() == now.len()),
@@ -70,7 +67,8 @@ fn runs_on(file: &MeasuredFile, metric: Metric, line: u32) -> Vec<(bool, u64)> {
 }
 
 impl<'a> Version<'a> {
-    fn of(path: &str, suites: &[String], run: &'a PastRun) -> Option<Self> {
+    fn of(today: &MeasuredFile, suites: &[String], run: &'a PastRun) -> Option<Self> {
+        let path = &*today.path;
         let coverage = &run.coverages.iter().find(|own| own.suites == suites)?.coverage;
         let changed = run.change.of_path(path);
         let file = coverage.file(changed.map_or(Some(path), |own| own.old_path.as_deref())?)?;
@@ -78,7 +76,7 @@ impl<'a> Version<'a> {
         lines.extend(file.functions.iter().map(|function| function.line));
         let Some(changed) = changed else {
             let old_lines = lines.into_iter().map(|line| (line, line)).collect();
-            return Some(Version { run, file, old_lines, edits: Vec::new() });
+            return Some(Version { file, old_lines, edited: LineSet::of(std::iter::empty()) });
         };
         let (mut old_lines, mut edits) = (HashMap::default(), changed.new_code.clone());
         for old_line in lines {
@@ -90,31 +88,38 @@ impl<'a> Version<'a> {
                 _ => edits.extend(changed.gap_left_by(old_line)),
             }
         }
-        Some(Version { run, file, old_lines, edits })
+        Some(Version { file, old_lines, edited: edited(&outermost_functions(today, run), edits) })
     }
+}
 
-    fn is_same_at(&self, today: &MeasuredFile, line: u32) -> bool {
-        if self.edits.is_empty() {
-            return true;
+/// In order. What calls a lambda decides whether it runs, so that goes with the function around it.
+fn outermost_functions(today: &MeasuredFile, run: &PastRun) -> Vec<(u32, u32)> {
+    let mut functions: Vec<(u32, u32)> = match run.outlines.get(&today.path) {
+        Some(outline) if outline.is_parsed => {
+            let regions = outline.regions.iter();
+            let functions = regions.filter(|own| matches!(own.kind, RegionKind::Function { .. }));
+            functions.map(|own| (own.first, own.last)).collect()
         }
-        let (first, last) = self.function_around(today, line).unwrap_or((0, u32::MAX));
-        // A gap ends before it starts, so one just outside the function is not in it.
-        !self.edits.iter().any(|&(from, to)| from <= last && first <= to)
-    }
+        _ => today.bodies().into_iter().flatten().map(|body| (body.first, body.last)).collect(),
+    };
+    functions.dedup_by(|later, kept| later.1 <= kept.1);
+    functions
+}
 
-    fn function_around(&self, today: &MeasuredFile, line: u32) -> Option<(u32, u32)> {
-        if let Some(outline) = self.run.outlines.get(&today.path).filter(|own| own.is_parsed) {
-            // The outermost, since what calls a lambda decides whether it runs.
-            let functions = outline
-                .regions
-                .iter()
-                .filter(|own| matches!(own.kind, RegionKind::Function { .. }));
-            return functions
-                .map(|own| (own.first, own.last))
-                .find(|own| (own.0..=own.1).contains(&line));
-        }
-        let bodies = today.bodies();
-        let body = bodies[Enclosing::new(&bodies).function_at(line)?]?;
-        Some((body.first, body.last))
+/// All lines but those of the functions that no edit is in. An edit that only removed lines ends
+/// before it starts, so one just outside a function is not in it.
+fn edited(functions: &[(u32, u32)], mut edits: Vec<(u32, u32)>) -> LineSet {
+    if edits.is_empty() {
+        return LineSet::of(std::iter::empty());
     }
+    edits.sort_unstable_by_key(|&(first, last)| (last, first));
+    let (mut ranges, mut from) = (Vec::new(), 0);
+    for &(first, last) in functions {
+        let next = edits.get(edits.partition_point(|edit| edit.1 < first));
+        if next.is_none_or(|edit| edit.0 > last) {
+            ranges.push((from, first.saturating_sub(1)));
+            from = last.saturating_add(1);
+        }
+    }
+    LineSet::of(ranges.into_iter().chain([(from, u32::MAX)]))
 }

@@ -2,10 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::code::{Code, Severity};
 use super::evidence::{Evidence, PullRequestCode};
-use super::finding::{Finding, Place};
-use super::verdict::{SuiteResult, Verdict};
+use super::finding::Place;
+use super::verdict::Verdict;
 use super::{checks, markers, missing, overrides, size, waiver, weakened};
 use crate::coverage::Coverage;
 use crate::diagnostic::Result;
@@ -34,7 +33,7 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     verdict.base = evidence.change.present().and_then(|since| since.base.clone());
     verdict.root.clone_from(&evidence.root);
     verdict.statuses = policy.rules_with_status();
-    verdict.suites = suites(evidence);
+    verdict.suites.clone_from(&evidence.suites);
     verdict.findings.extend(waiver::notices(
         policy,
         evidence.today,
@@ -60,28 +59,8 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     Ok(verdict)
 }
 
-fn suites(evidence: &Evidence<'_>) -> Vec<SuiteResult> {
-    let mut suites = Vec::new();
-    for part in &evidence.parts {
-        let Some(name) = part.suite.clone() else { continue };
-        let commit = part.carried_from.as_ref().or(evidence.commit.present()).cloned();
-        suites.push(SuiteResult { name, is_carried: part.carried_from.is_some(), commit });
-    }
-    suites
-}
-
 /// The verdict's own figures stay those of `all`, the coverage of all reports together.
 fn add_view(verdict: &mut Verdict, mut own: Verdict, all: &Coverage) {
-    // Several rules' patches may cover the same unmeasured code; a warning about it is said once.
-    let place = |finding: &Finding| {
-        let is_unmeasured = matches!(finding.code(), Code::FileNotMeasured | Code::CodeNotMeasured);
-        let line = finding.spans.first().map(|span| span.line);
-        is_unmeasured.then(|| (finding.place.path().map(str::to_owned), line))
-    };
-    let said: HashSet<_> = verdict.findings.iter().filter_map(place).collect();
-    own.findings.retain(|finding| {
-        finding.severity == Severity::Error || place(finding).is_none_or(|own| !said.contains(&own))
-    });
     for finding in &mut own.findings {
         if let Place::Function(function) = &mut finding.place {
             function.find_in(all);
@@ -90,6 +69,7 @@ fn add_view(verdict: &mut Verdict, mut own: Verdict, all: &Coverage) {
     verdict.rules.append(&mut own.rules);
     verdict.findings.append(&mut own.findings);
     verdict.warnings.append(&mut own.warnings);
-    own.flaky.retain(|span| !verdict.flaky.contains(span));
+    let listed: HashSet<_> = verdict.flaky.iter().map(|span| (&span.path, span.line)).collect();
+    own.flaky.retain(|span| !listed.contains(&(&span.path, span.line)));
     verdict.flaky.append(&mut own.flaky);
 }

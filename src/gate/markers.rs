@@ -1,16 +1,17 @@
-//! Findings about markers: those that are invalid, and those by which a change hides more code.
+//! Invalid markers, and the markers and names by which a change hides more code.
 
 use foldhash::{HashMap, HashSet};
 
 use super::code::Severity;
 use super::evidence::Evidence;
+use super::explain::exclusion_of;
 use super::finding::{Finding, Place};
 use super::problem::Problem;
 use super::weakening::{MarkerPlace, Weakening};
 use crate::change::{Change, FileChange, LineFate, Trail};
 use crate::coverage::{Coverage, Items, MeasuredFile, Metric};
 use crate::policy::Policy;
-use crate::source::Mark;
+use crate::source::{Mark, is_test, kind_of};
 
 /// The marks in both versions of a changed file.
 pub struct ChangedMarks {
@@ -36,7 +37,7 @@ pub fn invalid(coverage: &Coverage) -> Vec<Finding> {
 pub fn weakenings(policy: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
     let Some(change) = evidence.change() else { return Vec::new() };
     let formerly = FormerlyMarked::of(change, &evidence.changed_marks);
-    let mut found = Vec::new();
+    let mut found = renamed_to_tests(policy, evidence, change);
     for marks in &evidence.changed_marks {
         let file = &change.files[marks.file];
         let Some(path) = file.path.as_deref() else { continue };
@@ -68,11 +69,32 @@ pub fn weakenings(policy: &Policy, evidence: &Evidence<'_>) -> Vec<Weakening> {
     found
 }
 
+/// A name hides code as well as a marker does.
+fn renamed_to_tests(policy: &Policy, evidence: &Evidence<'_>, change: &Change) -> Vec<Weakening> {
+    if !policy.exclude.tests {
+        return Vec::new();
+    }
+    let kinds: HashSet<_> =
+        evidence.coverage.files.iter().filter_map(|file| kind_of(&file.path)).collect();
+    let mut found = Vec::new();
+    for file in &change.files {
+        if let (Some(old), Some(new)) = (&file.old_path, &file.path)
+            && is_test(new)
+            && exclusion_of(policy, old).is_none()
+            && kind_of(old).is_some_and(|kind| kinds.contains(&kind))
+        {
+            found.push(Weakening::RenamedToTest { old: old.clone(), new: new.clone() });
+        }
+    }
+    found
+}
+
 fn is_still_counted(mark: &Mark, file: Option<&MeasuredFile>) -> bool {
     let Some(file) = file else { return false };
     mark.parts.iter().any(|&((first, last), items)| {
         let metric = if items == Items::All { Metric::Lines } else { Metric::Branches };
         match file.figure_within(metric, first, last) {
+            Some(figure) if mark.passes_for_covered() => figure.uncovered() > 0,
             Some(figure) => figure.total > 0,
             // Nothing is hidden of a metric that no report has.
             None => true,

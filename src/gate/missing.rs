@@ -14,6 +14,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         coverage,
         by_suites: _,
         parts: _,
+        suites: _,
         warnings: _,
         has_checkout_file: _,
         unplaced_namesakes: _,

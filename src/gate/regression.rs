@@ -259,12 +259,12 @@ impl<'a> Comparison<'a> {
                     scoped.finding_up_to(level, problem).at(unit.place())
                 };
                 if let Some(allowed) = limits.max_drop
-                    && let Some(problem) = self.dropped(files, metric, allowed)
+                    && let Some(problem) = self.dropped(files, metric, allowed, Figure::default())
                 {
-                    let followed = files.followed.iter().map(|(path, _)| *path);
-                    let mut paths = followed.chain(files.today.iter().map(|file| &*file.path));
-                    findings
-                        .push(finding(paths.any(|path| self.staleness.concerns(path)), problem));
+                    findings.push(finding(
+                        !self.drops_where_not_stale(files, metric, allowed),
+                        problem,
+                    ));
                 }
                 if let Some(allowed) = limits.max_lost {
                     findings.extend(self.lost(files, metric, allowed, finding, waivers));
@@ -275,9 +275,19 @@ impl<'a> Comparison<'a> {
     }
 
     /// Only a fall against both the baseline as it was and the baseline restated is the change's.
-    fn dropped(&self, unit: &UnitFiles<'_>, metric: Metric, allowed: Percent) -> Option<Problem> {
-        let before = self.as_it_was(unit).get(metric)?;
-        let after = unit.today.iter().map(|file| &file.figures).sum::<Figures>().get(metric)?;
+    ///
+    /// `held` are other files' items, which count alike on both sides.
+    fn dropped(
+        &self,
+        unit: &UnitFiles<'_>,
+        metric: Metric,
+        allowed: Percent,
+        held: Figure,
+    ) -> Option<Problem> {
+        let with_held = |figure: Figure| [figure, held].into_iter().sum::<Figure>();
+        let before = with_held(self.as_it_was(unit).get(metric)?);
+        let after =
+            with_held(unit.today.iter().map(|file| &file.figures).sum::<Figures>().get(metric)?);
         let flaky = unit.followed.iter().flat_map(|(_, survivor)| &survivor.flaky);
         let flaky: u64 = flaky.filter(|loss| loss.metric == metric).map(|loss| loss.count).sum();
         let steady = Figure::new(after.total.min(after.covered + flaky), after.total);
@@ -286,10 +296,38 @@ impl<'a> Comparison<'a> {
             let restated = self.restated(unit, metric);
             // If none of the old code is left, nothing excuses the fall.
             if restated.total > 0 {
-                needed = needed.min(needed_within(restated, steady, allowed));
+                needed = needed.min(needed_within(with_held(restated), steady, allowed));
             }
         }
         (needed > 0).then_some(Problem::CoverageDropped { metric, before, after, allowed, needed })
+    }
+
+    /// Whether it would have dropped even if the stale suites' files had always been as they are today.
+    fn drops_where_not_stale(
+        &self,
+        unit: &UnitFiles<'_>,
+        metric: Metric,
+        allowed: Percent,
+    ) -> bool {
+        let is_stale = |path: &str| self.staleness.concerns(path);
+        let (stale, today): (Vec<_>, Vec<_>) =
+            unit.today.iter().partition(|file| is_stale(&file.path));
+        let certain = UnitFiles {
+            then: unit
+                .then
+                .iter()
+                .copied()
+                .filter(|&at| !is_stale(&self.baseline.files[at].path))
+                .collect(),
+            followed: unit.followed.iter().copied().filter(|(path, _)| !is_stale(path)).collect(),
+            today,
+        };
+        let held = stale.iter().filter_map(|file: &&MeasuredFile| file.figures.get(metric)).sum();
+        self.dropped(&certain, metric, allowed, held).is_some()
+    }
+
+    pub fn stale_suites(&self) -> Vec<String> {
+        self.staleness.suite_names()
     }
 
     fn restated(&self, unit: &UnitFiles<'_>, metric: Metric) -> Figure {

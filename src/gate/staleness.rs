@@ -18,7 +18,7 @@ pub enum Staleness<'a> {
 impl<'a> Staleness<'a> {
     pub fn of(
         policy: &'a Policy,
-        parts: &'a [MeasuredPart],
+        all_parts: &'a [MeasuredPart],
         view: View<'_>,
         baseline: &Baseline,
     ) -> Self {
@@ -29,9 +29,13 @@ impl<'a> Staleness<'a> {
             return Staleness::Whole(has_code);
         }
         let changed = GlobIndex::new(changed);
-        let parts = Vec::from_iter(parts.iter().filter(|part| part.is_among(view.suites)));
+        let parts = Vec::from_iter(all_parts.iter().filter(|part| part.is_among(view.suites)));
         let mut stale = Vec::new();
-        for &part in &parts {
+        // What the baseline never had can't have lost anything, unless it had it under another name.
+        let is_known = |name: &Option<String>| all_parts.iter().any(|part| part.suite == *name);
+        let has_others = !baseline.suites.iter().all(is_known);
+        for &part in parts.iter().filter(|part| has_others || baseline.suites.contains(&part.suite))
+        {
             let suite = policy.suites.iter().find(|suite| Some(&suite.name) == part.suite.as_ref());
             let is_stale = match suite {
                 Some(suite) => {
@@ -45,6 +49,11 @@ impl<'a> Staleness<'a> {
             }
         }
         Staleness::BySuite { parts, stale }
+    }
+
+    pub fn suite_names(&self) -> Vec<String> {
+        let Staleness::BySuite { stale, .. } = self else { return Vec::new() };
+        stale.iter().filter_map(|(part, _)| part.suite.clone()).collect()
     }
 
     pub fn concerns(&self, path: &str) -> bool {

@@ -8,8 +8,6 @@ use crate::policy::{GlobIndex, Policy, Suite};
 /// One suite's reports in this run, or those of no suite.
 pub struct MeasuredPart {
     pub suite: Option<String>,
-    /// The commit that was measured, if its reports are not this run's.
-    pub carried_from: Option<String>,
     /// Its files, excluded or not, sorted.
     pub paths: Vec<String>,
 }

@@ -63,6 +63,7 @@ fn suspects<'a>(
         kind_of(path).is_some_and(|kind| kinds.contains(&kind))
             && coverage.file(path).is_none_or(is_empty)
             && !is_test(path)
+            && !coverage.is_test_module(path)
             && !is_stub(path)
     };
     let mut missing: Vec<&str> = paths.filter(is_missing).collect();

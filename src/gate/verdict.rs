@@ -79,6 +79,8 @@ pub enum Skipped {
 pub struct ComparedBaseline {
     pub commit: Option<String>,
     pub distance: Option<u32>,
+    /// Those whose inputs differ between it and the base.
+    pub stale_suites: Vec<String>,
     pub totals: Figures,
 }
 

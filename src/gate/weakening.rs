@@ -18,6 +18,11 @@ pub enum Weakening {
     /// Under `exclude.lines` or `exclude.branches`.
     LinePatternAdded(ExclusionKind, String),
     ReasonsOptional,
+    /// Under `exclude.tests`.
+    RenamedToTest {
+        old: String,
+        new: String,
+    },
     MarkerAdded(MarkerPlace),
     /// It takes out code that it didn't before.
     MarkerWidened(MarkerPlace),
@@ -60,6 +65,7 @@ impl Weakening {
     pub fn path(&self) -> Option<&str> {
         match self {
             Weakening::MarkerAdded(own) | Weakening::MarkerWidened(own) => Some(&own.path),
+            Weakening::RenamedToTest { new, .. } => Some(new),
             _ => None,
         }
     }

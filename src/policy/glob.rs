@@ -72,6 +72,24 @@ impl Glob {
         }
     }
 
+    /// Whether it may match a path below the directory, whose files are not known.
+    pub fn may_match_under(&self, directory: &str) -> bool {
+        let mut parts = self.0.split('/');
+        for name in directory.split('/') {
+            match parts.next() {
+                None => return !has_wildcard(&self.0),
+                // A group may hold slashes, so what follows it can't be lined up.
+                Some(part) if part.contains("**") || part.contains('{') => return true,
+                Some(part)
+                    if has_wildcard(part)
+                        && build(part).is_ok_and(|own| own.compile_matcher().is_match(name)) => {}
+                Some(part) if part == name => {}
+                Some(_) => return false,
+            }
+        }
+        true
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

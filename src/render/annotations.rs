@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::function_name::quoted;
 use super::outline;
-use super::published::{Finding, Span, Verdict, carried_note};
+use super::published::{Finding, Span, Verdict};
 use super::terminal::printable;
 use crate::gate::{Code, Severity};
 use crate::wording::abridged;
@@ -34,7 +34,7 @@ pub fn annotations(verdict: &Verdict) -> String {
     let notes = [
         outline::override_note(verdict),
         outline::refactored_note(verdict),
-        carried_note(&verdict.suites),
+        outline::disclosures(verdict),
     ];
     for note in notes.into_iter().flatten() {
         out += &command("notice", &[("title", "Coverage".to_owned())], &printable(&note));

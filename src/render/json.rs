@@ -63,9 +63,9 @@ pub fn functions(listed: &[Listed<'_>], suites: &[Suite], warnings: &[Warning]) 
     #[derive(Serialize)]
     struct Functions<'a> {
         schema: u32,
+        functions: Vec<Function<'a>>,
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         suites: &'a [Suite],
-        functions: Vec<Function<'a>>,
         warnings: &'a [Warning],
     }
     #[derive(Serialize)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::issues::issues;
-use super::published::{Verdict, carried_note};
+use super::published::Verdict;
 use super::terminal::printable;
 use crate::gate::{Severity, Status};
 
@@ -65,8 +65,10 @@ pub fn verdict(verdict: &Verdict) -> String {
     cases.extend(verdict.error.iter().map(|error| {
         case("could not decide", element("error", &error.lines().collect::<Vec<_>>()))
     }));
-    if let Some(note) = carried_note(&verdict.suites) {
-        cases.push(case("carried suites", element("system-out", &[&note])));
+    let notes = Vec::from_iter(super::outline::disclosures(verdict));
+    if !notes.is_empty() {
+        let notes = Vec::from_iter(notes.iter().map(String::as_str));
+        cases.push(case("notes", element("system-out", &notes)));
     }
     let (skipped, errors) =
         (verdict.rules_with(Status::Skipped), u8::from(verdict.error.is_some()));

@@ -156,7 +156,12 @@ pub fn refactored_note(verdict: &Verdict) -> Option<String> {
     (count > 0).then(|| format!("{} {how}, and not counted as new.", counted(count, "line")))
 }
 
-pub fn flaky_note(verdict: &Verdict) -> Option<String> {
+/// What a format that lists only findings must say besides.
+pub fn disclosures(verdict: &Verdict) -> impl Iterator<Item = String> {
+    carried_note(&verdict.suites).into_iter().chain(flaky_note(verdict))
+}
+
+fn flaky_note(verdict: &Verdict) -> Option<String> {
     let place = |span: &Span| format!("{}:{}", span.path, range((span.line, span.end)));
     let places = listed(&Vec::from_iter(verdict.flaky.iter().map(place)), 10);
     (!verdict.flaky.is_empty()).then(|| format!("Flaky, and so not counted as lost: {places}."))
@@ -179,6 +184,12 @@ pub fn change_notes(verdict: &Verdict) -> Vec<String> {
             None => String::new(),
         };
         notes.push(format!("Compared with the baseline{}{age}.", commit.unwrap_or_default()));
+        if !baseline.stale_suites.is_empty() {
+            let suites = listed(&baseline.stale_suites, 5);
+            notes.push(format!(
+                "It is stale for {suites}, where a regression may be another change's."
+            ));
+        }
     }
     notes
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::issues::{Issue, issues};
 use super::json::{Streamed, document};
 use super::markdown::url_path;
-use super::published::{Verdict, carried_note};
+use super::published::Verdict;
 use crate::gate::Severity;
 
 #[derive(Serialize)]
@@ -30,11 +30,11 @@ pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
     let codes: BTreeSet<&str> =
         verdict.findings.iter().map(|finding| finding.code.name()).collect();
     let rules: Vec<Value> = codes.iter().map(|code| json!({"id": code, "shortDescription": {"text": format!("Coverage: {}", code.replace('-', " "))}})).collect();
-    let notes = [("error", verdict.error.clone()), ("note", carried_note(&verdict.suites))];
-    let notification = |(level, message): (&str, Option<String>)| {
-        Some(json!({"level": level, "message": {"text": text(&message?)}}))
-    };
-    let notifications: Vec<Value> = notes.into_iter().filter_map(notification).collect();
+    let notes = super::outline::disclosures(verdict).map(|note| ("note", note));
+    let notifications = verdict.error.iter().map(|error| ("error", error.clone())).chain(notes);
+    let notification =
+        |(level, note): (&str, String)| json!({"level": level, "message": {"text": text(&note)}});
+    let notifications: Vec<Value> = notifications.map(notification).collect();
     let run = Run {
         invocations: json!([{"executionSuccessful": verdict.error.is_none(), "toolExecutionNotifications": notifications}]),
         results: Streamed(|| issues(verdict, policy).map(|issue| result(&issue))),

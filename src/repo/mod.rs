@@ -19,7 +19,7 @@ pub use history::History;
 pub use messages::Message;
 pub use remote::Credentials;
 pub use store::{Addition, Ancestor, Contents, Listed, SavedRef, Store, Stored, parse_baseline_id};
-pub use worktree::WorkFile;
+pub use worktree::{Mode, WorkFile};
 
 #[cfg(all(test, unix))]
 mod tests;

@@ -31,7 +31,7 @@ pub use outline::{Outline, Region, RegionKind};
 pub use parse::{LARGEST_SOURCE, Limit, parse, parse_versions};
 pub use scan::Scan;
 pub use test_file::is_test;
-pub use test_module::{declares_test_module, modules_around};
+pub use test_module::{declared_modules, modules_around};
 
 #[cfg(test)]
 mod cases;

@@ -109,11 +109,11 @@ fn documentation_ignored_files_reports_and_outputs_are_no_inputs_by_default() {
     project.write("api/a.c", source(11..=20));
     run_suite(&project, "web", 8);
     project.write("copy.lcov", ratio("web/a.c", 1, 10));
-    for format in ["json", "html", "junit", "sarif", "gitlab", "badge"] {
+    for format in ["json", "html", "junit", "sarif", "badge"] {
         project.run(&["check", "--output", &format!("{format}=verdict.{format}")]).exits(0);
     }
     assert_eq!(affected(&project), "");
-    project.write("requirements.txt", "");
+    project.write("users.json", "[]\n");
     assert_eq!(affected(&project), "api");
 }
 
@@ -223,6 +223,124 @@ fn an_older_baseline_is_stale_only_for_the_suites_whose_inputs_changed_since() {
         assert_eq!(findings(&verdict), ["coverage-lost"]);
         assert_eq!(verdict["findings"][0]["severity"], expected);
     }
+}
+
+#[test]
+fn a_drop_is_demoted_only_if_the_stale_suites_explain_it() {
+    let (project, _) = monorepo(&POLICY.replace("min: 60, max_lost: 0", "max_drop: 5"));
+    project.write("web/extra", "");
+    project.commit();
+    for (web, api, expected) in [(4, 6, "warning"), (4, 5, "warning"), (8, 4, "error")] {
+        run_suite(&project, "web", web);
+        run_suite(&project, "api", api);
+        let verdict = project.run(&["check", "--base", "HEAD", "--format", "json"]).json();
+        assert_eq!(each(&verdict["findings"], "severity"), [expected]);
+        assert_eq!(verdict["baseline"]["stale_suites"], json!(["web"]));
+    }
+}
+
+#[test]
+fn a_suite_that_the_baseline_never_had_demotes_nothing() {
+    let (project, _) = monorepo(POLICY);
+    project.write("web/extra", "");
+    project.commit();
+    project.write(
+        ".covkeeper.yml",
+        POLICY.replace("rules:", "  e2e: {reports: out/e2e.info}\nrules:"),
+    );
+    run_suite(&project, "web", 8);
+    run_suite(&project, "api", 5);
+    project.write("out/e2e.info", ratio("api/a.c", 1, 10));
+    project.run(&["check", "--base", "HEAD"]).exits(1).prints("stopped running");
+}
+
+/// Commits the working tree, and saves both suites for it.
+fn save_both(project: &Project) {
+    project.commit();
+    run_suite(project, "web", 8);
+    run_suite(project, "api", 6);
+    project.run(&["baseline", "save"]).exits(0);
+    clean(project);
+    assert_eq!(affected(project), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_links_target_and_a_files_mode_are_inputs() {
+    let (project, _) = monorepo(POLICY);
+    project.write("data/rates", "1");
+    std::os::unix::fs::symlink("../data", project.root.join("web/data")).unwrap();
+    save_both(&project);
+    project.write("data/rates", "2");
+    assert_eq!(affected(&project), "web");
+    project.write("data/rates", "1");
+    script(&project, "api/run.sh", "true");
+    save_both(&project);
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o644);
+    std::fs::set_permissions(project.root.join("api/run.sh"), mode).unwrap();
+    assert_eq!(affected(&project), "api");
+}
+
+#[test]
+fn a_submodule_is_an_input_wherever_a_glob_may_match_in_it() {
+    let (project, _) = monorepo(POLICY);
+    let library = Project::with(&[("l.c", "int l;\n")]);
+    library.commit();
+    let url = library.root.to_str().unwrap();
+    project.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", url, "vendor/lib"]);
+    project.write(
+        ".covkeeper.yml",
+        POLICY
+            .replace("[api, shared]", "[api, 'vendor/*/*.c']")
+            .replace("[web, shared]", "['we*/*.c']"),
+    );
+    save_both(&project);
+    project.write("vendor/lib/l.c", "long l;\n");
+    assert_eq!(affected(&project), "api");
+}
+
+#[test]
+fn inputs_reach_above_the_root() {
+    let policy = "suites: {all: {reports: c.info, carry: true}, own: {reports: d.info, inputs: [a.c, ../shared], carry: true}}";
+    let project = Project::with(&[
+        ("app/a.c", &source(1..=10)),
+        ("app/.covkeeper.yml", policy),
+        ("shared/s.h", ""),
+        ("Makefile", ""),
+    ]);
+    project.commit();
+    ["app/c.info", "app/d.info"].iter().for_each(|path| project.write(path, ratio("a.c", 5, 10)));
+    project.run(&["baseline", "save", "--root", "app"]).exits(0);
+    for (edited, expected) in
+        [("README.md", ""), ("Makefile", "all\n"), ("shared/s.h", "all\nown\n")]
+    {
+        project.write(edited, "edited");
+        assert_eq!(project.run(&["affected", "--root", "app"]).exits(0).stdout, expected);
+    }
+}
+
+#[test]
+fn another_remap_stops_the_carry_and_a_report_that_is_passed_over_is_named() {
+    let (project, _) = monorepo(POLICY);
+    run_suite(&project, "web", 8);
+    run_suite(&project, "api", 0);
+    project.run(&["check", "out/web.info"]).exits(0).says("out/api.info: not read");
+    project.write(".covkeeper.yml", format!("{POLICY}remap: {{/build/: ''}}"));
+    assert_eq!(affected(&project), "web api");
+}
+
+#[test]
+fn a_suite_may_be_removed_or_renamed_with_its_package() {
+    let policy = format!("{POLICY}  - {{name: own, paths: api, suites: api, lines: 50}}\n");
+    let (project, _) = monorepo(&policy);
+    project.git(&["mv", "api", "server"]);
+    project.write(".covkeeper.yml", policy.replace("api", "server"));
+    run_suite(&project, "server", 6);
+    assert_eq!(findings(&check(&project, &["--base", "HEAD"])), NONE);
+    project.git(&["rm", "-qrf", "server"]);
+    let kept = policy.lines().filter(|line| !line.contains("api"));
+    project.write(".covkeeper.yml", kept.collect::<Vec<_>>().join("\n"));
+    assert_eq!(findings(&check(&project, &["--base", "HEAD"])), NONE);
 }
 
 #[test]

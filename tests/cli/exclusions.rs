@@ -37,15 +37,33 @@ fn only_items_that_no_other_build_has_are_rust_tests() {
 #[test]
 fn a_rust_module_that_only_tests_declare_goes_with_its_children() {
     let library = "#[cfg(test)]\nmod checks;\nmod cart;\n#[cfg(test)] pub mod fakes;\n";
+    let binary = "#[cfg(test)]\nmod cart;\n";
     let paths =
         ["src/cart.rs", "src/checks/deep.rs", "src/checks/mod.rs", "src/fakes.rs", "tests/a.rs"];
     let report: String = paths.iter().map(|path| ratio(path, 1, 1)).collect();
-    let project = Project::with(&[("src/lib.rs", library), ("c.info", &report)]);
+    let project =
+        Project::with(&[("src/lib.rs", library), ("src/main.rs", binary), ("c.info", &report)]);
     project.write(".covkeeper.yml", "exclude: {tests: true}");
     project.touch(&paths);
     let summary = project.summary(&["c.info"]);
     assert_eq!(each(&summary["files"], "path"), ["src/cart.rs"]);
     assert_eq!(summary["excluded"]["tests"]["files"], 4);
+    project.write("src/fakes.rs", "fn fake() { run(); }");
+    let verdict =
+        project.judge("{exclude: {tests: true}, rules: [{unmeasured: error}]}", &["c.info"]);
+    assert_eq!(findings(&verdict), NONE);
+}
+
+#[test]
+fn renaming_product_code_to_a_tests_name_weakens_the_policy() {
+    let files = [("fee.c", FEE), ("main.c", "int main() {}\n"), ("notes.txt", "Notes\n")];
+    let project = changed("{exclude: {tests: true}, patch: {lines: 0}}", &files, &[]);
+    project.git(&["mv", "fee.c", "fee_test.c"]);
+    project.git(&["mv", "notes.txt", "notes_test.txt"]);
+    assert_eq!(
+        findings(&verdict(&project, &measured("main.c", &[1], &[]))),
+        ["policy-weakened fee_test.c"]
+    );
 }
 
 const FEE: &str = "\

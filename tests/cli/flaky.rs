@@ -54,7 +54,7 @@ fn what_stopped_and_started_again_is_listed_and_counts_toward_no_limit() {
     assert_eq!(findings(&verdict), NONE);
     let span = |line| json!({"path": "a.c", "line": line, "end": line});
     assert_eq!((&verdict["flaky"], &verdict["lost"]), (&json!([span(4), span(3)]), &Value::Null));
-    for format in ["text", "markdown"] {
+    for format in ["text", "markdown", "junit", "sarif"] {
         project
             .run(&["check", "c.info", "--base", "HEAD", "--format", format])
             .exits(0)

@@ -70,6 +70,11 @@ fn statements_and_blocks_reach_as_their_owners_define() {
             &[1, 2, 3, 4, 5],
         ),
         ("a.js", "/* istanbul ignore next */\nfunction f() {\na();\n}\nb();", &[1, 5]),
+        (
+            "a.js",
+            "f(a || /* istanbul ignore next */ {});\ng(a ||\n/* istanbul ignore next */ b);",
+            &[1, 2, 3],
+        ),
         ("a.js", "/* istanbul ignore if */\nif (a) {\nb();\n} else {\nc();\n}", &[1, 2, 4, 5, 6]),
         ("a.js", "/* istanbul ignore else */\nif (a) {\nb();\n} else {\nc();\n}", &[1, 2, 3]),
         ("a.go", "package a\nfunc f() { // coverage-ignore\nb()\n}\nvar c = g()", &[1, 5]),
@@ -222,6 +227,11 @@ fn with_the_key_off_only_a_marker_that_the_producer_obeys_weakens_the_policy() {
     let after = BEFORE.replace("c(n);", "c(n); // LCOV_EXCL_LINE");
     assert_eq!(weakenings("", &after, &[1, 6]), NONE);
     assert_eq!(weakenings("", &after, &[1]).len(), 1);
+    // Producers take these to the end of the file, and c8 calls what it takes covered.
+    for (marker, lines) in [("// GCOVR_EXCL_START", &[1][..]), ("/* c8 ignore start */", &[1, 7])] {
+        let after = BEFORE.replace("c(n);", &format!("{marker}\n  c(n);"));
+        assert_eq!(weakenings("", &after, lines).len(), 1, "{marker}");
+    }
 }
 
 #[test]

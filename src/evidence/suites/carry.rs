@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
-use super::inputs::{Inputs, idle_input, report_texts};
+use super::inputs::Inputs;
 use super::manifest::{Manifest, Record};
+use super::record::report_texts;
 use super::{Part, ReportRequest, uncertain};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::repository::Baselines;
@@ -70,7 +71,12 @@ impl<'a, 'b> Carrier<'a, 'b> {
             let source =
                 self.snapshot(suite, &candidate).map_err(|cause| uncertain(suite, cause))?;
             let suite = Some(suite.name.clone());
-            parts.push(Part { suite, sources: vec![source], carried: Some(candidate.record) });
+            parts.push(Part {
+                suite,
+                sources: vec![source],
+                carried: Some(candidate.record),
+                warning: None,
+            });
         }
         Ok(parts)
     }
@@ -84,7 +90,7 @@ impl<'a, 'b> Carrier<'a, 'b> {
     /// `first` are tried before any other ancestor is looked for.
     fn search(&self, suites: &[&'a Suite], first: &[Ancestor]) -> Result<Vec<Outcome>> {
         let index = self.inputs.index();
-        let start = |suite: &&Suite| match idle_input(suite, &index) {
+        let start = |suite: &&Suite| match self.inputs.idle_input(suite, &index) {
             Some(glob) => Err(Obstacle::IdleInput(glob.as_str().to_owned())),
             None => Err(Obstacle::NeverStored),
         };
@@ -138,7 +144,7 @@ impl<'a, 'b> Carrier<'a, 'b> {
         is_nearest: bool,
     ) -> Result<Outcome> {
         let record = &candidate.record;
-        if record.reports != report_texts(suite) {
+        if record.reports != report_texts(self.baselines.repository.workspace, suite) {
             return Ok(Err(Obstacle::OtherReports));
         }
         for (path, id) in &record.outside {
@@ -174,22 +180,28 @@ impl<'a, 'b> Carrier<'a, 'b> {
     fn files_at(&self, record: &Record) -> Result<Vec<(String, String)>> {
         let repository = self.baselines.repository;
         let history = repository.history()?;
-        history.files_at(&history.ensure(&record.commit)?, &repository.root_prefix())
+        history.files_at(
+            &history.ensure(&record.commit)?,
+            &repository.workspace.root_below_top().unwrap_or_default(),
+        )
     }
 
     /// The inputs that differ from the commit that was measured, sorted.
     fn changed_inputs(&self, suite: &Suite, record: &Record) -> Result<Vec<String>> {
         let all_then = self.files_at(record)?;
         let index_then = GlobIndex::new(all_then.iter().map(|(path, _)| path.as_str()).collect());
-        let inputs_then = inputs_among(suite, &index_then).into_iter().map(|at| &all_then[at]);
-        let mut differing = BTreeMap::from_iter(inputs_then.map(|(path, id)| (path.as_str(), id)));
+        let then = BTreeMap::from_iter(all_then.iter().map(|(path, id)| (path.as_str(), id)));
         let mut changed = Vec::new();
-        for (path, id) in self.inputs.contents(&inputs_among(suite, &self.inputs.index()))? {
-            if differing.remove(path) != Some(&id) {
+        for (path, id) in self.inputs.contents(&self.inputs.of(suite, &self.inputs.index()))? {
+            if then.get(path) != Some(&&id) {
                 changed.push(path.to_owned());
             }
         }
-        changed.extend(differing.into_keys().map(str::to_owned));
+        for at in inputs_among(suite, &index_then) {
+            if self.inputs.id_of(&all_then[at].0)?.is_none() {
+                changed.push(all_then[at].0.clone());
+            }
+        }
         changed.sort_unstable();
         Ok(changed)
     }
@@ -229,7 +241,9 @@ fn cause(obstacle: &Obstacle) -> String {
     match obstacle {
         Obstacle::NeverStored => "no ancestor's baseline holds it".to_owned(),
         Obstacle::IdleInput(glob) => format!("its input `{glob}` matches no file"),
-        Obstacle::OtherReports => "its `reports` are not those that were stored".to_owned(),
+        Obstacle::OtherReports => {
+            "its `reports`, or the policy's `remap`, are not those that were stored".to_owned()
+        }
         Obstacle::OutsideChanged(path) => {
             format!("it measures `{path}`, which is outside its `inputs` and has changed")
         }

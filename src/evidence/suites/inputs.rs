@@ -1,7 +1,7 @@
 //! What each suite's inputs hold in the working tree.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
@@ -10,21 +10,21 @@ use same_file::Handle;
 use sha2::{Digest, Sha256};
 
 use super::ReportRequest;
-use super::manifest::Record;
-use crate::diagnostic::{Result, Warning, WarningCode};
+use crate::diagnostic::Result;
 use crate::evidence::workspace::{Workspace, from_here};
-use crate::gate::{inputs_among, is_documentation};
-use crate::policy::{Glob, GlobIndex, Globs, ReportEntry, Suite};
+use crate::gate::inputs_among;
+use crate::policy::{Glob, GlobIndex, Globs, Suite};
 use crate::render::signature::{SIGNATURE_LENGTH, is_own_output};
-use crate::repo::WorkFile;
+use crate::repo::{Mode, WorkFile};
 use crate::report::{self, Source};
 use crate::spelling::is_under;
-use crate::wording::listed;
 
 /// The files that can be an input: all but ignored files, reports and covkeeper's outputs.
 pub struct Inputs<'a> {
     workspace: &'a Workspace,
     files: Vec<WorkFile>,
+    /// The indexes of the submodules.
+    submodules: Vec<usize>,
     /// Each is hashed only if some suite needs it, since an untracked file may be huge.
     hashed: RefCell<HashMap<usize, String>>,
     digests: RefCell<HashMap<&'a Globs, String>>,
@@ -51,14 +51,54 @@ impl<'a> Inputs<'a> {
                 && !sites.iter().any(|site| is_under(path, site))
                 && !(*is_untracked && is_report_or_output(&checkout.root().join(path), &streams))
         });
-        Ok(Inputs { workspace, files, hashed: RefCell::default(), digests: RefCell::default() })
+        let submodules = (0..files.len()).filter(|&at| files[at].mode == Mode::Submodule).collect();
+        Ok(Inputs {
+            workspace,
+            files,
+            submodules,
+            hashed: RefCell::default(),
+            digests: RefCell::default(),
+        })
     }
 
     pub fn index(&self) -> GlobIndex<'_> {
         GlobIndex::new(self.files.iter().map(|file| &*file.path).collect())
     }
 
-    /// The paths and ids of the files at these indexes.
+    /// The indexes of the suite's inputs, sorted: what its globs match, the submodules in which they
+    /// may, and what the symbolic links among those lead to.
+    pub fn of(&self, suite: &Suite, index: &GlobIndex<'_>) -> Vec<usize> {
+        let mut inputs = inputs_among(suite, index);
+        inputs.extend(suite.inputs.positive.iter().flat_map(|glob| self.submodules_for(glob)));
+        let (mut followed, mut next) = (BTreeSet::new(), 0);
+        while let Some(&at) = inputs.get(next) {
+            next += 1;
+            if self.files[at].mode == Mode::Link
+                && followed.insert(at)
+                && let Some(target) = self.workspace.checkout.link_target(&self.files[at].path)
+            {
+                inputs.extend(index.at_or_under(&target));
+                inputs.extend(self.position(&target));
+            }
+        }
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs
+    }
+
+    fn submodules_for(&self, glob: &Glob) -> impl Iterator<Item = usize> {
+        self.submodules.iter().copied().filter(|&at| glob.may_match_under(&self.files[at].path))
+    }
+
+    /// A misspelt entry would never show a change.
+    pub fn idle_input<'s>(&self, suite: &'s Suite, index: &GlobIndex<'_>) -> Option<&'s Glob> {
+        let is_idle = |glob: &&Glob| {
+            index.matching(glob).is_empty() && self.submodules_for(glob).next().is_none()
+        };
+        suite.inputs.positive.iter().find(is_idle)
+    }
+
+    /// The paths and fingerprints of the files at these indexes.
     pub fn contents(&self, indexes: &[usize]) -> Result<Vec<(&str, String)>> {
         let mut hashed = self.hashed.borrow_mut();
         let is_unknown = |at: &usize| self.files[*at].id.is_none() && !hashed.contains_key(at);
@@ -66,8 +106,8 @@ impl<'a> Inputs<'a> {
         let paths = Vec::from_iter(unknown.iter().map(|&at| &*self.files[at].path));
         hashed.extend(unknown.iter().copied().zip(self.workspace.checkout.hash(&paths)?));
         let content = |at: &usize| {
-            let WorkFile { path, id, .. } = &self.files[*at];
-            (path.as_str(), id.as_ref().unwrap_or_else(|| &hashed[at]).clone())
+            let WorkFile { path, mode, id, .. } = &self.files[*at];
+            (path.as_str(), mode.fingerprint(id.as_ref().unwrap_or_else(|| &hashed[at])))
         };
         Ok(indexes.iter().map(content).collect())
     }
@@ -78,7 +118,7 @@ impl<'a> Inputs<'a> {
             return Ok(digest.clone());
         }
         let mut hasher = Sha256::new();
-        for (path, id) in self.contents(&inputs_among(suite, index))? {
+        for (path, id) in self.contents(&self.of(suite, index))? {
             [path, "\0", &id, "\0"].iter().for_each(|text| hasher.update(text));
         }
         let digest = format!("{:x}", hasher.finalize());
@@ -105,93 +145,31 @@ impl<'a> Inputs<'a> {
         index: &GlobIndex<'_>,
         measured: impl Iterator<Item = &'p String>,
     ) -> Vec<usize> {
-        let inputs = inputs_among(suite, index);
+        let inputs = self.of(suite, index);
         let mut outside = Vec::from_iter(measured.filter_map(|path| self.position(path)));
         outside.retain(|at| inputs.binary_search(at).is_err());
         outside.dedup();
         outside
     }
 
-    /// The files that differ from the commit, sorted.
-    pub fn uncommitted(&self) -> Result<Vec<String>> {
-        let mut paths = self.workspace.checkout.edited()?;
-        paths.extend(
-            self.files.iter().filter(|file| file.is_untracked).map(|file| file.path.clone()),
-        );
+    /// The files that are not as a commit has them, sorted.
+    pub fn differing_from(&self, committed: &[(String, String)]) -> Result<Vec<String>> {
+        let mut left = HashMap::from_iter(committed.iter().map(|(path, id)| (path.as_str(), id)));
+        let (untracked, tracked): (Vec<_>, Vec<_>) =
+            (0..self.files.len()).partition(|&at| self.files[at].is_untracked);
+        let mut paths =
+            Vec::from_iter(untracked.into_iter().map(|at| self.files[at].path.as_str()));
+        for (path, id) in self.contents(&tracked)? {
+            if left.remove(path) != Some(&id) {
+                paths.push(path);
+            }
+        }
+        // A committed report is there, though it is no input.
+        let root = self.workspace.checkout.root();
+        paths.extend(left.into_keys().filter(|path| !root.join(path).exists()));
         paths.sort_unstable();
-        Ok(paths)
+        Ok(paths.into_iter().map(str::to_owned).collect())
     }
-
-    /// What to store of a suite that measures these files, and what would keep it from being carried.
-    pub fn record<'p>(
-        &self,
-        suite: &'a Suite,
-        index: &GlobIndex<'_>,
-        measured: impl Iterator<Item = &'p String>,
-        commit: &str,
-        uncommitted: &GlobIndex<'_>,
-    ) -> Result<(Record, Vec<Warning>)> {
-        let outside = self.contents(&self.outside(suite, index, measured))?;
-        let outside =
-            BTreeMap::from_iter(outside.into_iter().map(|(path, id)| (path.to_owned(), id)));
-        let (name, mut warnings) = (&suite.name, Vec::new());
-        let mut warn = |code, message| warnings.push(Warning::new(code, message));
-        if !outside.is_empty() {
-            warn(
-                WarningCode::SuiteInputsIncomplete,
-                format!(
-                    "the suite `{name}` measures {}, outside its `inputs`, and is not carried once that changes; add it to them",
-                    listed(&Vec::from_iter(outside.keys()), 2)
-                ),
-            );
-        }
-        if let Some(glob) = idle_input(suite, index) {
-            warn(
-                WarningCode::SuiteInputsIncomplete,
-                format!(
-                    "the suite `{name}` is never carried, since its input `{}` matches no file",
-                    glob.as_str()
-                ),
-            );
-        }
-        let stray = inputs_among(suite, uncommitted).into_iter().map(|at| uncommitted.paths()[at]);
-        let stray = Vec::from_iter(stray);
-        if !stray.is_empty() {
-            warn(
-                WarningCode::UncommittedChanges,
-                format!(
-                    "a clean checkout can't carry the suite `{name}`, whose inputs now hold the uncommitted {}; put what the tests write in `.gitignore`",
-                    listed(&stray, 2)
-                ),
-            );
-        }
-        let record = Record {
-            commit: commit.to_owned(),
-            is_committed: stray.is_empty()
-                && uncommitted.paths().iter().all(|path| is_documentation(path)),
-            inputs: suite.inputs.texts(),
-            digest: self.digest(suite, index)?,
-            reports: report_texts(suite),
-            outside,
-        };
-        Ok((record, if suite.carry { warnings } else { Vec::new() }))
-    }
-}
-
-/// A misspelt entry would never show a change.
-pub fn idle_input<'s>(suite: &'s Suite, index: &GlobIndex<'_>) -> Option<&'s Glob> {
-    suite.inputs.positive.iter().find(|glob| index.matching(glob).is_empty())
-}
-
-pub fn report_texts(suite: &Suite) -> Vec<String> {
-    let text = |ReportEntry { path, directions }: &ReportEntry| {
-        let root = directions.root.iter().map(|root| format!(" root {root}"));
-        let remaps = directions.remaps.iter().map(|remap| format!(" remap {remap}"));
-        format!("{path}{}", root.chain(remaps).collect::<String>())
-    };
-    let mut texts = Vec::from_iter(suite.reports.iter().map(text));
-    texts.sort_unstable();
-    texts
 }
 
 /// A file that can't be read stays an input, and hashing it then says why.

@@ -3,6 +3,7 @@
 mod carry;
 mod inputs;
 mod manifest;
+mod record;
 mod reports;
 
 use std::path::PathBuf;
@@ -17,8 +18,8 @@ use crate::gate::SuiteResult;
 use crate::policy::Suite;
 use crate::report::Source;
 
-pub use inputs::Inputs;
 pub use manifest::{Manifest, Record};
+pub use record::records;
 
 pub struct ReportRequest<'a> {
     /// Empty for the policy's.
@@ -34,6 +35,7 @@ pub struct Part {
     pub sources: Vec<Source>,
     /// Its one source is then the stored snapshot.
     pub carried: Option<Record>,
+    pub warning: Option<Warning>,
 }
 
 /// Each suite's reports, and any others. An error if a suite is neither here nor can be carried.
@@ -44,7 +46,7 @@ pub fn whole_run(baselines: &Baselines<'_>, request: &ReportRequest<'_>) -> Resu
     for (suite, presence) in workspace.policy.suites.iter().zip(&presences) {
         match presence {
             Presence { sources, .. } if sources.is_empty() && suite.carry => absent.push(suite),
-            Presence { sources, lacking: Some(entry) } => {
+            Presence { sources, lacking: Some(entry), .. } => {
                 return Err(lacks_report(suite, entry, !sources.is_empty(), request));
             }
             _ => {}
@@ -58,12 +60,20 @@ pub fn whole_run(baselines: &Baselines<'_>, request: &ReportRequest<'_>) -> Resu
     }
     let mut carried = carried.into_iter();
     let mut parts = Vec::from_iter(loose_part(loose));
-    for (suite, Presence { sources, .. }) in workspace.policy.suites.iter().zip(presences) {
-        parts.extend(if sources.is_empty() {
-            carried.next()
-        } else {
-            Some(fresh_part(suite, sources))
+    for (suite, Presence { sources, unnamed, .. }) in workspace.policy.suites.iter().zip(presences)
+    {
+        if !sources.is_empty() {
+            parts.push(fresh_part(suite, sources));
+            continue;
+        }
+        let warning = unnamed.map(|report| {
+            let message = format!(
+                "{report}: not read, since it isn't named; the suite `{}` is carried",
+                suite.name
+            );
+            Warning::new(WarningCode::ReportNotNamed, message).at(&report)
         });
+        parts.extend(carried.next().map(|part| Part { warning, ..part }));
     }
     Ok(parts)
 }
@@ -87,11 +97,11 @@ pub fn results(parts: &[Part], head: Option<&str>) -> Vec<SuiteResult> {
 }
 
 fn loose_part(sources: Vec<Source>) -> Option<Part> {
-    (!sources.is_empty()).then_some(Part { suite: None, sources, carried: None })
+    (!sources.is_empty()).then_some(Part { suite: None, sources, carried: None, warning: None })
 }
 
 fn fresh_part(suite: &Suite, sources: Vec<Source>) -> Part {
-    Part { suite: Some(suite.name.clone()), sources, carried: None }
+    Part { suite: Some(suite.name.clone()), sources, carried: None, warning: None }
 }
 
 fn lacks_report(
@@ -135,11 +145,10 @@ pub fn affected<'a>(
     let baselines = Baselines::new(&repository, baseline_id);
     let request = ReportRequest { named: &[], baseline_id, own_files: &[] };
     let carrying = Vec::from_iter(all.iter().filter(|suite| suite.carry));
-    let obstacles = match carrying.is_empty() {
-        true => Ok(Vec::new()),
-        false => {
-            Carrier::new(&baselines, &request).and_then(|carrier| carrier.obstacles(&carrying))
-        }
+    let obstacles = if carrying.is_empty() {
+        Ok(Vec::new())
+    } else {
+        Carrier::new(&baselines, &request).and_then(|carrier| carrier.obstacles(&carrying))
     };
     let mut obstacles = match obstacles {
         Ok(obstacles) => obstacles.into_iter(),
@@ -153,9 +162,11 @@ pub fn affected<'a>(
             return Affected { suites: all.iter().map(unknown).collect(), warning };
         }
     };
-    let with_cause = |suite: &'a Suite| match suite.carry {
-        true => Some((suite, obstacles.next().flatten()?)),
-        false => Some((suite, "it doesn't have `carry: true`".to_owned())),
+    let with_cause = |suite: &'a Suite| {
+        if !suite.carry {
+            return Some((suite, "it doesn't have `carry: true`".to_owned()));
+        }
+        Some((suite, obstacles.next().flatten()?))
     };
     Affected { suites: all.iter().filter_map(with_cause).collect(), warning: None }
 }

@@ -12,6 +12,8 @@ pub struct Presence {
     pub sources: Vec<Source>,
     /// The first of its entries that matches none of them.
     pub lacking: Option<String>,
+    /// One of its reports that is there, but that the command doesn't name.
+    pub unnamed: Option<String>,
 }
 
 /// The reports of no suite, and those of each of the policy's.
@@ -30,7 +32,10 @@ pub fn by_suite(workspace: &Workspace, named: &[PathBuf]) -> Result<(Vec<Source>
         for entry in &suite.reports {
             let mut found = report::find_if_any(root.join(&entry.path))?;
             if !named.is_empty() {
-                found.retain(|source| source.identity().is_some_and(|own| given.contains(&own)));
+                let is_unnamed =
+                    |source: &mut Source| source.identity().is_none_or(|own| !given.contains(&own));
+                let unnamed = Vec::from_iter(found.extract_if(.., is_unnamed));
+                presence.unnamed = presence.unnamed.or(unnamed.first().map(Source::name));
             }
             if found.is_empty() {
                 presence.lacking.get_or_insert_with(|| entry.path.clone());

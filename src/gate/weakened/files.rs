@@ -1,6 +1,7 @@
 //! The files that the old and the new policy's globs are compared on, so that neither a new
 //! spelling nor a renamed directory looks like a weakening.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -91,6 +92,25 @@ impl<'a> Files<'a> {
         let mut dropped = inputs_among(old, &self.today);
         dropped.retain(|at| kept.binary_search(at).is_err());
         dropped.into_iter().map(|at| self.path(at).to_owned()).collect()
+    }
+
+    /// Whether the change deletes all the files that the glob matched.
+    pub fn was_all_deleted(&self, glob: &Glob) -> bool {
+        let departed = self.departed.matching(glob);
+        self.matching(glob).is_empty()
+            && !departed.is_empty()
+            && departed.iter().all(|&at| self.destinations[at].is_none())
+    }
+
+    /// Whether the change empties one of `old`'s inputs, and renames files from there into `new`'s.
+    pub fn has_moved(&self, old: &Suite, new: &Suite) -> bool {
+        let inputs = LazyCell::new(|| inputs_among(new, &self.today));
+        let is_in_new =
+            |&at: &usize| self.destinations[at].is_some_and(|to| inputs.binary_search(&to).is_ok());
+        let has_moved = |glob: &Glob| {
+            self.matching(glob).is_empty() && self.departed.matching(glob).iter().any(is_in_new)
+        };
+        old.inputs.positive.iter().any(has_moved)
     }
 
     pub fn any_deleted_under(&self, paths: &Globs) -> bool {

@@ -15,6 +15,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::files::Files;
 use self::rules::Rules;
+use self::suites::Suites;
 use super::code::Severity;
 use super::evidence::Evidence;
 use super::finding::{Finding, Place};
@@ -43,7 +44,8 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         latin1: _,
     } = old;
     let files = Files::new(evidence, new);
-    let rules = &suites::with_new_names(old, new);
+    let suites = Suites::new(old, new, &files);
+    let rules = &suites.old_rules();
     let new_rules = Rules::new(rules, &new.rules, &files);
     let mut found = Vec::new();
     for rule in rules {
@@ -52,8 +54,8 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     found.extend(exclusions(exclude, &new.exclude, &files));
-    found.extend(suites::check(old, new, &files));
-    for ReportEntry { path, directions } in old.report_entries() {
+    found.extend(suites.weakenings());
+    for ReportEntry { path, directions } in suites.reports_still_expected() {
         // A glob is no stand-in: it also matches once this report is missing.
         let mut successors =
             new.report_entries().filter(|entry| is_same_path(&entry.path, path)).peekable();

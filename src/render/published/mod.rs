@@ -99,6 +99,8 @@ pub struct Baseline {
     pub commit: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub distance: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale_suites: Vec<String>,
     #[serde(default)]
     pub totals: Figures,
 }
@@ -175,6 +177,7 @@ impl Verdict {
             baseline: verdict.baseline.map(|own| Baseline {
                 commit: own.commit,
                 distance: own.distance,
+                stale_suites: own.stale_suites,
                 totals: own.totals,
             }),
             root: verdict.root,

@@ -13,6 +13,9 @@ pub fn sentence(weakening: &Weakening) -> String {
         Weakening::LinePatternAdded(kind, pattern) => {
             format!("`{pattern}` is added to `exclude.{}`", kind.key())
         }
+        Weakening::RenamedToTest { old, new } => {
+            format!("`{old}` becomes `{new}`, which is excluded as a test")
+        }
         Weakening::ReasonsOptional => "markers no longer need a reason".to_owned(),
         Weakening::MarkerAdded(marker) => of_marker(marker, "is added, and takes out"),
         Weakening::MarkerWidened(marker) => of_marker(marker, "now also takes out"),
@@ -130,6 +133,7 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
     match weakening {
         Weakening::Rule { name: text, .. }
         | Weakening::Excluded(text)
+        | Weakening::RenamedToTest { old: text, .. }
         | Weakening::LinePatternAdded(_, text)
         | Weakening::ReportDropped(text)
         | Weakening::ReportMoved(text)

@@ -14,6 +14,8 @@ pub struct Markers {
     pub marks: Vec<Mark>,
     /// These take out nothing.
     pub invalid: Vec<InvalidMarker>,
+    /// The regions among those, as producers read them: to the end of the file.
+    pub unclosed: Vec<Mark>,
 }
 
 /// What one marker, or one pair of them, takes out.
@@ -30,6 +32,11 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// Whether its owner reports the marked lines as covered, where the others omit them.
+    pub fn passes_for_covered(&self) -> bool {
+        ["c8", "v8", "node:"].iter().any(|owner| self.name.starts_with(owner))
+    }
+
     pub fn omissions(&self) -> impl Iterator<Item = Omission> {
         self.parts.iter().map(|&(lines, items)| Omission {
             lines,

@@ -28,9 +28,14 @@ pub fn resolve(markers: Vec<Marker>, code: Option<&Code>) -> Markers {
         }
     }
     for (end, starts) in open {
-        let not_closed = |(start, _)| invalid(start, MarkerFault::NotClosed { end: end.clone() });
-        resolved.invalid.extend(starts.into_iter().map(not_closed));
+        for (start, items) in starts {
+            resolved
+                .invalid
+                .push(invalid(start.clone(), MarkerFault::NotClosed { end: end.clone() }));
+            resolved.unclosed.push(mark(start.clone(), vec![((start.line, u32::MAX), items)]));
+        }
     }
+    resolved.unclosed.sort_by_key(|mark| mark.line);
     resolved.marks.sort_by_key(|mark| mark.line);
     resolved.invalid.sort_by(|a, b| (a.line, &a.marker).cmp(&(b.line, &b.marker)));
     resolved
@@ -55,20 +60,23 @@ fn single(marker: Marker, units: Option<&Units<'_>>) -> Mark {
         (Kind::File, _) => whole(Some((1, u32::MAX))),
         (Kind::Statement, Some(units)) => whole(units.statement(line)),
         (Kind::Function, Some(units)) => whole(units.function(line)),
-        (Kind::Next, Some(units)) => whole(units.next(line)),
+        (Kind::Next { is_first_on_line: true }, Some(units)) => whole(units.next(line)),
+        // It is about a part of an expression, which no report has as a line.
+        (Kind::Next { .. }, _) => Vec::new(),
         (Kind::Block, Some(units)) => units.block(line),
         (Kind::Outcome(outcome), Some(units)) => units.outcome(line, *outcome),
         _ => whole(Some((line, line))),
     };
-    let is_counted = matches!(marker.kind, Kind::Lines(_));
+    let may_be_statement = matches!(marker.kind, Kind::Lines(_) | Kind::Next { .. });
     let is_block = marker.kind == Kind::Block;
     let mut mark = mark(marker, parts);
     if is_block {
         mark.exempt = mark.exempt.map(|(_, last)| (line, last));
     }
     // Vitest omits the whole statement, where c8 omits a line.
-    if is_counted && let Some((_, last)) = units.and_then(|units| units.next(line)) {
-        mark.exempt = mark.exempt.map(|(first, own_last)| (first, own_last.max(last)));
+    if may_be_statement && let Some((first, last)) = units.and_then(|units| units.next(line)) {
+        let (own_first, own_last) = mark.exempt.unwrap_or((first, last));
+        mark.exempt = Some((own_first, own_last.max(last)));
     }
     mark
 }
@@ -155,11 +163,10 @@ impl<'a> Units<'a> {
         self.on(line).filter(is_function).last().map(|unit| self.lines(unit))
     }
 
-    /// Inside an expression, a hint is about a part of it, and takes no more than its line.
+    /// The outermost unit that starts on the next line with code.
     fn next(&self, line: u32) -> Option<Lines> {
         let &(first, _) = self.from(line).first()?;
-        let starting = self.on(first).find(|&unit| self.lines(unit).0 == first);
-        Some(starting.map_or((first, first), |unit| self.lines(unit)))
+        self.on(first).map(|unit| self.lines(unit)).find(|lines| lines.0 == first)
     }
 
     /// The line that opens the block also holds its condition, which stays.

@@ -41,8 +41,10 @@ pub enum Kind {
     Block,
     /// The function that starts on its line.
     Function,
-    /// The statement or function that comes after it.
-    Next,
+    /// The statement, function or expression that comes after it.
+    Next {
+        is_first_on_line: bool,
+    },
     /// The first or the second way of the `if` that comes after it.
     Outcome(usize),
     File,
@@ -54,7 +56,7 @@ impl Kind {
     pub fn needs_code(&self) -> bool {
         matches!(
             self,
-            Kind::Statement | Kind::Block | Kind::Function | Kind::Next | Kind::Outcome(_)
+            Kind::Statement | Kind::Block | Kind::Function | Kind::Next { .. } | Kind::Outcome(_)
         )
     }
 }
@@ -187,7 +189,7 @@ fn script_kind(runtime: &str, marker: &Captures<'_>, is_first_on_line: bool) -> 
         "file" => Kind::File,
         "if" => Kind::Outcome(0),
         "else" => Kind::Outcome(1),
-        _ if runtime == "istanbul" => Kind::Next,
+        _ if runtime == "istanbul" => Kind::Next { is_first_on_line },
         _ if !is_first_on_line => Kind::Lines(0),
         _ => Kind::Lines(part("count").map_or(Some(1), |count| count.parse().ok())?),
     })
