@@ -106,9 +106,9 @@ impl Search<'_, '_> {
         let workspace = self.repository.workspace;
         let texts = Texts::before(workspace, self.change_since(baseline));
         let by_suites = measured::by_suites(workspace, &loaded, self.parts, &texts)?;
-        baseline.suites = loaded.iter().map(|(suite, _)| suite.clone()).collect();
+        let suites = loaded.iter().map(|(suite, _)| suite.clone()).collect();
         baseline.coverage = workspace.view_of(stored::merged(loaded), &texts)?.0;
-        baseline.by_suites = by_suites;
+        (baseline.suites, baseline.by_suites) = (suites, by_suites);
         Ok(())
     }
 

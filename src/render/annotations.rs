@@ -31,12 +31,8 @@ pub fn annotations(verdict: &Verdict) -> String {
             findings.into_iter().flat_map(|finding| of_finding(verdict, level, finding)).take(most),
         );
     }
-    let notes = [
-        outline::override_note(verdict),
-        outline::refactored_note(verdict),
-        outline::disclosures(verdict),
-    ];
-    for note in notes.into_iter().flatten() {
+    let notes = [outline::override_note(verdict), outline::refactored_note(verdict)];
+    for note in notes.into_iter().flatten().chain(outline::disclosures(verdict)) {
         out += &command("notice", &[("title", "Coverage".to_owned())], &printable(&note));
     }
     out
