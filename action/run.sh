@@ -26,6 +26,15 @@ elif [[ $directory != . ]]; then
   shared+=("--root=.")
 fi
 
+# In a job container the checkout is another user's. actions/checkout tells git to trust it, but
+# only for its own step.
+top=$PWD
+while [[ $top == */* && ! -e $top/.git ]]; do top=${top%/*}; done
+if [[ -n ${GITHUB_WORKSPACE:-} && $top/ == "$GITHUB_WORKSPACE"/* ]]; then
+  count=${GIT_CONFIG_COUNT:-0}
+  export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$top" GIT_CONFIG_COUNT=$((count + 1))
+fi
+
 if [[ -n ${INPUT_VERDICT:-} ]]; then
   [[ ! -d $directory || $directory == . ]] || options+=(--root=.)
   [[ -z ${INPUT_POLICY:-} ]] || options+=("--policy=$INPUT_POLICY")

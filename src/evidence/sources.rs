@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::texts::{read_source, text_of};
+use super::texts::{read_changed_source, read_source, text_of};
 use super::workspace::Workspace;
 use crate::change::{Change, Comparison, FileChange, Versions, compare};
 use crate::coverage::Coverage;
@@ -94,7 +94,7 @@ impl<'a> ChangeReader<'a> {
             return Ok(None);
         }
         let new = match &file.path {
-            Some(path) => read_source(self.workspace, path)?,
+            Some(path) => read_changed_source(self.workspace, path)?,
             None => Some(Vec::new()),
         };
         let Some((old, new)) = new.and_then(|new| Some((file.undo(&new)?, new))) else {

@@ -59,6 +59,14 @@ pub fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>>
     }
 }
 
+/// Also where a sparse checkout leaves it out, so that the change is judged there as it is anywhere.
+pub fn read_changed_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
+    if workspace.checkout.root().join(path).symlink_metadata().is_ok() {
+        return read_source(workspace, path);
+    }
+    workspace.checkout.sparse_file(path)
+}
+
 /// With `\n` for line ends.
 pub fn text_of(bytes: &[u8]) -> String {
     let text = decode(bytes);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::issues::issues;
+use super::issues::at_every_place;
 use super::json::{Streamed, document};
 use super::published::Verdict;
 use crate::gate::Severity;
@@ -43,5 +43,5 @@ pub fn verdict(verdict: &Verdict, policy: Option<&str>) -> String {
             1,
         )
     });
-    document(&Streamed(|| issues(verdict, policy).map(of_issue).chain(undecided.clone())))
+    document(&Streamed(|| at_every_place(verdict, policy).map(of_issue).chain(undecided.clone())))
 }

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod badge;
 mod changed_lines;
+mod code_help;
 mod columns;
 pub mod diagnostic;
 mod excluded;

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use walkdir::WalkDir;
 
 use super::git::Git;
@@ -24,6 +25,8 @@ pub struct Checkout {
     git: Option<Git>,
     tracked: Arc<OnceLock<Result<Vec<String>>>>,
     untracked: OnceLock<Result<Vec<String>>>,
+    /// The object of each file that a sparse checkout leaves out.
+    left_out: OnceLock<Result<HashMap<String, String>>>,
 }
 
 impl Checkout {
@@ -46,6 +49,7 @@ impl Checkout {
             git,
             tracked: Arc::default(),
             untracked: OnceLock::new(),
+            left_out: OnceLock::new(),
         })
     }
 
@@ -79,6 +83,7 @@ impl Checkout {
     }
 
     pub fn history(&self, credentials: Option<&Credentials>) -> Result<History> {
+        super::version::check(self.git()?)?;
         History::open(self.git()?.in_directory(self.top().unwrap_or(&self.root)), credentials)
     }
 
@@ -112,6 +117,24 @@ impl Checkout {
         let Some(git) = &self.git else { return Ok(&[]) };
         let list = || git.names(&["ls-files", "-z", "--others", "--exclude-standard"]).map(sorted);
         self.untracked.get_or_init(list).as_deref().map_err(Error::clone)
+    }
+
+    /// A file that a sparse checkout leaves out. A partial clone has it once it was in a diff.
+    pub fn sparse_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let Some(git) = &self.git else { return Ok(None) };
+        let list = || {
+            let entry = |line: String| {
+                let (fields, path) = line.strip_prefix("S 100")?.split_once('\t')?;
+                Some((path.to_owned(), fields.split(' ').nth(1)?.to_owned()))
+            };
+            Ok(git
+                .names(&["ls-files", "-z", "--stage", "-t"])?
+                .into_iter()
+                .filter_map(entry)
+                .collect())
+        };
+        let left_out = self.left_out.get_or_init(list).as_ref().map_err(Error::clone)?;
+        left_out.get(path).map(|object| git.bytes(&["cat-file", "blob", object])).transpose()
     }
 
     pub fn has_file(&self, path: &str) -> bool {

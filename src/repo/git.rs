@@ -99,16 +99,17 @@ impl Git {
         if self.has_timed_out() {
             command.env("GIT_NO_LAZY_FETCH", "1");
         }
-        let inherited: usize = match std::env::var("GIT_CONFIG_COUNT") {
-            Ok(count) => count.parse().unwrap_or(0),
-            Err(_) => 0,
-        };
-        for (index, (key, value)) in (inherited..).zip(&self.settings) {
-            command
-                .env(format!("GIT_CONFIG_KEY_{index}"), key)
-                .env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        // As git passes `-c` on. `GIT_CONFIG_COUNT` would do, but git 2.30 ignores it in silence.
+        let mut settings = std::env::var_os("GIT_CONFIG_PARAMETERS").unwrap_or_default();
+        for (key, value) in &self.settings {
+            let [key, value] = [key, value].map(|text| text.replace('\'', r"'\''"));
+            let gap = if settings.is_empty() { "" } else { " " };
+            let equals = if key.contains('=') { "'='" } else { "=" };
+            settings.push(format!("{gap}'{key}{equals}{value}'"));
         }
-        command.env("GIT_CONFIG_COUNT", (inherited + self.settings.len()).to_string());
+        if !settings.is_empty() {
+            command.env("GIT_CONFIG_PARAMETERS", settings);
+        }
         command
     }
 

@@ -11,6 +11,7 @@ mod remote;
 mod reply;
 mod store;
 mod tree;
+mod version;
 mod worktree;
 
 pub use checkout::{Checkout, unreadable_directory};

@@ -99,3 +99,29 @@ fn the_gitlab_example_runs_as_a_merge_request_pipeline() {
         report("codequality").contains("src/io/legacy.cpp") && report("junit").contains("<failure")
     );
 }
+
+/// Every other line of a new file never ran.
+fn scattered(places: u32, policy: &str, format: &str) -> serde_json::Value {
+    let project =
+        crate::source::changed(policy, &[], &[("a.c", &crate::patch::source(1..=2 * places))]);
+    let lines = Vec::from_iter((1..=2 * places).map(|line| (line, u64::from(line % 2))));
+    project.write("c.info", section("a.c", &lines));
+    project.run(&["check", "c.info", "--base", "HEAD", "--format", format]).json()
+}
+
+#[test]
+fn every_uncovered_place_is_an_issue_of_its_own() {
+    let issues = scattered(3, "patch: {lines: 100}", "gitlab");
+    let lines = issues.as_array().unwrap().iter().map(|issue| &issue["location"]["lines"]["begin"]);
+    assert_eq!(Vec::from_iter(lines), [2, 4, 6]);
+    assert_eq!(std::collections::BTreeSet::from_iter(each(&issues, "fingerprint")).len(), 3);
+}
+
+#[test]
+fn sarif_keeps_to_githubs_limit_with_errors_first_and_says_what_is_left_out() {
+    let policy = "patch: {lines: 100}\nrules: [{severity: warning, lines: 100}]";
+    let run = &scattered(5002, policy, "sarif")["runs"][0];
+    assert_eq!(each(&run["results"], "level"), ["error"; 5000]);
+    let note = &run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"];
+    assert_eq!(note, "3 more results left out; the JSON verdict has all");
+}

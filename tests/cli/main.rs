@@ -43,6 +43,8 @@ mod producers;
 mod progress;
 mod released;
 mod require;
+#[cfg(unix)]
+mod runners;
 mod saves;
 mod services;
 mod source;

@@ -148,7 +148,11 @@ fn fingerprints_are_unchanged() {
             for field in fields {
                 let expected = each(released.pointer(list).unwrap(), field);
                 assert!(!expected.is_empty() && !expected.contains(&"null".to_owned()));
-                assert_eq!(each(output.pointer(list).unwrap(), field), expected, "{name}");
+                // A finding's further places follow, with fingerprints of their own.
+                let found = each(output.pointer(list).unwrap(), field);
+                let (first, further) = found.split_at(expected.len());
+                assert_eq!(first, expected, "{name}");
+                assert!(further.iter().all(|own| expected.contains(own) == (field == fields[0])));
             }
         }
     }
