@@ -106,6 +106,7 @@ pub enum WarningCode {
     BaselinesNotPruned,
     ChangeUnavailable,
     CheckoutUnavailable,
+    CodeownersInvalid,
     DiffMismatch,
     EmptyDiff,
     ExclusionMatchesNothing,

@@ -12,6 +12,8 @@ use crate::spelling::{is_absolute, normalise};
 pub struct Entry {
     pub path: String,
     pub root: Option<String>,
+    /// The directory of the package that it measures, unless that is the whole project.
+    pub package: Option<String>,
     /// Whether `path` has a `*` for a name that one run had.
     pub is_for_every_run: bool,
 }

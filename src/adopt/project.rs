@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use super::recipe::is_manifest;
-use crate::source::kind_of;
-use crate::spelling::{file_name, is_absolute};
+use crate::source::{is_test, kind_of};
+use crate::spelling::{file_name, is_absolute, is_under};
 
 const VENDORED: [&str; 11] = [
     "third_party",
@@ -126,6 +126,29 @@ impl<'a> Project<'a> {
             }
         }
         globs
+    }
+
+    /// The package below the top that the report is in and measures, else the one that holds all
+    /// that it measures.
+    pub fn package_of(&self, report: &str, measured: &[&str]) -> Option<String> {
+        let own = Vec::from_iter(measured.iter().filter(|path| self.has(path) && !is_test(path)));
+        let is_package = |directory: &&str| self.with_manifest.contains(directory);
+        let around_report = directories_of(report).filter(is_package);
+        let around_report = around_report.filter(|top| own.iter().any(|path| is_under(path, top)));
+        let around_files = directories_of(own.first()?).filter(is_package);
+        let around_files = around_files.filter(|top| own.iter().all(|path| is_under(path, top)));
+        around_report.last().or(around_files.last()).map(str::to_owned)
+    }
+
+    /// The manifests and lock files at the top, on which every package may depend. Sorted.
+    pub fn settings_at_top(&self) -> Vec<&'a str> {
+        let is_lock = |name: &str| {
+            name.contains(".lock") || name.contains("-lock.") || name.starts_with("go.")
+        };
+        let at_top = self.files.iter().copied().filter(|path| !path.contains('/'));
+        let mut names = Vec::from_iter(at_top.filter(|name| is_manifest(name) || is_lock(name)));
+        names.sort_unstable();
+        names
     }
 
     pub fn is_vendored(&self, path: &str) -> bool {

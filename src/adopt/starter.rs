@@ -6,6 +6,7 @@ use super::areas::Areas;
 use super::entry::Entry;
 use super::project::Project;
 use super::ratchet::floor_under;
+use super::suites;
 use crate::coverage::{Coverage, Figure, Metric};
 use crate::paths::Remap;
 
@@ -21,7 +22,8 @@ const TAIL: &str = "  # A file that no test loads is in no report, and so in no 
   unmeasured: error
   # Code that this build leaves out, as for another platform, is only pointed out.
   unmeasured_code: warning
-
+";
+pub const WEAKENING: &str = "
 # A change that loosens this policy fails, until a maintainer gives its pull request this label.
 # The label also lets through a change that misses a limit.
 weakening: error
@@ -30,6 +32,7 @@ override: {label: coverage-reviewed}
 
 /// All but the limits, which depend on what these leave to count.
 pub struct Starter<'a> {
+    pub project: &'a Project<'a>,
     pub reports: Vec<Entry>,
     pub remaps: &'a [Remap],
     pub excluded_paths: BTreeSet<String>,
@@ -37,7 +40,7 @@ pub struct Starter<'a> {
     pub excludes_marked: bool,
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
@@ -47,32 +50,27 @@ impl Starter<'_> {
     }
 
     /// `coverage` is the reports as `without_limits` counts them.
-    pub fn with_limits(&self, coverage: &Coverage, project: &Project<'_>) -> String {
+    pub fn with_limits(&self, coverage: &Coverage) -> String {
         let has_lines = coverage.files.iter().all(|file| file.has_detail(Metric::Lines));
         let patch = ["\n# New code.\npatch:\n", if has_lines { PATCH_LINES } else { "" }].concat();
-        [&self.without_limits(), &rules(coverage, project), &patch, TAIL].concat()
+        [&self.without_limits(), &rules(coverage, self.project), &patch, TAIL, WEAKENING].concat()
+    }
+
+    pub fn suite_count(&self) -> usize {
+        suites::by_package(&self.reports).len()
     }
 
     fn reports(&self) -> String {
-        if self.reports.is_empty() {
-            return String::new();
+        let packages = suites::by_package(&self.reports);
+        let loose = self.reports.iter().filter(|own| packages.is_empty() || own.package.is_none());
+        let mut out: String = loose.map(|entry| entry_lines(entry, "  ")).collect();
+        if !out.is_empty() {
+            out.insert_str(
+                0,
+                "\n# Read when a command names no report. Each entry must match.\nreports:\n",
+            );
         }
-        let mut out = "\n# Read when a command names no report. Each entry must match.\nreports:\n"
-            .to_owned();
-        for Entry { path, root, is_for_every_run } in &self.reports {
-            if *is_for_every_run {
-                out += "  # `*` is a name that each run changes. Delete earlier runs, or they count too.\n";
-            }
-            out += &match root {
-                Some(root) => format!(
-                    "  - path: {}\n    root: {} # where its relative paths start\n",
-                    quoted(path),
-                    quoted(root)
-                ),
-                None => format!("  - {}\n", quoted(path)),
-            };
-        }
-        out
+        out + &suites::text(&packages, self.project)
     }
 
     fn remap(&self) -> String {
@@ -105,6 +103,23 @@ impl Starter<'_> {
         } else {
             format!("\n# What counts toward nothing.\nexclude:\n{out}")
         }
+    }
+}
+
+pub fn entry_lines(Entry { path, root, is_for_every_run, .. }: &Entry, indent: &str) -> String {
+    let mut out = String::new();
+    if *is_for_every_run {
+        out += &format!(
+            "{indent}# `*` is a name that each run changes. Delete earlier runs, or they count too.\n"
+        );
+    }
+    out + &match root {
+        Some(root) => format!(
+            "{indent}- path: {}\n{indent}  root: {} # where its relative paths start\n",
+            quoted(path),
+            quoted(root)
+        ),
+        None => format!("{indent}- {}\n", quoted(path)),
     }
 }
 

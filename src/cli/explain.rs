@@ -11,7 +11,7 @@ use crate::change::Change;
 use crate::coverage::{Coverage, Figures, Query, select};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::{self, ChangeSource, Extent, Workspace};
-use crate::gate::{self, FileExclusion, Verdict};
+use crate::gate::{self, Evidence, FileExclusion, Verdict};
 use crate::policy;
 use crate::render::explain::Page;
 use crate::render::function_name;
@@ -43,6 +43,7 @@ pub struct Arguments {
 
 struct Explainer<'a> {
     workspace: &'a Workspace,
+    evidence: &'a Evidence<'a>,
     coverage: &'a Coverage,
     verdict: &'a Verdict,
     placements: &'a [PlacedPath],
@@ -68,6 +69,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         progress::during("Checking the rules", || gate::judge(&workspace.policy, &evidence))?;
     let mut explainer = Explainer {
         workspace: &workspace,
+        evidence: &evidence,
         coverage: &evidence.coverage,
         verdict: &verdict,
         placements: &placements,
@@ -153,7 +155,7 @@ impl Explainer<'_> {
         if let Some(change) = self.change {
             self.page.change(change.of_path(path), self.coverage.file(path));
         }
-        self.page.bearing(&gate::bearing(policy, self.coverage, self.verdict, path, None));
+        self.page.bearing(&gate::bearing(policy, self.evidence, self.verdict, path, None));
         true
     }
 
@@ -167,7 +169,7 @@ impl Explainer<'_> {
         self.page.title(&format!("{prefix} ({})", counted(files.len(), "measured file")));
         self.page.figures(&files.iter().map(|file| &file.figures).sum::<Figures>());
         let of_file = |file: &&crate::coverage::MeasuredFile| {
-            gate::bearing(&self.workspace.policy, self.coverage, self.verdict, &file.path, None)
+            gate::bearing(&self.workspace.policy, self.evidence, self.verdict, &file.path, None)
         };
         self.page.bearing(&files.iter().map(of_file).collect());
         true
@@ -187,7 +189,7 @@ impl Explainer<'_> {
             self.page.function(file, one.function);
             self.page.bearing(&gate::bearing(
                 &self.workspace.policy,
-                self.coverage,
+                self.evidence,
                 self.verdict,
                 &file.path,
                 Some((one.file, one.function)),

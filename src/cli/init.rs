@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::options::{Reports, SharedOptions};
-use super::{console, output, progress};
+use super::{console, import, output, progress};
 use crate::adopt::{self, Entry, Project, Standing, Starter};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::{self, Workspace, from_here};
@@ -37,13 +37,8 @@ pub struct Arguments {
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let checkout = shared.checkout()?;
-    let defaults = DEFAULT_PATHS.map(|name| from_here(&checkout.root().join(name)));
-    let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
-    let path = shared.policy.as_ref().or(defaults.iter().find(exists)).unwrap_or(&defaults[0]);
-    if exists(&path) && !arguments.force {
-        return Err(Error::new(format!("`{}` exists already", path.display()))
-            .help("raise its floors with `covkeeper ratchet`, or replace it with `--force`"));
-    }
+    let path = &new_policy_path(shared, &checkout, arguments.force)?;
+    let codecov_file = import::codecov_file(&checkout).map(|path| path.display().to_string());
     let mut workspace = Workspace::without_policy(checkout, shared.settings(), progress::watch);
     let tracked = workspace.checkout.tracked()?.to_vec();
     let untracked = workspace.checkout.untracked()?.to_vec();
@@ -68,7 +63,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     product.retain(|path| !is_test(path) && !project.is_vendored(path));
     let (has_markers, invalid_markers) = evidence::survey_markers(&workspace, &product)?;
     let starter = Starter {
-        reports: entries(&workspace.checkout, &names, &sources, &placements)?,
+        project: &project,
+        reports: entries(&workspace.checkout, &project, &names, &sources, &placements)?,
         remaps: &shared.remap,
         excluded_paths: project.exclusions(&measured),
         excludes_tests: !measured.iter().all(|path| is_test(path)),
@@ -77,7 +73,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let name = path.display().to_string();
     workspace.policy = policy::parse(&name, starter.without_limits().as_bytes())?;
     let (coverage, _) = workspace.view(loaded)?;
-    output::write_text(path, &starter.with_limits(&coverage, &project))?;
+    output::write_text(path, &starter.with_limits(&coverage))?;
 
     let mut notes = vec![format!(
         "Wrote {name} from {} ({}).",
@@ -90,6 +86,15 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         );
         notes.push("repeats another.".into());
     }
+    if starter.suite_count() > 0 {
+        let suites = counted(starter.suite_count(), "suite");
+        notes.push(format!("It has {suites}, one for each package; see its comments on `inputs`."));
+    }
+    if let Some(file) = codecov_file {
+        notes.push(format!(
+            "To keep the settings of {file} instead, run `covkeeper import --force`."
+        ));
+    }
     if !samples.is_empty() {
         notes.push(format!("Passed over as samples or copies: {}.", listed_reports(&samples)));
     }
@@ -99,6 +104,21 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     }
     let notes: String = notes.iter().map(|note| format!("{}\n", printable(note))).collect();
     console::print(&format!("{notes}{NEXT_STEPS}{}\n", env!("CARGO_PKG_VERSION")))
+}
+
+pub fn new_policy_path(
+    shared: &SharedOptions,
+    checkout: &Checkout,
+    force: bool,
+) -> Result<PathBuf> {
+    let defaults = DEFAULT_PATHS.map(|name| from_here(&checkout.root().join(name)));
+    let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
+    let path = shared.policy.as_ref().or(defaults.iter().find(exists)).unwrap_or(&defaults[0]);
+    if exists(&path) && !force {
+        return Err(Error::new(format!("`{}` exists already", path.display()))
+            .help("raise its floors with `covkeeper ratchet`, or replace it with `--force`"));
+    }
+    Ok(path.clone())
 }
 
 fn listed_reports(sources: &[Source]) -> String {
@@ -119,6 +139,7 @@ fn from_root(checkout: &Checkout, path: &Path) -> String {
 
 fn entries(
     checkout: &Checkout,
+    project: &Project<'_>,
     names: &[PathBuf],
     sources: &[Source],
     placements: &[PlacedPath],
@@ -132,10 +153,14 @@ fn entries(
         let found = report::find_if_any(checkout.root().join(entry))?;
         Ok(found.iter().map(|source| spelt(&source.name())).collect())
     };
-    let mut entries = Vec::<Entry>::new();
+    let (mut entries, mut all_reports) = (Vec::<Entry>::new(), Vec::new());
     for name in names {
-        let mut entry =
-            Entry { path: from_root(checkout, name), root: None, is_for_every_run: false };
+        let mut entry = Entry {
+            path: from_root(checkout, name),
+            root: None,
+            package: None,
+            is_for_every_run: false,
+        };
         if let Some(glob) = adopt::glob_for_every_run(&entry.path) {
             if entries.iter().any(|known| known.path == glob) {
                 continue;
@@ -146,9 +171,17 @@ fn entries(
             }
         }
         let reports = matches(&entry.path)?;
-        entry.root =
-            adopt::root_of(reports.iter().filter_map(|own| by_report.get(own)).copied().flatten());
+        let placed = reports.iter().filter_map(|own| by_report.get(own)).copied().flatten();
+        let measured =
+            Vec::from_iter(placed.clone().filter_map(|own| own.placement.path.as_deref()));
+        entry.package = project.package_of(&entry.path, &measured);
+        entry.root = adopt::root_of(placed);
         entries.push(entry);
+        all_reports.extend(reports);
+    }
+    // A report can't be in two suites.
+    if all_reports.len() > HashSet::from_iter(&all_reports).len() {
+        entries.iter_mut().for_each(|entry| entry.package = None);
     }
     Ok(entries)
 }
@@ -186,6 +219,9 @@ fn discover(workspace: &Workspace, project: &Project<'_>) -> Result<(Vec<Source>
     if !samples.is_empty() {
         message += &format!(", only what looks like samples: {}", listed_reports(&samples));
         help += ", or name the report";
+    }
+    if let Some(file) = import::codecov_file(&workspace.checkout) {
+        help += &format!("; or translate {} with `covkeeper import`", file.display());
     }
     Err(Error::new(message).help(help))
 }

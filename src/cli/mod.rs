@@ -9,6 +9,7 @@ mod exit;
 mod explain;
 mod functions;
 mod history;
+mod import;
 mod init;
 mod manual;
 mod merge;
@@ -62,6 +63,8 @@ enum Command {
     Schema,
     /// Write a first policy that today's coverage passes
     Init(init::Arguments),
+    /// Write a policy from Codecov's configuration
+    Import(import::Arguments),
     /// Tighten the policy's limits to today's coverage
     Ratchet(ratchet::Arguments),
     /// Merge reports into one tracefile or snapshot
@@ -120,6 +123,7 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
         Command::History(arguments) => history::run(&shared, &arguments)?,
         Command::Merge(arguments) => merge::run(&shared, &arguments)?,
         Command::Init(arguments) => init::run(&shared, &arguments)?,
+        Command::Import(arguments) => import::run(&shared, &arguments)?,
         Command::Ratchet(arguments) => ratchet::run(&shared, &arguments)?,
         Command::Completions { shell } => manual::completions(shell, Cli::command())?,
         Command::Man => manual::page(Cli::command())?,

@@ -43,7 +43,7 @@ impl Search<'_, '_> {
             return Piece::NotApplicable(*reason);
         }
         // Looking costs a request, so a policy that doesn't compare gets no deltas.
-        if !self.repository.workspace.policy.rules.iter().any(Rule::needs_baseline) {
+        if !self.repository.workspace.policy.rules.iter().any(Rule::uses_baseline) {
             return Piece::NotApplicable(Reason::NotNeeded);
         }
         match self.base() {

@@ -62,7 +62,7 @@ pub fn judge_with_names(
         FilesToName::under("", &evidence.coverage)
     } else {
         let verdict = gate::judge(&workspace.policy, evidence)?;
-        let wanted = FilesToName::for_verdict(&workspace.policy, &evidence.coverage, &verdict);
+        let wanted = FilesToName::for_verdict(&workspace.policy, evidence, &verdict);
         if wanted.files.is_empty() {
             return Ok(verdict);
         }

@@ -10,13 +10,14 @@ use super::repository::{Baselines, Repository};
 use super::suites::{self, ReportRequest};
 use super::workspace::Workspace;
 use super::{
-    base_policy, baseline, freshness, overrides, past, pull_request, sources, stale, unplaced,
+    base_policy, baseline, freshness, overrides, owners, past, pull_request, sources, stale,
+    unplaced,
 };
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Result, Warning};
 use crate::forge::CiRun;
-use crate::gate::{Evidence, Outlines, Piece, Reason, StaleReport};
+use crate::gate::{Evidence, Outlines, Owners, Piece, Reason, StaleReport};
 use crate::report::Purpose;
 
 pub struct Request<'a> {
@@ -59,6 +60,7 @@ pub fn gather<'a>(
         None => Piece::NotApplicable(Reason::NoChangeNamed),
     };
     let overrides = overrides::find(&repository, &found, &base_policy);
+    let code_owners = owners::find(&repository, &found, &mut warnings);
     let mut refined = sources::Refined::default();
     let change = found.map(change::RawChange::inside_root).and_then(|mut since| {
         refined = sources::refine(workspace, &coverage, &mut since.change)?;
@@ -116,6 +118,7 @@ pub fn gather<'a>(
         pull_request: pull_request::find(&repository),
         ..without_sources(workspace, coverage, request.today)
     };
+    evidence.owners = code_owners.map(|file| Owners::among(file, &evidence));
     evidence.past = past::runs(&baselines, &evidence, request.change).into();
     Ok(evidence)
 }
@@ -143,7 +146,18 @@ pub fn of_reports(workspace: &Workspace, measured: Measured, today: Option<Date>
     let Measured { coverage, by_suites, parts, mut warnings } = measured;
     let known = Outlines::default();
     let outlines = sources::outlines(workspace, &coverage, &by_suites, known, &mut warnings).into();
-    Evidence { by_suites, parts, outlines, warnings, ..without_sources(workspace, coverage, today) }
+    let no_change = Piece::NotApplicable(Reason::NoChangeNamed);
+    let code_owners = owners::find(&Repository::new(workspace, None), &no_change, &mut warnings);
+    let mut evidence = Evidence {
+        by_suites,
+        parts,
+        outlines,
+        warnings,
+        root: workspace.root_below_top(),
+        ..without_sources(workspace, coverage, today)
+    };
+    evidence.owners = code_owners.map(|file| Owners::among(file, &evidence));
+    evidence
 }
 
 fn without_sources(workspace: &Workspace, coverage: Coverage, today: Option<Date>) -> Evidence<'_> {

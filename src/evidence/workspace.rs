@@ -193,10 +193,14 @@ impl Workspace {
 }
 
 pub fn read_policy(path: &Path) -> Result<Vec<u8>> {
+    read_limited(path).map_err(|cause| Error::io("read the policy", path, &cause))
+}
+
+/// Stops just past the limit for YAML, which its reader then refuses.
+pub fn read_limited(path: &Path) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST_POLICY as u64 + 1).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|cause| Error::io("read the policy", path, &cause))
+    std::fs::File::open(path)?.take(LARGEST_POLICY as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// An absolute path as the user would write it from the current directory.

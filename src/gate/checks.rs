@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
+use super::base_floor::BaseFigures;
 use super::code::{Code, Severity, Status};
 use super::evidence::{Baseline, BaselineSearch, Evidence, Piece};
 use super::patch::Patch;
@@ -18,7 +19,7 @@ use super::waiver::{WaiverUse, Waivers};
 use super::{markers, next, paths, require, size, threshold};
 use crate::change::Change;
 use crate::diagnostic::Result;
-use crate::policy::{GlobIndex, Policy, Rule};
+use crate::policy::{GlobIndex, Limits, Policy, Rule};
 
 /// The verdict so far, with waivers applied. `uses` gathers what each of those shielded.
 pub fn of_view(
@@ -28,7 +29,7 @@ pub fn of_view(
     uses: &mut Vec<WaiverUse>,
 ) -> Result<Verdict> {
     let measured = GlobIndex::new(view.coverage.paths());
-    let rules = size::scoped_rules(policy, view, &measured)?;
+    let rules = size::scoped_rules(policy, view, &measured, evidence.owners.present())?;
     let directory = |(path, figures): (&str, _)| DirectoryResult {
         path: path.to_owned(),
         figures,
@@ -126,9 +127,28 @@ impl Checks<'_> {
         (verdict.patch_files, verdict.partial) = (patch.by_file(), patch.partial_lines());
         verdict.refactored = change.refactored_lines();
         let mut reported = HashSet::default();
+        let baseline =
+            self.view.baseline.filter(|_| self.rules.iter().any(|own| own.rule.has_base_floor()));
+        let bases = baseline.map(|baseline| BaseFigures::new(self.evidence, baseline));
         for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {
             let Some(limits) = &scoped.rule.patch else { continue };
-            let (figures, findings) = patch.check(scoped, limits, &result.figures, &self.waivers);
+            let base = bases
+                .as_ref()
+                .filter(|_| scoped.rule.has_base_floor())
+                .and_then(|own| own.of(scoped));
+            for Limits { metric, .. } in limits.limits.iter().filter(|own| own.below_base.is_some())
+            {
+                if base.is_some_and(|base| base.get(*metric).is_none())
+                    && !scoped.indexes.is_empty()
+                {
+                    let problem = Problem::BaselineLacksMetric(*metric);
+                    verdict
+                        .findings
+                        .push(scoped.finding_up_to(self.policy.baseline.missing, problem));
+                }
+            }
+            let (figures, findings) =
+                patch.check(scoped, limits, &result.figures, base, &self.waivers);
             for finding in findings {
                 // Several rules' patches may cover the same unmeasured code; a warning about it is said once.
                 let place = || {
@@ -152,7 +172,10 @@ impl Checks<'_> {
     }
 
     fn regressions(&mut self) -> Result<()> {
-        let comparing = self.rules.iter().filter(|scoped| scoped.rule.needs_baseline());
+        let has_change = self.evidence.change().is_some();
+        let comparing = self.rules.iter().filter(|scoped| {
+            scoped.rule.needs_baseline() || has_change && scoped.rule.has_base_floor()
+        });
         match &self.evidence.baseline {
             Piece::Present(BaselineSearch::Found(baseline)) => self.compare(baseline)?,
             Piece::Present(BaselineSearch::Missing(why)) => {

@@ -7,6 +7,7 @@ use super::flaky::PastRun;
 use super::markers::ChangedMarks;
 use super::misfit::StaleReport;
 use super::overrides::OverrideSearch;
+use super::owners::Owners;
 use super::suites::{MeasuredPart, SuiteCoverage};
 use super::verdict::SuiteResult;
 use crate::change::Change;
@@ -44,6 +45,7 @@ pub struct Evidence<'a> {
     pub change: Piece<ChangeSince>,
     /// The policy before the change, if that was another.
     pub base_policy: Piece<Policy>,
+    pub owners: Piece<Owners>,
     pub baseline: Piece<BaselineSearch>,
     /// Newest first; none unless something was lost.
     pub past: Piece<Vec<PastRun>>,
@@ -149,6 +151,7 @@ impl<'a> Evidence<'a> {
             by_suites: Vec::new(),
             parts: Vec::new(),
             suites: Vec::new(),
+            owners: Piece::NotApplicable(Reason::NotNeeded),
             past: Piece::NotApplicable(Reason::NotNeeded),
             warnings: Vec::new(),
             has_checkout_file: true,

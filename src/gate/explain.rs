@@ -1,9 +1,11 @@
 //! Which parts of the policy bear on one path or function.
 
+use std::collections::BTreeSet;
+
+use super::evidence::Evidence;
 use super::finding::{Finding, FunctionId, Place};
 use super::scoped::Unit;
 use super::verdict::Verdict;
-use crate::coverage::Coverage;
 use crate::policy::{Glob, GlobIndex, Policy, Rule, Waiver};
 use crate::source::is_test;
 
@@ -11,6 +13,8 @@ pub struct Bearing<'a> {
     /// Each rule that covers it, with its findings about it or about a unit that it is part of.
     pub rules: Vec<(&'a Rule, Vec<&'a Finding>)>,
     pub waivers: Vec<&'a Waiver>,
+    /// Known only if a rule has `per: owner`.
+    pub owners: BTreeSet<&'a str>,
 }
 
 /// Why a whole file is left out.
@@ -30,11 +34,12 @@ pub fn exclusion_of<'a>(policy: &'a Policy, path: &str) -> Option<FileExclusion<
 
 pub fn bearing<'a>(
     policy: &'a Policy,
-    coverage: &Coverage,
+    evidence: &'a Evidence<'_>,
     verdict: &'a Verdict,
     path: &str,
     function: Option<FunctionId>,
 ) -> Bearing<'a> {
+    let (coverage, owners) = (&evidence.coverage, evidence.owners.present());
     let index = GlobIndex::new(vec![path]);
     let covering = policy.rules.iter().filter(|rule| !index.covered_by(&rule.paths).is_empty());
     let with_findings = |rule: &'a Rule| {
@@ -43,7 +48,7 @@ pub fn bearing<'a>(
             Place::Everywhere => {
                 finding.problem.metric().is_some() && finding.problem.unmatched_pattern().is_none()
             }
-            place => Unit::of(path, rule.per).is_at(place) || place.path() == Some(path),
+            place => Unit::holds(place, path, rule.per, owners) || place.path() == Some(path),
         };
         let own =
             verdict.findings.iter().filter(|finding| finding.rule.as_ref() == Some(&rule.name));
@@ -69,14 +74,16 @@ pub fn bearing<'a>(
                 .is_none_or(|name| rules.iter().any(|(rule, _)| rule.name == *name))
             && waiver.function.as_ref().is_none_or(names_it)
     };
-    Bearing { waivers: policy.waivers.iter().filter(applies).collect(), rules }
+    let owners = owners.into_iter().flat_map(|owners| owners.of(path)).collect();
+    Bearing { waivers: policy.waivers.iter().filter(applies).collect(), rules, owners }
 }
 
 /// What bears on any of several files.
 impl<'a> FromIterator<Bearing<'a>> for Bearing<'a> {
     fn from_iter<I: IntoIterator<Item = Bearing<'a>>>(all: I) -> Self {
-        let mut sum = Bearing { rules: Vec::new(), waivers: Vec::new() };
-        for Bearing { rules, waivers } in all {
+        let mut sum = Bearing { rules: Vec::new(), waivers: Vec::new(), owners: BTreeSet::new() };
+        for Bearing { rules, waivers, owners } in all {
+            sum.owners.extend(owners);
             add_new(&mut sum.waivers, waivers);
             for (rule, findings) in rules {
                 match sum.rules.iter_mut().find(|(known, _)| known.name == rule.name) {

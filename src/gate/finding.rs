@@ -27,6 +27,8 @@ pub struct Finding {
 pub enum Place {
     /// All of a rule's files together, or the policy itself.
     Everywhere,
+    /// `None` for the files that nobody owns.
+    Owner(Option<String>),
     Directory(String),
     File(String),
     Function(FunctionPlace),
@@ -103,7 +105,7 @@ impl Place {
 
     pub fn path(&self) -> Option<&str> {
         match self {
-            Place::Everywhere => None,
+            Place::Everywhere | Place::Owner(_) => None,
             Place::Directory(path) | Place::File(path) => Some(path),
             Place::Function(function) => Some(&function.path),
         }

@@ -27,6 +27,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         outlines,
         change,
         base_policy,
+        owners,
         baseline,
         past,
         pull_request,
@@ -34,7 +35,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
         overrides: _,
     } = evidence;
     let any_rule = |test: fn(&Rule) -> bool| policy.rules.iter().any(test);
-    let compares = any_rule(Rule::needs_baseline);
+    let compares = any_rule(Rule::uses_baseline);
     let mut costs = Costs::default();
 
     costs.about_checkout(pull_request, evidence)?;
@@ -79,6 +80,7 @@ pub fn costs(policy: &Policy, evidence: &Evidence<'_>) -> Result<Vec<Warning>> {
     )?;
     // They are read only for a check that needs them.
     costs.about(outlines, true, WarningCode::CheckoutUnavailable, "the sources")?;
+    costs.about(owners, true, WarningCode::CheckoutUnavailable, "CODEOWNERS")?;
     costs.about_stale(stale_reports, any_rule(Rule::needs_change))?;
     costs.about(commit, false, WarningCode::CheckoutUnavailable, "the commit's id")?;
     if let Piece::Unavailable(cause) = base_policy {

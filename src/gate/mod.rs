@@ -1,5 +1,6 @@
 //! Policy and evidence to a finished verdict. Nothing here reads a file, the clock or the network.
 
+mod base_floor;
 mod checks;
 mod code;
 mod documentation;
@@ -19,6 +20,7 @@ mod missing;
 mod naming;
 mod next;
 mod overrides;
+mod owners;
 mod patch;
 mod paths;
 mod problem;
@@ -41,6 +43,7 @@ mod waiver;
 mod weakened;
 mod weakening;
 
+pub use base_floor::BaseFloor;
 pub use code::{Code, Scope, Severity, Status};
 pub use documentation::is_documentation;
 pub use evidence::{
@@ -58,6 +61,7 @@ pub use markers::ChangedMarks;
 pub use misfit::{StaleReport, may_hide_misfit, misfit};
 pub use naming::{FilesToName, name_functions};
 pub use overrides::{Override, OverrideSearch};
+pub use owners::Owners;
 pub use problem::{Absence, IdleRule, Lack, Problem, Shortfall};
 pub use regression::files_with_losses;
 pub use span::Span;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::code::Scope;
+use super::evidence::Evidence;
 use super::next::MOST_ADVISED;
 use super::scoped::Unit;
 use super::verdict::Verdict;
@@ -78,7 +79,8 @@ impl FilesToName {
     }
 
     /// Those whose functions the verdict would mention. Naming them changes no finding.
-    pub fn for_verdict(policy: &Policy, coverage: &Coverage, verdict: &Verdict) -> Self {
+    pub fn for_verdict(policy: &Policy, evidence: &Evidence<'_>, verdict: &Verdict) -> Self {
+        let (coverage, owners) = (&evidence.coverage, evidence.owners.present());
         let of_findings = verdict.findings.iter().flat_map(|finding| &finding.spans);
         let spans =
             of_findings.chain(&verdict.uncovered).chain(&verdict.partial).chain(&verdict.lost);
@@ -96,7 +98,7 @@ impl FilesToName {
             let mut in_unit = index.covered_by(&rule.paths);
             in_unit.retain(|at| {
                 uncovered(at) > 0
-                    && Unit::of(&coverage.files[*at].path, rule.per).is_at(&finding.place)
+                    && Unit::holds(&finding.place, &coverage.files[*at].path, rule.per, owners)
             });
             in_unit.sort_by_key(|at| Reverse(uncovered(at)));
             files.extend(in_unit.into_iter().take(MOST_FILES_ADVISED_ON));

@@ -18,8 +18,9 @@ pub fn advise(scoped: &ScopedRule<'_>, findings: &mut [Finding], advice_left: &m
         let Some(shortfall) = problem.shortfall_mut() else { continue };
         if *scope == Scope::Total && *advice_left > 0 {
             *advice_left -= 1;
-            let files =
-                scoped.files().filter(|file| Unit::of(&file.path, scoped.rule.per).is_at(place));
+            let files = scoped
+                .files()
+                .filter(|file| Unit::holds(place, &file.path, scoped.rule.per, scoped.owners));
             shortfall.next = targets(files, shortfall.metric, shortfall.needed);
         }
     }

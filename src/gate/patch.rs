@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
+use super::base_floor::BaseFloor;
 use super::code::Scope;
 use super::evidence::Evidence;
 use super::finding::{Finding, FunctionPlace, Place};
 use super::problem::{Lack, Problem};
 use super::scoped::{ScopedRule, Unit};
 use super::span::Span;
-use super::threshold::{largest_gap_first, lists_functions, problems};
+use super::threshold::{largest_gap_first, lists_functions, problems_with_base};
 use super::touched::{NewItem, TouchedFile};
 use super::unbuilt::Unbuilt;
 use super::unmeasured::Unmeasured;
@@ -94,6 +95,7 @@ impl<'a> Patch<'a> {
         scoped: &ScopedRule<'_>,
         patch: &PatchLimits,
         measured: &Figures,
+        base: Option<Figures>,
         waivers: &Waivers<'_>,
     ) -> (Figures, Vec<Finding>) {
         let touched = |index| self.files.binary_search_by_key(index, |own| own.index).ok();
@@ -103,7 +105,9 @@ impl<'a> Patch<'a> {
         for limits in &patch.limits {
             findings.extend(lacking_data(scoped, &files, limits.metric));
             let start = findings.len();
-            let judge = UnitJudge { scoped, limits, waivers };
+            let figure = base.and_then(|base| base.get(limits.metric));
+            let base = figure.zip(limits.below_base).map(|(base, slack)| BaseFloor { base, slack });
+            let judge = UnitJudge { scoped, limits, base, waivers };
             match scoped.rule.per {
                 Per::Function => {
                     files.iter().for_each(|touched| findings.extend(judge.each_function(touched)))
@@ -155,12 +159,12 @@ fn lacking_data(
 ) -> Vec<Finding> {
     let measuring = files.iter().filter(|touched| touched.file.figures.get(metric).is_some());
     let measuring: BTreeSet<_> =
-        measuring.map(|touched| Unit::of(&touched.file.path, scoped.rule.per)).collect();
+        measuring.flat_map(|touched| scoped.units_of(&touched.file.path)).collect();
     let mut findings = Vec::new();
     for touched in files.iter().filter(|touched| touched.figures.get(metric).is_none()) {
         let file = touched.file;
         if file.figures.get(metric).is_some()
-            || !measuring.contains(&Unit::of(&file.path, scoped.rule.per))
+            || !scoped.units_of(&file.path).iter().all(|unit| measuring.contains(unit))
         {
             let lack =
                 if touched.change.is_binary { Lack::TextOfDiff } else { Lack::ItemsOfChangedFile };
@@ -175,24 +179,28 @@ fn lacking_data(
 struct UnitJudge<'a> {
     scoped: &'a ScopedRule<'a>,
     limits: &'a Limits,
+    base: Option<BaseFloor>,
     waivers: &'a Waivers<'a>,
 }
 
 impl UnitJudge<'_> {
+    fn problems(&self, figure: Figure) -> Vec<Problem> {
+        problems_with_base(self.limits, self.base, Some(figure))
+    }
+
     fn each_unit(&self, files: &[&TouchedFile<'_>]) -> Vec<Finding> {
         let metric = self.limits.metric;
         let mut units = BTreeMap::<Unit<'_>, Vec<&TouchedFile<'_>>>::new();
         for touched in files {
-            units
-                .entry(Unit::of(&touched.file.path, self.scoped.rule.per))
-                .or_default()
-                .push(touched);
+            for unit in self.scoped.units_of(&touched.file.path) {
+                units.entry(unit).or_default().push(touched);
+            }
         }
         let mut findings = Vec::new();
         for (unit, files) in units {
             let figure: Figure =
                 files.iter().filter_map(|touched| touched.figures.get(metric)).sum();
-            if !problems(self.limits, Some(figure)).is_empty() {
+            if !self.problems(figure).is_empty() {
                 let items =
                     files.into_iter().map(|touched| (touched, touched.items(metric))).collect();
                 findings.extend(self.judge(&items, &|| unit.place()));
@@ -238,7 +246,7 @@ impl UnitJudge<'_> {
     }
 
     fn judge(&self, items: &UnitItems<'_, '_>, place: &dyn Fn() -> Place) -> Vec<Finding> {
-        let missed = problems(self.limits, Some(figure_of(items))).into_iter();
+        let missed = self.problems(figure_of(items)).into_iter();
         missed
             .map(|problem| {
                 self.without_waived_items(self.scoped.finding(problem).at(place()), items)
@@ -263,7 +271,7 @@ impl UnitJudge<'_> {
         let mut shown = items;
         if !used.is_empty() {
             let waived = self.waivers.credit(&used);
-            let still_missed = problems(self.limits, Some(figure_of(&rest)));
+            let still_missed = self.problems(figure_of(&rest));
             match still_missed.into_iter().find(|problem| problem.code() == finding.code()) {
                 Some(problem) => (finding.problem, shown) = (problem, &rest),
                 None => finding.waive(waived),

@@ -1,5 +1,6 @@
 //! What a finding can say: one variant for each problem.
 
+use super::base_floor::BaseFloor;
 use super::code::Code;
 use super::evidence::MissingBaseline;
 use super::weakening::Weakening;
@@ -12,6 +13,8 @@ pub enum Problem {
     BelowThreshold {
         shortfall: Shortfall,
         minimum: Percent,
+        /// Where `minimum` comes from, under `min: base`.
+        base: Option<BaseFloor>,
     },
     TooManyUncovered {
         shortfall: Shortfall,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::base_floor::BaseFloor;
 use super::evidence::{Baseline, Evidence};
 use super::finding::Finding;
 use super::flaky::FilePast;
@@ -166,20 +167,14 @@ impl<'a> Comparison<'a> {
             findings: Vec::new(),
             lacking: Vec::new(),
         };
-        if !rule.needs_baseline() {
+        if !rule.uses_baseline() {
             return compared;
         }
         let mut has_some = !all.followed.is_empty();
         for file in scoped.files() {
             let old_path = self.new_code.old_path(&file.path);
             let is_in_baseline = old_path.is_some_and(|path| self.baseline.file(path).is_some());
-            // A header that had only declarations was in no report, and all its code is new.
-            let had_code = || {
-                file.figures
-                    .iter()
-                    .any(|(metric, _)| self.new_code.old_code(file, metric).total > 0)
-            };
-            let is_lacking = old_path.is_some() && !is_in_baseline && had_code();
+            let is_lacking = !is_in_baseline && self.new_code.had_code(file);
             has_some |= is_in_baseline;
             if is_lacking {
                 compared.lacking.push(&file.path);
@@ -231,18 +226,23 @@ impl<'a> Comparison<'a> {
         all: UnitFiles<'_>,
         waivers: &Waivers<'_>,
     ) -> Vec<Finding> {
-        let per = scoped.rule.per;
         let measured = self.as_it_was(&all);
         let has_baseline_files = !all.then.is_empty() || !all.followed.is_empty();
         let mut units = BTreeMap::<Unit<'_>, UnitFiles<'_>>::new();
         for at in all.then {
-            units.entry(Unit::of(&self.baseline.files[at].path, per)).or_default().then.push(at);
+            for unit in scoped.units_of(&self.baseline.files[at].path) {
+                units.entry(unit).or_default().then.push(at);
+            }
         }
         for (path, survivor) in all.followed {
-            units.entry(Unit::of(path, per)).or_default().followed.push((path, survivor));
+            for unit in scoped.units_of(path) {
+                units.entry(unit).or_default().followed.push((path, survivor));
+            }
         }
         for file in all.today {
-            units.entry(Unit::of(&file.path, per)).or_default().today.push(file);
+            for unit in scoped.units_of(&file.path) {
+                units.entry(unit).or_default().today.push(file);
+            }
         }
         let mut findings = Vec::new();
         for limits in scoped.rule.limits.iter().filter(|limits| limits.needs_baseline()) {
@@ -291,12 +291,13 @@ impl<'a> Comparison<'a> {
         let flaky = unit.followed.iter().flat_map(|(_, survivor)| &survivor.flaky);
         let flaky: u64 = flaky.filter(|loss| loss.metric == metric).map(|loss| loss.count).sum();
         let steady = Figure::new(after.total.min(after.covered + flaky), after.total);
-        let mut needed = needed_within(before, steady, allowed);
+        let mut needed = BaseFloor { base: before, slack: allowed }.needed_by(steady);
         if needed > 0 {
             let restated = self.restated(unit, metric);
             // If none of the old code is left, nothing excuses the fall.
             if restated.total > 0 {
-                needed = needed.min(needed_within(with_held(restated), steady, allowed));
+                let floor = BaseFloor { base: with_held(restated), slack: allowed };
+                needed = needed.min(floor.needed_by(steady));
             }
         }
         (needed > 0).then_some(Problem::CoverageDropped { metric, before, after, allowed, needed })
@@ -442,14 +443,6 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// How many more items `after` must cover to be within `allowed` points of `before`.
-fn needed_within(before: Figure, after: Figure, allowed: Percent) -> u64 {
-    let [covered, total, now] = [before.covered, before.total, after.total].map(u128::from);
-    let floor = (covered * 10_000).saturating_sub(u128::from(allowed.0) * total);
-    let required = floor.saturating_mul(now).div_ceil((total * 10_000).max(1));
-    u64::try_from(required).unwrap_or(u64::MAX).saturating_sub(after.covered)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -457,17 +450,6 @@ mod tests {
     use super::*;
     use crate::coverage::tests::any_file;
     use crate::testing::seeded;
-
-    #[test]
-    fn a_drop_is_measured_exactly() {
-        let needed = |after, points| {
-            needed_within(Figure::new(2, 3), Figure::new(after, 3000), Percent(points))
-        };
-        assert_eq!(
-            [needed(2000, 0), needed(1999, 0), needed(1985, 50), needed(1984, 50)],
-            [0, 1, 0, 1]
-        );
-    }
 
     proptest! {
         #![proptest_config(seeded(256))]
@@ -480,7 +462,8 @@ mod tests {
             for survivor in follow(&coverage, &coverage, &new_code, &|_| true).values() {
                 prop_assert!(survivor.losses.is_empty());
                 for (metric, before) in survivor.carried.iter() {
-                    prop_assert_eq!(needed_within(before, coverage.totals().get(metric).unwrap(), Percent(0)), 0, "{}", metric);
+                    let floor = BaseFloor { base: before, slack: Percent(0) };
+                    prop_assert_eq!(floor.needed_by(coverage.totals().get(metric).unwrap()), 0, "{}", metric);
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! A rule with the measured files that it covers, and the units that its `per` makes of them.
 
 use super::finding::{Finding, Place};
+use super::owners::Owners;
 use super::problem::Problem;
 use crate::coverage::{Coverage, MeasuredFile, directory_of};
 use crate::policy::{Level, Per, Rule};
@@ -10,6 +11,7 @@ pub struct ScopedRule<'a> {
     pub coverage: &'a Coverage,
     /// Sorted indexes into the coverage's files.
     pub indexes: Vec<usize>,
+    pub owners: Option<&'a Owners>,
 }
 
 impl<'a> ScopedRule<'a> {
@@ -19,6 +21,13 @@ impl<'a> ScopedRule<'a> {
 
     pub fn covers(&self, file: usize) -> bool {
         self.indexes.binary_search(&file).is_ok()
+    }
+
+    pub fn units_of<'p>(&self, path: &'p str) -> Vec<Unit<'p>>
+    where
+        'a: 'p,
+    {
+        Unit::all_of(path, self.rule.per, self.owners)
     }
 
     pub fn finding(&self, problem: Problem) -> Finding {
@@ -39,15 +48,25 @@ impl<'a> ScopedRule<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unit<'a> {
     Total,
+    /// `None` for the files that nobody owns.
+    Owner(Option<&'a str>),
     Directory(&'a str),
     File(&'a str),
 }
 
 impl<'a> Unit<'a> {
-    /// Under `per: function`, the file that holds the units.
-    pub fn of(path: &'a str, per: Per) -> Self {
-        match per {
+    /// A file counts toward each of its owners. Under `per: function`, it holds the units.
+    fn all_of(path: &'a str, per: Per, owners: Option<&'a Owners>) -> Vec<Self> {
+        let only = match per {
             Per::Total => Unit::Total,
+            Per::Owner => {
+                let names = owners.into_iter().flat_map(|owners| owners.of(path));
+                let units = Vec::from_iter(names.map(|name| Unit::Owner(Some(name))));
+                if !units.is_empty() {
+                    return units;
+                }
+                Unit::Owner(None)
+            }
             Per::Directory { depth: None } => Unit::Directory(directory_of(path)),
             Per::Directory { depth: Some(depth) } => {
                 let directory = directory_of(path);
@@ -55,20 +74,28 @@ impl<'a> Unit<'a> {
                 Unit::Directory(cuts.nth(depth - 1).map_or(directory, |at| &directory[..at]))
             }
             Per::File | Per::Function => Unit::File(path),
-        }
+        };
+        vec![only]
+    }
+
+    /// Whether the file is in the unit that a finding is about.
+    pub fn holds(place: &Place, path: &str, per: Per, owners: Option<&Owners>) -> bool {
+        Unit::all_of(path, per, owners).into_iter().any(|unit| unit.is_at(place))
     }
 
     pub fn place(self) -> Place {
         match self {
             Unit::Total => Place::Everywhere,
+            Unit::Owner(name) => Place::Owner(name.map(str::to_owned)),
             Unit::Directory(path) => Place::Directory(path.to_owned()),
             Unit::File(path) => Place::File(path.to_owned()),
         }
     }
 
-    pub fn is_at(self, place: &Place) -> bool {
+    fn is_at(self, place: &Place) -> bool {
         match (self, place) {
             (Unit::Total, Place::Everywhere) => true,
+            (Unit::Owner(own), Place::Owner(name)) => own == name.as_deref(),
             (Unit::Directory(own), Place::Directory(path)) => own == path,
             (Unit::File(own), _) => Some(own.trim_end_matches('/')) == place.path(),
             _ => false,

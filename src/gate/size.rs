@@ -1,5 +1,6 @@
 //! Rules multiply what the reports hold, so small inputs can ask for a verdict that no memory holds.
 
+use super::owners::Owners;
 use super::scoped::ScopedRule;
 use super::suites::View;
 use crate::coverage::{MeasuredFile, Query, Selected, select_at_most};
@@ -16,6 +17,7 @@ pub fn scoped_rules<'a>(
     policy: &'a Policy,
     View { suites, coverage, .. }: View<'a>,
     measured: &GlobIndex<'_>,
+    owners: Option<&'a Owners>,
 ) -> Result<Vec<ScopedRule<'a>>> {
     let mut covered = 0;
     let mut count = |files: usize| {
@@ -35,7 +37,7 @@ pub fn scoped_rules<'a>(
     for rule in policy.rules.iter().filter(|rule| rule.suites == suites) {
         let indexes = measured.covered_by(&rule.paths);
         count(indexes.len())?;
-        rules.push(ScopedRule { rule, coverage, indexes });
+        rules.push(ScopedRule { rule, coverage, indexes, owners });
     }
     Ok(rules)
 }

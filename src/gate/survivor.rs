@@ -135,6 +135,12 @@ impl<'a> NewCode<'a> {
         line == 0 || self.by_path.get(path).is_some_and(|file| file.touches((line, line)))
     }
 
+    /// A header that had only declarations was in no report, and all its code is new.
+    pub fn had_code(&self, file: &MeasuredFile) -> bool {
+        self.old_path(&file.path).is_some()
+            && file.figures.iter().any(|(metric, _)| self.old_code(file, metric).total > 0)
+    }
+
     /// Today's figure for the file's items that are not new.
     pub fn old_code(&self, file: &MeasuredFile, metric: Metric) -> Figure {
         if metric.counts_functions() {

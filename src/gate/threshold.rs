@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::base_floor::BaseFloor;
 use super::finding::{Finding, FunctionPlace, Place};
 use super::problem::{Lack, Problem, Shortfall};
 use super::scoped::{ScopedRule, Unit};
@@ -24,7 +25,7 @@ pub fn check(scoped: &ScopedRule<'_>, total: &Figures) -> Vec<Finding> {
         };
         match scoped.rule.per {
             Per::Total => judge(total, &|| Place::Everywhere),
-            Per::Directory { .. } => {
+            Per::Directory { .. } | Per::Owner => {
                 for (unit, figures) in units(scoped) {
                     judge(&figures, &|| unit.place());
                 }
@@ -63,7 +64,9 @@ pub fn largest_gap_first(findings: &mut [Finding]) {
 fn units<'a>(scoped: &ScopedRule<'a>) -> BTreeMap<Unit<'a>, Figures> {
     let mut units = BTreeMap::<_, Figures>::new();
     for file in scoped.files() {
-        *units.entry(Unit::of(&file.path, scoped.rule.per)).or_default() += &file.figures;
+        for unit in scoped.units_of(&file.path) {
+            *units.entry(unit).or_default() += &file.figures;
+        }
     }
     units
 }
@@ -115,15 +118,24 @@ fn each_function(scoped: &ScopedRule<'_>, limits: &Limits, index: usize) -> Vec<
 
 /// The limits that the figure misses.
 pub fn problems(limits: &Limits, figure: Option<Figure>) -> Vec<Problem> {
+    problems_with_base(limits, None, figure)
+}
+
+/// `base` is what its `min: base` comes to.
+pub fn problems_with_base(
+    limits: &Limits,
+    base: Option<BaseFloor>,
+    figure: Option<Figure>,
+) -> Vec<Problem> {
     let metric = limits.metric;
     let Some(figure) = figure else { return vec![Problem::NoData { metric, lack: Lack::Metric }] };
     let shortfall = |needed| Shortfall { metric, figure, needed, waived: 0, next: Vec::new() };
     let mut problems = Vec::new();
-    if let Some(minimum) = limits.min {
-        let needed =
-            figure.needed_for(minimum).min(figure.uncovered().saturating_sub(limits.grace));
+    if let Some(minimum) = base.map(BaseFloor::percent).or(limits.min) {
+        let needed = base.map_or_else(|| figure.needed_for(minimum), |base| base.needed_by(figure));
+        let needed = needed.min(figure.uncovered().saturating_sub(limits.grace));
         if needed > 0 {
-            problems.push(Problem::BelowThreshold { shortfall: shortfall(needed), minimum });
+            problems.push(Problem::BelowThreshold { shortfall: shortfall(needed), minimum, base });
         }
     }
     if let Some(most) = limits.max_uncovered

@@ -131,8 +131,10 @@ pub enum LimitScope {
     Function { pattern: String },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bound {
     Percent(Percent),
     Count(u64),
+    /// `min: base`, with its `slack`.
+    BelowBase(Percent),
 }

@@ -85,12 +85,24 @@ const RULE_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(LIMITS)];
 pub const BODY_LIMITS: &[Key] = &[MIN, MAX_UNCOVERED];
 const BODY_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(BODY_LIMITS)];
 
+const BASE: Shape = Shape::Choice(&["base"]);
 pub const PATCH_LIMITS: &[Key] = &[
-    MIN,
+    key(
+        "min",
+        "80",
+        Shape::Either(&[Shape::Percent, BASE]),
+        "The lowest percentage that passes; `base` is the baseline's, for all the rule's files.",
+    ),
+    key(
+        "slack",
+        "5",
+        Shape::Percent,
+        "With `min: base`, how many percentage points lower passes too.",
+    ),
     MAX_UNCOVERED,
     key("grace", "2", Shape::Count(0), "`min` is met anyway when at most this many are uncovered."),
 ];
-const PATCH_LIMIT: &[Shape] = &[Shape::Percent, Shape::Fields(PATCH_LIMITS)];
+const PATCH_LIMIT: &[Shape] = &[Shape::Percent, BASE, Shape::Fields(PATCH_LIMITS)];
 
 pub const PATCH: &[Key] = &[
     metric(Metric::Lines, PATCH_LIMIT),
@@ -168,7 +180,7 @@ pub const RULE: &[Key] = &[
     key(
         "per",
         "directory",
-        Shape::Choice(&["total", "directory", "file", "function"]),
+        Shape::Choice(&["total", "directory", "owner", "file", "function"]),
         "The unit that each limit is judged on. Default: total.",
     ),
     key(

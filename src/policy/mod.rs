@@ -1,5 +1,7 @@
 //! The policy: YAML in, a validated `Policy` out.
 
+mod codeowners;
+mod document;
 mod edit;
 mod exclusions;
 mod glob;
@@ -18,11 +20,13 @@ use crate::coverage::{Metric, Percent};
 use crate::paths::{Directions, Remap};
 use crate::symbol::{Pattern, Typedef};
 
+pub use codeowners::{CODEOWNERS_PATHS, CodeOwners, Dialect};
+pub use document::{Content, Item};
 pub use edit::{Edit, with_limits};
 pub use exclusions::{Exclusions, LinePattern, MarkerUse};
 pub use glob::{Glob, GlobIndex, Globs};
 pub use latin1::Latin1Texts;
-pub use read::parse;
+pub use read::{parse, unused_name};
 pub use review::{Overrides, rules_with_status};
 pub use schema::schema;
 pub use suites::Suite;
@@ -101,6 +105,15 @@ impl Rule {
         self.limits.iter().any(Limits::needs_baseline)
     }
 
+    /// Whether its `patch` has a `min: base`.
+    pub fn has_base_floor(&self) -> bool {
+        self.patch.iter().flat_map(|patch| &patch.limits).any(|own| own.below_base.is_some())
+    }
+
+    pub fn uses_baseline(&self) -> bool {
+        self.needs_baseline() || self.has_base_floor()
+    }
+
     pub fn needs_change(&self) -> bool {
         self.patch.is_some() || self.needs_baseline()
     }
@@ -123,6 +136,7 @@ pub enum Per {
     Directory {
         depth: Option<usize>,
     },
+    Owner,
     File,
     Function,
 }
@@ -138,6 +152,8 @@ pub enum Level {
 pub struct Limits {
     pub metric: Metric,
     pub min: Option<Percent>,
+    /// The `slack` of `min: base`, which stands in place of `min`.
+    pub below_base: Option<Percent>,
     pub max_uncovered: Option<u64>,
     /// In percentage points.
     pub max_drop: Option<Percent>,
@@ -152,7 +168,15 @@ impl Limits {
     }
 
     pub fn none(metric: Metric) -> Self {
-        Limits { metric, min: None, max_uncovered: None, max_drop: None, max_lost: None, grace: 0 }
+        Limits {
+            metric,
+            min: None,
+            below_base: None,
+            max_uncovered: None,
+            max_drop: None,
+            max_lost: None,
+            grace: 0,
+        }
     }
 
     pub fn needs_baseline(&self) -> bool {

@@ -327,6 +327,7 @@ fn per(fields: &Fields<'_, '_>) -> Per {
         fields.read("depth", Node::count).map(|depth| depth.try_into().unwrap_or(usize::MAX));
     let per = match fields.get("per").map_or(Some("total"), Node::choice) {
         Some("directory") | None => return Per::Directory { depth },
+        Some("owner") => Per::Owner,
         Some("file") => Per::File,
         Some("function") => Per::Function,
         Some(_) => Per::Total,
@@ -340,7 +341,17 @@ fn per(fields: &Fields<'_, '_>) -> Per {
     per
 }
 
+fn is_base(node: &Node<'_, '_>) -> bool {
+    node.value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("base"))
+}
+
 fn minimum(node: &Node<'_, '_>) -> Option<Percent> {
+    if is_base(node) {
+        return node.fail_with(
+            "`base` is a floor only under `patch`",
+            "to hold a total to the baseline's, write `max_drop: 0`",
+        );
+    }
     node.parsed("a percentage", Percent::parse_minimum)
 }
 
@@ -350,6 +361,10 @@ fn all_limits(fields: &Fields<'_, '_>, keys: &'static [Key]) -> Vec<Limits> {
 }
 
 fn limits(node: &Node<'_, '_>, metric: Metric, keys: &'static [Key]) -> Option<Limits> {
+    let takes_base = keys.iter().any(|key| key.name == "slack");
+    if takes_base && is_base(node) {
+        return Some(Limits { below_base: Some(Percent(0)), ..Limits::none(metric) });
+    }
     if !node.is_mapping() {
         return Some(Limits::minimum(metric, minimum(node)?));
     }
@@ -357,11 +372,20 @@ fn limits(node: &Node<'_, '_>, metric: Metric, keys: &'static [Key]) -> Option<L
         return node.fail(format!("`{metric}` sets no limit"));
     }
     let fields = node.fields(keys)?;
+    let points = |node: &Node<'_, '_>| node.parsed("percentage points", Percent::parse);
+    let has_base = takes_base && fields.get("min").is_some_and(is_base);
+    if let Some(slack) = fields.get("slack").filter(|_| !has_base) {
+        return slack.fail_with(
+            "`slack` needs `min: base` to relax",
+            "write `{min: base, slack: 5}`, or lower `min` itself",
+        );
+    }
     Some(Limits {
         metric,
-        min: fields.read("min", minimum),
+        min: if has_base { None } else { fields.read("min", minimum) },
+        below_base: has_base.then(|| fields.read("slack", points).unwrap_or_default()),
         max_uncovered: fields.read("max_uncovered", Node::count),
-        max_drop: fields.read("max_drop", |node| node.parsed("percentage points", Percent::parse)),
+        max_drop: fields.read("max_drop", points),
         max_lost: fields.read("max_lost", Node::count),
         grace: fields
             .read("grace", |grace| {

@@ -28,6 +28,14 @@ pub struct SyntaxError {
 }
 
 pub fn load(text: &str) -> Result<Value, SyntaxError> {
+    check_size(text)?;
+    let mut value: Value =
+        serde_yaml::from_str(text).map_err(|cause| syntax_error(text, &cause))?;
+    value.apply_merge().map_err(|cause| syntax_error(text, &cause))?;
+    Ok(value)
+}
+
+pub fn check_size(text: &str) -> Result<(), SyntaxError> {
     // The YAML scanner is quadratic in open brackets.
     let mut depth = 0_usize;
     for (offset, byte) in text.bytes().enumerate() {
@@ -51,13 +59,10 @@ pub fn load(text: &str) -> Result<Value, SyntaxError> {
             .deserialize(serde_yaml::Deserializer::from_str(text))
             .map_err(|cause| syntax_error(text, &cause))?;
     }
-    let mut value: Value =
-        serde_yaml::from_str(text).map_err(|cause| syntax_error(text, &cause))?;
-    value.apply_merge().map_err(|cause| syntax_error(text, &cause))?;
-    Ok(value)
+    Ok(())
 }
 
-fn syntax_error(text: &str, cause: &serde_yaml::Error) -> SyntaxError {
+pub fn syntax_error(text: &str, cause: &serde_yaml::Error) -> SyntaxError {
     let mut offset = cause.location().map_or(0, |location| location.index()).min(text.len());
     let full = cause.to_string();
     let mut message = full.split(" at line ").next().unwrap_or(&full).to_owned();

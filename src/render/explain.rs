@@ -4,7 +4,7 @@ use super::changed_lines::changed_lines;
 use super::excluded;
 use super::function_name::quoted_at;
 use super::outline::waiver_label;
-use super::published::Finding;
+use super::published::{Finding, base_less};
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
 use crate::change::FileChange;
 use crate::coverage::{Body, Figures, MeasuredFile, Metric};
@@ -115,6 +115,7 @@ impl Page {
     }
 
     pub fn bearing(&mut self, bearing: &Bearing<'_>) {
+        self.field("Owners", bearing.owners.iter().map(|owner| format!("`{owner}`")));
         if bearing.rules.is_empty() {
             self.field("Rules", ["none covers it".to_owned()]);
         }
@@ -169,9 +170,15 @@ fn describe(rule: &Rule) -> String {
                 .map(|most| format!("at most {} uncovered", counted(most, limits.metric.noun()))),
         );
     }
+    for limits in rule.patch.iter().flat_map(|patch| &patch.limits) {
+        let base = limits.below_base.map(|slack| base_less("the base's", slack));
+        let floor = limits.min.map(|min| min.to_string()).or(base);
+        parts.extend(floor.map(|floor| format!("new {} at least {floor}", limits.metric)));
+    }
     let unit = match rule.per {
         Per::Total => "in total",
         Per::Directory { .. } => "for each directory",
+        Per::Owner => "for each owner",
         Per::File => "for each file",
         Per::Function => "for each function",
     };

@@ -284,3 +284,36 @@ fn a_policy_is_edited_and_quoted_by_line_whatever_its_line_ends() {
         project.run(&["validate"]).exits(2).says(".covkeeper.yml:3:5");
     }
 }
+
+#[test]
+fn init_gives_each_package_a_suite_that_is_carried_only_past_documentation() {
+    let project = Project::with(&[(".gitignore", "lcov.info\n"), ("yarn.lock", "")]);
+    for package in ["apps/web", "libs/web", "libs/my tax"] {
+        project.write(&format!("{package}/package.json"), "{}");
+        project.write(&format!("{package}/src/index.js"), "run();\n");
+        project.write(&format!("{package}/coverage/lcov.info"), ratio("src/index.js", 1, 1));
+    }
+    project.commit();
+    project.run(&["init"]).exits(0).prints("3 suites");
+    assert!(project.read(".covkeeper.yml").contains("# inputs: [\"apps/web\", \"yarn.lock\"]"));
+    let verdict = project.run(&["check", "--format", "json"]).exits(0).json();
+    assert_eq!(each(&verdict["suites"], "name"), ["apps-web", "my-tax", "libs-web"]);
+
+    project.commit();
+    project.run(&["baseline", "save"]).exits(0);
+    std::fs::remove_file(project.root.join("apps/web/coverage/lcov.info")).unwrap();
+    project.write("README.md", "Shop");
+    project.run(&["check"]).exits(0);
+    project.write("libs/web/src/index.js", "stop();\n");
+    project.run(&["check"]).exits(2).says("`apps-web` has no reports, and can't be carried");
+}
+
+#[test]
+fn two_reports_of_one_package_make_no_suites() {
+    let project = Project::with(&[("web/package.json", "{}"), ("web/a.js", "run();\n")]);
+    for name in ["unit.info", "browser.info"] {
+        project.write(name, ratio("web/a.js", 1, 1));
+    }
+    project.run(&["init"]).exits(0);
+    assert!(!project.read(".covkeeper.yml").contains("suites"));
+}

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod bad_input;
+mod base_floor;
 mod baseline;
 mod baseline_fit;
 mod carry;
@@ -22,6 +23,7 @@ mod git;
 mod github;
 mod growth;
 mod history;
+mod import;
 mod large;
 #[cfg(unix)]
 mod layouts;
@@ -34,6 +36,7 @@ mod mock_gitlab;
 mod other_services;
 mod output;
 mod overrides;
+mod owners;
 mod patch;
 mod patch_units;
 mod paths;

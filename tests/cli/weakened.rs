@@ -89,6 +89,12 @@ const LOOSER: &[(&str, &str, &str)] = &[
         "rules: [{patch: {lines: 1, unmeasured: ignore}}]",
     ),
     ("patch.*.min", "patch: {lines: 2}", "patch: {lines: 1}"),
+    ("patch.*.slack", "patch: {lines: base}", "patch: {lines: {min: base, slack: 1}}"),
+    (
+        "rules.patch.*.slack",
+        "rules: [{patch: {lines: {min: base, slack: 1}}}]",
+        "rules: [{patch: {lines: {min: base, slack: 2}}}]",
+    ),
     ("patch.*.grace", "patch: {lines: 1}", "patch: {lines: {min: 1, grace: 1}}"),
     (
         "patch.*.max_uncovered",
@@ -236,6 +242,47 @@ fn loosening_any_key_is_reported_and_tightening_it_is_not() {
             edit(&project, &loose, &strict).len(),
             usize::from(key.ends_with("remap") || ["reports.root", "types"].contains(&key)),
             "{key}"
+        );
+    }
+}
+
+#[test]
+fn the_bases_figure_and_a_fixed_floor_may_each_be_the_lower() {
+    let project = project();
+    for (before, after, expected) in [
+        ("80", "{min: base, slack: 5}", Some("80% to the base's less 5 points")),
+        ("base", "99", Some("the base's to 99%")),
+        ("{min: base, slack: 5}", "95", None),
+        ("0", "base", None),
+    ] {
+        let [before, after] = [before, after].map(|own| format!("patch: {{lines: {own}}}"));
+        let expected =
+            expected.map(|own| format!("rule `patch`: patch lines `min` goes from {own}"));
+        assert_eq!(edit(&project, &before, &after), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn owners_are_finer_than_the_total_coarser_than_files_and_cut_across_directories() {
+    let project = project();
+    project.write("CODEOWNERS", "* @org/all\n");
+    for (before, after, floor, cap) in [
+        ("total", "owner", false, true),
+        ("owner", "total", true, false),
+        ("owner", "file", false, true),
+        ("file", "owner", true, false),
+        ("owner", "directory", true, true),
+        ("directory", "owner", true, true),
+    ] {
+        let is_looser = |limit: &str| {
+            let [before, after] =
+                [before, after].map(|per| format!("rules: [{{per: {per}, lines: {limit}}}]"));
+            !edit(&project, &before, &after).is_empty()
+        };
+        assert_eq!(
+            ["50", "{max_uncovered: 5}"].map(is_looser),
+            [floor, cap],
+            "{before} to {after}"
         );
     }
 }

@@ -63,18 +63,24 @@ pub fn demands(rule: &Rule) -> Vec<Demand<'_>> {
 }
 
 fn each_limit(all: &[Limits]) -> impl Iterator<Item = Limit> {
-    all.iter().flat_map(|&Limits { metric, min, max_uncovered, max_drop, max_lost, grace }| {
-        let keys = [
-            ("min", min.map(Bound::Percent), LimitKind::Floor),
-            ("max_uncovered", max_uncovered.map(Bound::Count), LimitKind::Cap),
-            ("max_drop", max_drop.map(Bound::Percent), LimitKind::Drop),
-            ("max_lost", max_lost.map(Bound::Count), LimitKind::Cap),
-        ];
-        keys.into_iter().filter_map(move |(key, bound, kind)| {
-            let grace = if kind == LimitKind::Floor { grace } else { 0 };
-            Some(Limit { metric, key, bound: bound?, kind, grace })
-        })
-    })
+    all.iter().flat_map(
+        |&Limits { metric, min, below_base, max_uncovered, max_drop, max_lost, grace }| {
+            let keys = [
+                (
+                    "min",
+                    min.map(Bound::Percent).or(below_base.map(Bound::BelowBase)),
+                    LimitKind::Floor,
+                ),
+                ("max_uncovered", max_uncovered.map(Bound::Count), LimitKind::Cap),
+                ("max_drop", max_drop.map(Bound::Percent), LimitKind::Drop),
+                ("max_lost", max_lost.map(Bound::Count), LimitKind::Cap),
+            ];
+            keys.into_iter().filter_map(move |(key, bound, kind)| {
+                let grace = if kind == LimitKind::Floor { grace } else { 0 };
+                Some(Limit { metric, key, bound: bound?, kind, grace })
+            })
+        },
+    )
 }
 
 impl Demand<'_> {
@@ -185,8 +191,18 @@ impl Limit {
             return if is_implied { Vec::new() } else { vec![loosening(key, bound, None)] };
         };
         let mut found = Vec::new();
-        let is_looser =
-            if kind == LimitKind::Floor { after.bound < bound } else { after.bound > bound };
+        let is_looser = match (bound, after.bound) {
+            (Bound::Percent(before), Bound::Percent(after)) if kind == LimitKind::Floor => {
+                after < before
+            }
+            (Bound::Percent(before), Bound::Percent(after))
+            | (Bound::BelowBase(before), Bound::BelowBase(after)) => after > before,
+            (Bound::Count(before), Bound::Count(after)) => after > before,
+            // The base's figure may be anything from 0 to 100.
+            (Bound::Percent(before), Bound::BelowBase(_)) => before > Percent(0),
+            (Bound::BelowBase(slack), Bound::Percent(after)) => after.0 + slack.0 < 10_000,
+            _ => true,
+        };
         if is_looser {
             found.push(loosening(key, bound, Some(after.bound)));
         }
@@ -199,15 +215,22 @@ impl Limit {
     fn loosened_by_unit(self, old: Per, new: Per) -> Option<Loosening> {
         let fineness = |per| match per {
             Per::Total => (0, 0),
+            Per::Owner => (1, 0),
             Per::Directory { depth } => (1, depth.unwrap_or(usize::MAX)),
             Per::File => (2, 0),
             Per::Function => (3, 0),
         };
+        // Owners and directories cut across each other, so some units grow and some shrink.
+        let is_across = matches!(
+            (old, new),
+            (Per::Owner, Per::Directory { .. }) | (Per::Directory { .. }, Per::Owner)
+        );
         if self.is_absolute() {
             None
-        } else if fineness(new) < fineness(old) && self.kind != LimitKind::Cap {
+        } else if (is_across || fineness(new) < fineness(old)) && self.kind != LimitKind::Cap {
             Some(Loosening::LargerUnits)
-        } else if fineness(new) > fineness(old) && (self.kind != LimitKind::Floor || self.grace > 0)
+        } else if (is_across || fineness(new) > fineness(old))
+            && (self.kind != LimitKind::Floor || self.grace > 0)
         {
             Some(Loosening::SmallerUnits)
         } else {

@@ -67,7 +67,8 @@ fn settles(verdict: &Verdict, done: &Finding, other: &Finding) -> bool {
     }
     let is_same_figure =
         (done.scope, &done.path, &done.function, done.line, done.covered, done.total)
-            == (other.scope, &other.path, &other.function, other.line, other.covered, other.total);
+            == (other.scope, &other.path, &other.function, other.line, other.covered, other.total)
+            && done.owner == other.owner;
     let rule = verdict.rules.iter().find(|rule| Some(&rule.name) == other.rule.as_ref());
     is_same_figure || (is_of_all_its_files && rule.is_some_and(|rule| counts(&rule.metrics)))
 }

@@ -68,6 +68,11 @@ pub struct Finding {
     pub overridden: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub directory: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    /// Under `per: owner`, whether it is about the files that nobody owns.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unowned: bool,
     /// For its fingerprint: the glob, pattern or rule that it is about.
     #[serde(skip)]
     pub subject: Option<String>,
@@ -109,6 +114,7 @@ impl From<&gate::Finding> for Finding {
         let function = finding.place.function();
         let name = function.map(|function| &*function.name).or(finding.problem.unmatched_pattern());
         let remedy = sentence::remedy(&finding.problem);
+        let owner = if let Place::Owner(name) = &finding.place { name.clone() } else { None };
         let mut published = Finding {
             code: finding.code(),
             severity: finding.severity,
@@ -141,7 +147,9 @@ impl From<&gate::Finding> for Finding {
                 .map(|day| day.to_string()),
             overridden: finding.is_overridden,
             directory: matches!(finding.place, Place::Directory(_)),
-            subject: sentence::subject(&finding.problem),
+            unowned: finding.place == Place::Owner(None),
+            subject: owner.clone().or(sentence::subject(&finding.problem)),
+            owner,
         };
         published.add_details(&finding.problem);
         published
@@ -151,7 +159,7 @@ impl From<&gate::Finding> for Finding {
 impl Finding {
     fn add_details(&mut self, problem: &Problem) {
         match problem {
-            Problem::BelowThreshold { shortfall, minimum } => {
+            Problem::BelowThreshold { shortfall, minimum, .. } => {
                 self.add_shortfall(shortfall, minimum.to_json())
             }
             Problem::TooManyUncovered { shortfall, most } => {

@@ -20,6 +20,7 @@ use crate::gate::{self, Code, Severity, Status};
 
 pub use finding::{Finding, Span};
 use overrides::{Override, PossibleOverrides};
+pub use sentence::base_less;
 pub use suite::{Suite, carried_note};
 
 /// Changes only if a field ever changes its meaning.

@@ -1,10 +1,10 @@
 //! The words for each problem. Nothing reads them back.
 
 use super::weakening;
-use crate::coverage::Metric;
+use crate::coverage::{Metric, Percent};
 use crate::gate::{
-    Absence, Finding, IdleRule, Lack, MissingBaseline, Place, Problem, Reason, Scope, Shortfall,
-    Skipped,
+    Absence, BaseFloor, Finding, IdleRule, Lack, MissingBaseline, Place, Problem, Reason, Scope,
+    Shortfall, Skipped,
 };
 use crate::render::function_name::quoted_at;
 use crate::source::RegionKind;
@@ -37,6 +37,15 @@ pub fn remedy(problem: &Problem) -> Option<String> {
     }
 }
 
+/// The floor of `min: base`.
+pub fn base_less(base: &str, slack: Percent) -> String {
+    match slack.0 {
+        0 => base.to_owned(),
+        100 => format!("{base} less 1 point"),
+        _ => format!("{base} less {} points", slack.to_json()),
+    }
+}
+
 fn with_alternatives(mut text: String, finding: &Finding) -> String {
     if let Some(alternatives) = &finding.alternatives {
         text += &format!(
@@ -49,12 +58,15 @@ fn with_alternatives(mut text: String, finding: &Finding) -> String {
 
 fn problem(finding: &Finding) -> String {
     let name = match &finding.place {
-        Place::Everywhere => "",
+        Place::Everywhere | Place::Owner(_) => "",
         Place::Directory(path) | Place::File(path) => path,
         Place::Function(function) => &function.name,
     };
     let quoted = match &finding.place {
         Place::Function(function) => quoted_at(name, function.line.unwrap_or(0)),
+        // In backticks, so that nobody is mentioned.
+        Place::Owner(Some(owner)) => format!("the files of `{owner}`"),
+        Place::Owner(None) => "the files without an owner".to_owned(),
         _ => format!("`{name}`"),
     };
     let unit = match (finding.scope, &finding.place) {
@@ -64,11 +76,15 @@ fn problem(finding: &Finding) -> String {
         _ => format!("{quoted}: "),
     };
     match &finding.problem {
-        Problem::BelowThreshold { shortfall, minimum } => {
+        Problem::BelowThreshold { shortfall, minimum, base } => {
+            let origin = |own: BaseFloor| {
+                format!(", which is {}", base_less(&format!("the base's {}", own.base), own.slack))
+            };
             let Shortfall { metric, figure, waived, .. } = shortfall;
             format!(
-                "{unit}{} at {figure}, below {minimum}{}",
+                "{unit}{} at {figure}, below {minimum}{}{}",
                 items(*metric),
+                base.map(origin).unwrap_or_default(),
                 not_counting(*waived, *metric)
             )
         }

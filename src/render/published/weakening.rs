@@ -124,6 +124,7 @@ fn of_rule(loosening: &Loosening) -> String {
 fn bound(bound: &Bound) -> String {
     match bound {
         Bound::Percent(percent) => percent.to_string(),
+        Bound::BelowBase(slack) => super::base_less("the base's", *slack),
         Bound::Count(count) => count.to_string(),
     }
 }

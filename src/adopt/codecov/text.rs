@@ -1,0 +1,32 @@
+//! Pieces of the policy's text. What came from Codecov's file stays text in them.
+
+use super::selection::Selection;
+pub use crate::adopt::starter::quoted;
+use crate::wording::abridged;
+
+pub fn comment(indent: usize, text: &str) -> String {
+    let breaks_yaml = |own: char| {
+        own.is_control() || matches!(own, '\u{2028}' | '\u{2029}' | '\u{fffe}'..='\u{ffff}')
+    };
+    format!("{:indent$}# {}\n", "", text.replace(breaks_yaml, " "))
+}
+
+/// A pattern's globs as items of a list. `sign` is `!` or nothing.
+pub fn glob_lines(selection: &Selection, sign: &str, indent: usize) -> String {
+    let Selection { line, written, globs, files, .. } = selection;
+    let item = |glob: &String| format!("{:indent$}- {}", "", quoted(&format!("{sign}{glob}")));
+    let mut origin = format!("line {line}");
+    if globs.first().is_some_and(|glob| globs.len() > 1 || format!("{sign}{glob}") != *written) {
+        origin += &format!(": {}", abridged(written, 120));
+    }
+    if files.is_empty() {
+        origin += ", which matches no tracked file";
+    }
+    match &globs[..] {
+        [] => String::new(),
+        [only] => format!("{} {}", item(only), comment(0, &origin)),
+        _ => {
+            comment(indent, &origin) + &String::from_iter(globs.iter().map(|own| item(own) + "\n"))
+        }
+    }
+}
