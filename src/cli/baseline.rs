@@ -43,7 +43,7 @@ pub fn run(shared: &SharedOptions, command: &Command) -> Result<()> {
     let (workspace, ci) = (shared.workspace()?, forge::detect());
     match command {
         Command::List(id) => list(&workspace, ci.as_ref(), &id.baseline_id),
-        Command::Save(arguments) => save(&workspace, ci.as_ref(), arguments),
+        Command::Save(arguments) => save(&workspace.for_counting()?, ci.as_ref(), arguments),
     }
 }
 

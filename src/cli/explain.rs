@@ -52,7 +52,7 @@ struct Explainer<'a> {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let workspace = shared.workspace()?;
+    let workspace = shared.workspace()?.for_judging()?;
     let (reading, _) = arguments.input.read(&workspace, Extent::JustNamed)?;
     let (mut measured, placements) = reading.measure_with_placements()?;
     let mut warnings = std::mem::take(&mut measured.warnings);

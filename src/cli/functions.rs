@@ -30,7 +30,7 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let workspace = shared.workspace()?;
+    let workspace = shared.workspace()?.for_counting()?;
     let mut patterns = arguments.patterns.clone();
     workspace.inform(&mut patterns)?;
     let (reading, suites) = arguments.input.read(&workspace, Extent::JustNamed)?;

@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let workspace = shared.workspace()?;
+    let workspace = shared.workspace()?.for_judging()?;
     let Some(file) = &workspace.policy_file else {
         return Err(workspace.no_policy().help("write one with `covkeeper init`"));
     };

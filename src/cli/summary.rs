@@ -18,7 +18,7 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
-    let workspace = shared.workspace()?;
+    let workspace = shared.workspace()?.for_counting()?;
     let (reading, suites) = arguments.input.read(&workspace, Extent::JustNamed)?;
     let Measured { coverage, warnings, .. } = reading.measure()?;
     console::warnings(&warnings);

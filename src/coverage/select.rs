@@ -186,13 +186,17 @@ impl Match {
         (self.file, self.function) == (other.file, other.function)
     }
 
-    /// Whether it is the symbol that another build gave `best`'s function, with its own `int64_t`.
+    /// Whether it is another instance of `best`'s template, or the symbol that another build gave
+    /// `best`'s function, with its own `int64_t`.
     fn is_twin_of(&self, best: &Match, files: &[MeasuredFile]) -> bool {
-        let data = &files[self.file].data;
-        self.is_of_same_function(best)
-            && data.symbols.len() > data.most_symbols as usize
-            && self.fit.is_platform_variant_of(best.fit)
-            && Name::parse(self.raw(files)).instance().is_empty()
+        if !self.is_of_same_function(best) || !self.fit.is_variant_of(best.fit) {
+            return false;
+        }
+        let (name, data) = (Name::parse(self.raw(files)), &files[self.file].data);
+        if name.instance().is_empty() {
+            return data.symbols.len() > data.most_symbols as usize;
+        }
+        name.instance() != Name::parse(best.raw(files)).instance()
     }
 }
 

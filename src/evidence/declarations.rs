@@ -17,7 +17,16 @@ impl Workspace {
         inform(self, &self.policy.types, patterns)
     }
 
-    pub(super) fn with_declarations(mut self) -> Result<Workspace> {
+    /// For a command that counts figures, which only the exclusions' patterns bear on.
+    pub fn for_counting(mut self) -> Result<Workspace> {
+        let mut policy = std::mem::take(&mut self.policy);
+        let patterns = policy.exclude.functions.iter_mut().chain(&mut policy.latin1.patterns);
+        inform(&self, &policy.types, patterns)?;
+        Ok(Workspace { policy, ..self })
+    }
+
+    /// For a command that checks the rules.
+    pub fn for_judging(mut self) -> Result<Workspace> {
         let mut policy = std::mem::take(&mut self.policy);
         inform(&self, &policy.types.clone(), policy.patterns_mut())?;
         Ok(Workspace { policy, ..self })

@@ -56,14 +56,8 @@ impl Workspace {
         };
         let bytes = read_policy(&path)?;
         let policy = settings.add_to(policy::parse(&path.display().to_string(), &bytes)?);
-        Workspace {
-            checkout,
-            policy,
-            policy_file: Some(PolicyFile { path, bytes }),
-            settings,
-            watcher,
-        }
-        .with_declarations()
+        let policy_file = Some(PolicyFile { path, bytes });
+        Ok(Workspace { checkout, policy, policy_file, settings, watcher })
     }
 
     pub fn without_policy(checkout: Checkout, settings: Settings, watcher: Watcher) -> Workspace {

@@ -1,4 +1,4 @@
-//! The typedefs, classes and functions that C or C++ text declares outside function bodies.
+//! The typedefs, numbers, classes and functions that C or C++ text declares outside function bodies.
 //!
 //! It reads lexemes and not a syntax tree, because it runs on every header of a project, and
 //! headers are where macros derail the grammar most.
@@ -174,6 +174,8 @@ impl<'a> Reader<'a> {
             && CLASS_KEYS.contains(&key.text)
         {
             self.add(name.text, Meaning::Class);
+        } else if let Some((name, value)) = number(statement) {
+            self.add(name, Meaning::Alias { target: spell(value), parameters: Vec::new() });
         } else if find(statement, "friend").is_none() {
             let is_name = |pair: &&[Lexeme<'_>]| {
                 (pair[1].text == "(" || pair[0].text == "operator") && is_wanted(pair[0].text)
@@ -209,6 +211,16 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// The name and the value in `constexpr int kSize = 4`, which a template's argument may name.
+fn number<'l, 'a>(statement: &'l [Lexeme<'a>]) -> Option<(&'a str, &'l [Lexeme<'a>])> {
+    let (head, value) = statement.split_at(find(statement, "=")?);
+    let name = head.last()?.text;
+    let is_constant = find(head, "constexpr").or(find(head, "const")).is_some();
+    let is_number = value.get(1)?.text.starts_with(|c: char| c.is_ascii_digit());
+    (is_constant && is_number && is_word(name) && find(head, "(").is_none())
+        .then_some((name, &value[1..]))
 }
 
 fn is_access(word: &str) -> bool {

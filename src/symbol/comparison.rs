@@ -66,33 +66,12 @@ pub fn compare(
     Some(fit)
 }
 
-/// Whether the source shows that the function, which fits only so well, is not the pattern's. The
-/// pattern's own may be in no report: an inline function that nothing calls has no symbol.
-pub fn is_another_overload(
-    pattern: &Parsed,
-    function: &Name,
-    declarations: &Declarations,
-    fit: Fit,
-) -> bool {
-    let (Some(signature), Some(own)) = (pattern.name.signature(), function.path.last()) else {
-        return false;
-    };
-    let is_pattern = |declared: &Parsed| declared.name.signature() == Some(signature);
-    let mut sets = declarations.overloads(&function.scope(), &own.name);
-    if !fit.is_guess() || sets.iter().any(|set| set.members.iter().any(is_pattern)) {
-        sets.retain(|set| set.members.iter().any(is_pattern));
-    }
-    let has_auto = |declared: &Parsed| {
-        let mut parameters = declared.name.signature().into_iter().flat_map(|own| &own.parameters);
-        parameters.any(|parameter| parameter.base == Type::text("auto").base)
-    };
-    sets.iter().flat_map(|set| &set.members).any(|declared| {
-        !is_pattern(declared)
-            && declared.name.signature().is_some()
-            && (declared.is_template || has_auto(declared)) == function.is_instance()
-            && compare(declared, function, declarations, false)
-                .is_some_and(|other| other.is_surely_closer_than(fit))
-    })
+/// `auto&&` forwards anything; otherwise `auto` absorbs what precedes the written marks.
+pub fn absorbs(want: &Type, have: &Type) -> bool {
+    let forwards = want.declarator == [Declarator::Mark("&&")];
+    let same_marks = have.declarator.ends_with(&want.declarator);
+    let is_const = have.qualifiers.constant || have.declarator.contains(&Declarator::Mark("const"));
+    forwards || same_marks && (is_const || !want.qualifiers.constant)
 }
 
 impl Comparison<'_> {
@@ -206,10 +185,10 @@ impl Comparison<'_> {
         each.declarator.pop();
         let is_plain = matches!(&each.base, Base::Named(path) if path[0].arguments.is_none() && path.len() == 1);
         let fits = |have| self.as_arguments(&each, have, Position::Parameter, &self.instance);
-        if is_plain && !expanded.iter().all(|have| fits(have).is_some()) {
-            return None;
-        }
         self.progress.used_placeholder.set(true);
+        if is_plain && !expanded.iter().all(|have| fits(have).is_some()) {
+            return Some(Fit::OTHER_MARKS);
+        }
         Some(Fit::OUT_OF_SCOPE)
     }
 
@@ -217,13 +196,7 @@ impl Comparison<'_> {
     pub fn as_written(&self, want: &Type, have: &Type) -> Option<Fit> {
         if matches!(&want.base, Base::Text(text) if text == "auto") {
             self.progress.used_placeholder.set(true);
-            // `auto&&` forwards anything; otherwise it absorbs what precedes the written marks.
-            let forwards = want.declarator == [Declarator::Mark("&&")];
-            let same_marks = have.declarator.ends_with(&want.declarator);
-            let is_const =
-                have.qualifiers.constant || have.declarator.contains(&Declarator::Mark("const"));
-            return (forwards || same_marks && (is_const || !want.qualifiers.constant))
-                .then_some(Fit::EXACT);
+            return absorbs(want, have).then_some(Fit::EXACT);
         }
         if want.qualifiers != have.qualifiers {
             return None;

@@ -21,7 +21,7 @@ pub struct Declaration {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Meaning {
-    /// A typedef, a `using` or a macro, with its template's parameters.
+    /// A typedef, a `using`, a macro or a constant, with its template's parameters.
     Alias {
         target: String,
         parameters: Vec<String>,

@@ -13,8 +13,8 @@ pub struct Fit {
 enum Doubt {
     #[default]
     None,
-    /// It fits only on a less usual platform.
-    Platform,
+    /// It fits only on a less usual platform, or with other marks on a template's parameter.
+    Stretched,
     /// It fits by one of several things that the source may mean by a name.
     Ambiguous,
 }
@@ -25,6 +25,10 @@ impl Fit {
     pub(super) const AMBIGUOUS: Fit = Fit { distance: 1, doubt: Doubt::Ambiguous };
     /// A type of that name, in a scope that is not around the function.
     pub(super) const OUT_OF_SCOPE: Fit = Fit::at(1 << 5);
+    /// `T` for `const T&`.
+    pub(super) const BY_REFERENCE: Fit = Fit { distance: 1 << 5, doubt: Doubt::Stretched };
+    /// `T` for `T*`, or `T&&` for `const T&`.
+    pub(super) const OTHER_MARKS: Fit = Fit { distance: 1 << 6, doubt: Doubt::Stretched };
     /// A template's instance, where the pattern shows no sign of a template.
     pub(super) const INSTANCE: Fit = Fit::at(1 << 9);
     /// Outweighs any looseness in the parameters' spelling.
@@ -36,7 +40,7 @@ impl Fit {
 
     /// By a standard typedef's expansion of that rank.
     pub(super) fn on_platform(rank: usize) -> Fit {
-        Fit { doubt: if rank == 0 { Doubt::None } else { Doubt::Platform }, ..Fit::at(1 + rank) }
+        Fit { doubt: if rank == 0 { Doubt::None } else { Doubt::Stretched }, ..Fit::at(1 + rank) }
     }
 
     pub(super) fn and(self, other: Fit) -> Fit {
@@ -48,14 +52,18 @@ impl Fit {
         self.doubt != Doubt::None
     }
 
+    pub(super) fn is_ambiguous(self) -> bool {
+        self.doubt == Doubt::Ambiguous
+    }
+
     /// Whether only the meaning of an ambiguous name could decide between the two.
     pub fn is_undecided_against(self, other: Fit) -> bool {
         [self.doubt, other.doubt] == [Doubt::Ambiguous; 2]
             && self.beside_types() == other.beside_types()
     }
 
-    /// Whether it is `best`, but for what another platform makes of a standard typedef.
-    pub fn is_platform_variant_of(self, best: Fit) -> bool {
+    /// Whether it is `best`, but for a guess at a parameter's type.
+    pub fn is_variant_of(self, best: Fit) -> bool {
         self.doubt != Doubt::None && self.beside_types() == best.beside_types()
     }
 

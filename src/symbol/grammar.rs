@@ -2,11 +2,12 @@
 //!
 //! They share a file because each holds the other: `Stack<int>::push`, `const shop::Cart&`.
 
+use super::constant::constant;
 use super::name::{Base, Component, Declarator, Name, Qualifiers, Signature, TraitImpl, Type};
 use super::standard;
 use super::token::{Token, spell};
 use super::types::{
-    BUILT_IN, IGNORED, adjusted, built_in, constant, is_attribute, is_qualifier, is_type_keyword,
+    BUILT_IN, IGNORED, adjusted, built_in, is_attribute, is_qualifier, is_type_keyword,
 };
 
 /// The qualified name of a type at the start of `tokens`, and what follows it.

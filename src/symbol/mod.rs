@@ -5,6 +5,7 @@
 
 mod bounded;
 mod comparison;
+mod constant;
 mod declarations;
 mod decoration;
 mod demangle;
@@ -14,6 +15,7 @@ mod itanium;
 mod made_up;
 mod name;
 mod outline;
+mod overload;
 mod parse;
 mod pattern;
 mod pattern_set;

@@ -11,13 +11,14 @@ use regex_automata::meta::Regex;
 use regex_syntax::hir::{Hir, HirKind};
 
 use super::bounded::LONGEST_NAME;
-use super::comparison::{compare, is_another_overload};
+use super::comparison::compare;
 use super::declarations::Declarations;
 use super::decoration::without_macros;
 use super::demangle::{is_mangled, undecorated};
 use super::fit::{Fit, component_name_fits, has_wildcard, is_operator, path_fit};
 use super::name::{Component, Name};
 use super::outline::outline;
+use super::overload::is_another_overload;
 use super::parse::{Parsed, parse_name};
 use super::token::{Token, Unbalanced, tokenize};
 

@@ -1,7 +1,7 @@
 //! How well a type fits once its name is replaced by what it stands for: a typedef of the policy, of
 //! the source or of the standard library, or a template's argument.
 
-use super::comparison::{Comparison, Position};
+use super::comparison::{Comparison, Position, absorbs};
 use super::declarations::{Declaration, Lookup, Meaning};
 use super::fit::Fit;
 use super::name::{Base, Component, Declarator, Qualifiers, Type};
@@ -68,13 +68,26 @@ impl<'a> Comparison<'a> {
             });
         }
         if let Some(argument) = self.class_argument(path) {
-            return self.as_arguments(want, have, position, &[argument]);
+            let argument = self.as_arguments(want, have, position, &[argument]);
+            return argument.or_else(|| self.with_other_marks(want, have));
         }
         if self.is_placeholder(&want.base) {
             let argument = self.as_arguments(want, have, position, &self.instance);
-            return argument.into_iter().chain(written).min();
+            let closest = argument.into_iter().chain(written).min();
+            return closest.or_else(|| self.with_other_marks(want, have));
         }
         self.readings(path, 0).into_iter().filter_map(through).chain(written).min()
+    }
+
+    /// A placeholder taken as `auto`, for any type that is built on one of the instance's arguments.
+    fn with_other_marks(&self, want: &Type, have: &Type) -> Option<Fit> {
+        let fits = self.is_placeholder(&want.base)
+            && self.instance.iter().any(|argument| argument.base == have.base)
+            && absorbs(want, have);
+        if fits {
+            self.progress.used_placeholder.set(true);
+        }
+        fits.then_some(Fit::OTHER_MARKS)
     }
 
     /// What `Key` is in this instance, if the source has `template <class Key> class Map`.
@@ -113,7 +126,7 @@ impl<'a> Comparison<'a> {
             if wanted == *have {
                 Some(Fit::LOOSE)
             } else {
-                is_reference_to_it.then_some(Fit::OUT_OF_SCOPE)
+                is_reference_to_it.then_some(Fit::BY_REFERENCE)
             }
         };
         let best = arguments.iter().filter_map(fit).min()?;
@@ -124,10 +137,17 @@ impl<'a> Comparison<'a> {
     fn readings(&self, path: &[Component], chain: usize) -> Vec<Reading<'a>> {
         let lookup = self.declarations.look_up(path, &self.scope);
         let mut readings = self.in_source(path, &lookup);
+        let standard = expansions(path);
         if lookup.is_in_scope && lookup.found.iter().any(|own| !own.scope.is_empty()) {
+            // A `size_type` that leads out of the source is most likely the usual one.
+            if chain == 0 && !standard.is_empty() && self.leads_out_of_source(&lookup) {
+                let numbers = standard.into_iter().filter(|own| matches!(own.base, Base::Text(_)));
+                let fits = (1..).map(Fit::on_platform);
+                let reading = |(target, fit)| Reading { target, scope: None, fit };
+                readings.extend(numbers.zip(fits).map(reading));
+            }
             return readings;
         }
-        let standard = expansions(path);
         if !standard.is_empty() {
             // A global `ssize_t` is the project's stand-in on a platform that lacks it.
             let last_resort = Fit::on_platform(standard.len());
@@ -141,6 +161,22 @@ impl<'a> Comparison<'a> {
         }
         readings.extend(self.through_owner(path, chain));
         readings
+    }
+
+    /// Whether it is an alias of what nothing here declares: a dependency's type, or a `decltype`.
+    fn leads_out_of_source(&self, lookup: &Lookup<'a>) -> bool {
+        lookup.found.iter().any(|own| {
+            let Meaning::Alias { target, .. } = &own.meaning else { return false };
+            match read_type(target).map(|target| target.base) {
+                Some(Base::Named(path)) => {
+                    expansions(&path).is_empty()
+                        && self.declarations.typedef(&path, &self.scope).is_none()
+                        && self.declarations.look_up(&path, &self.scope).found.is_empty()
+                }
+                Some(Base::Text(_)) => false,
+                None => true,
+            }
+        })
     }
 
     fn in_source(&self, path: &[Component], lookup: &Lookup<'a>) -> Vec<Reading<'a>> {

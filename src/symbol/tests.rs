@@ -160,10 +160,9 @@ fn patterns_select_by_structure() {
             true,
         ),
         ("f(T)", "f(int)", false),
-        ("void push(T&& v)", "_ZN4shop5StackIiLi4EE4pushERKi", false),
-        ("put(T)", "Q<int>::put(int*)", false),
+        ("put(T*)", "Q<int>::put(int)", false),
         ("put(T&&)", "put<int&>(int&)", true),
-        ("put(Args&&...)", "Q<int>::put(long)", false),
+        ("put(Args&&...)", "Q::put(long)", false),
         ("put(Args&&...)", "put<int&, long>(int&, long&&)", true),
         ("f(std::FILE*, va_list)", "_Z1fP8_IO_FILEP13__va_list_tag", true),
         (

@@ -1,11 +1,11 @@
 //! A name for a type, and what it stands for.
 
 use super::bounded::LONGEST_NAME;
+use super::constant::constant;
 use super::decoration::plain_type;
 use super::grammar::declared_type;
 use super::name::{Base, Type};
 use super::token::tokenize;
-use super::types::constant;
 
 /// An entry of the policy's `types`.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +49,6 @@ pub(super) fn read_type(text: &str) -> Option<Type> {
     if text.len() > LONGEST_NAME {
         return None;
     }
-    let tokens = plain_type(&tokenize(text).ok()?);
-    declared_type(&tokens).or_else(|| constant(&tokens).map(Type::text))
+    let tokens = tokenize(text).ok()?;
+    constant(&tokens).map(Type::text).or_else(|| declared_type(&plain_type(&tokens)))
 }

@@ -88,30 +88,6 @@ fn drop_outer_qualifiers(declarator: &mut Vec<Declarator>) {
     }
 }
 
-/// `4`, `4ul`, `(unsigned long)4`, `'a'` and `(char)97` as a plain number.
-pub fn constant(tokens: &[Token<'_>]) -> Option<String> {
-    let (cast, value) = match tokens {
-        [Token::Group('(', cast), value @ ..] => (&cast[..], value),
-        _ => (&[][..], tokens),
-    };
-    let (sign, word) = match value {
-        [minus, word] if minus.is("-") => ("-", word.word()?),
-        [word] => ("", word.word()?),
-        _ => return None,
-    };
-    let digits = word.trim_end_matches(['u', 'U', 'l', 'L']);
-    let number = match (word.as_bytes(), digits.strip_prefix("0x")) {
-        (b"true" | b"false", _) => return Some(word.to_owned()),
-        ([b'\'', character, b'\''], _) => u128::from(*character),
-        (_, Some(hex)) => u128::from_str_radix(hex, 16).ok()?,
-        _ => digits.parse().ok()?,
-    };
-    Some(match cast {
-        [to] if to.is("bool") => (number != 0).to_string(),
-        _ => format!("{sign}{number}"),
-    })
-}
-
 pub fn is_attribute(token: &Token<'_>) -> bool {
     matches!(token.group('['), Some([Token::Group('[', _)]))
 }

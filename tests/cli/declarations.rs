@@ -160,8 +160,94 @@ fn an_overload_that_no_report_has_is_not_replaced_by_the_next_best() {
         assert_eq!(selected(&both, "", &[symbol], meant), NONE, "{meant}");
         assert_eq!(selected(&both, "", &[symbol], other), [symbol]);
     }
-    let only_other = "void put(unsigned n) {}";
-    assert_eq!(selected(only_other, "", &["put(unsigned int)"], "put(size_t)"), NONE);
+}
+
+#[test]
+fn a_loose_spelling_selects_its_function_unless_the_source_has_an_overload_that_it_spells() {
+    for (pattern, lone, symbol, spelt) in [
+        ("f(int64_t)", "void f(long long);", "f(long long)", "void f(long);"),
+        ("f(size_t)", "void f(unsigned long long);", "f(unsigned long long)", "void f(uint64_t);"),
+        ("f(size_t)", "void f(unsigned);", "f(unsigned int)", "void f(std::size_t);"),
+        ("f(T)", "template <class T> void f(T*);", "f<int>(int*)", "template <class U> void f(U);"),
+        (
+            "f(T&)",
+            "template <class T> void f(const T&);",
+            "f<int>(const int&)",
+            "template <class T> void f(T&);",
+        ),
+        (
+            "f(T&&)",
+            "template <class T> void f(const T&);",
+            "f<int>(const int&)",
+            "template <class T> void f(T&&);",
+        ),
+        (
+            "f(int, const Args&...)",
+            "template <class... A> void f(int, A&&... a);",
+            "f<int, char&>(int, int&&, char&)",
+            "template <class... Args> void f(int, const Args&... a);",
+        ),
+    ] {
+        assert_eq!(selected("", "", &[symbol], pattern), [symbol], "{pattern}");
+        assert_eq!(selected(lone, "", &[symbol], pattern), [symbol], "{pattern}");
+        assert_eq!(selected(&format!("{lone} {spelt}"), "", &[symbol], pattern), NONE, "{pattern}");
+    }
+    let class = |members: &str| format!("template <class T> struct S {{ {members} }};");
+    let symbol = "S<int*>::put(int*)";
+    assert_eq!(selected(&class("void put(T);"), "", &[symbol], "S::put(T*)"), [symbol]);
+    assert_eq!(selected(&class("void put(T); void put(T*);"), "", &[symbol], "S::put(T*)"), NONE);
+
+    let header = "struct V { using size_type = dependency::Index; void f(size_type); };";
+    let symbol = "V::f(unsigned long)";
+    assert_eq!(selected(header, "", &[symbol], "V::f(size_type)"), [symbol]);
+}
+
+#[test]
+fn a_loose_spelling_selects_every_instance() {
+    let report = "SF:a.cpp\nFN:3,_Z1fIiEvRKT_\nFN:3,_Z1fIPcEvRKT_\nFNDA:1,_Z1fIiEvRKT_\n\
+        FNDA:0,_Z1fIPcEvRKT_\nDA:3,1\nend_of_record\n";
+    let policy = "rules: [{require: [{function: f(T), instances: all}]}]";
+    let verdict = Project::with(&[("a.info", report)]).judge(policy, &["a.info"]);
+    assert_eq!(each(&verdict["findings"], "code"), ["function-not-run"]);
+}
+
+#[test]
+fn a_size_is_known_by_its_value() {
+    let header = "#define FOUR 2 * 2\nstatic constexpr std::size_t kFour = 1 << 2;";
+    let symbols = ["k(std::array<int, 4>)", "k(std::array<int, 5>)"];
+    for size in ["2 * 2", "(8 >> 1)", "FOUR", "kFour"] {
+        let pattern = format!("void k(std::array<int, {size}> v);");
+        assert_eq!(selected(header, "", &symbols, &pattern), [symbols[0]], "{size}");
+        assert_eq!(selected(header, "", &symbols[1..], &pattern), NONE, "{size}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_command_that_matches_a_pattern_reads_the_declarations() {
+    let project = Project::with(&[("a.info", &functions("a.cpp", &[("_Z1fi", 1, 1)]))]);
+    std::os::unix::fs::symlink("a.h", project.root.join("a.h")).unwrap();
+    project.commit();
+    let never = ["validate", "history", "affected", "baseline list", "merge -o ../all.info"];
+    let counting = ["summary", "functions", "baseline save"];
+    let judging = ["check", "explain a.cpp", "ratchet"];
+    for (patterns, counts) in [
+        ("rules: [{require: f(int)}]", false),
+        ("exclude: {functions: f(int)}\nrules: [{lines: 0}]", true),
+    ] {
+        project
+            .write(".covkeeper.yml", format!("suites: {{all: {{reports: a.info}}}}\n{patterns}"));
+        for (commands, reads) in [(&never[..], false), (&counting, counts), (&judging, true)] {
+            for command in commands {
+                let run = project.run(&Vec::from_iter(command.split(' ')));
+                if reads {
+                    run.exits(2).says("a.h");
+                } else {
+                    run.exits(0);
+                }
+            }
+        }
+    }
 }
 
 #[test]

@@ -110,5 +110,5 @@ fn open(shared: &SharedOptions, arguments: &GateArgs) -> Result<Workspace> {
         };
         return Err(error.help("write a policy with `covkeeper init`, name one with `--policy FILE`, or pass `--min lines=80`"));
     }
-    Ok(workspace)
+    workspace.for_judging()
 }
