@@ -71,16 +71,35 @@ outputs:
 runs:
   using: composite
   steps:
-    # A step of its own, so that a source build never sees the token.
-    - id: install
-      shell: bash
+    - id: fetch
+      shell: sh
       env:
         INPUT_BINARY: ${{ inputs.binary }}
-      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
-    - id: gate
-      shell: bash
+      run: sh "$GITHUB_ACTION_PATH/action/install.sh" fetch
+    - if: steps.fetch.outputs.key != ''
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      continue-on-error: true
+      with:
+        key: ${{ steps.fetch.outputs.key }}
+        path: ${{ steps.fetch.outputs.cache }}
+    # A step of its own, so that a source build never sees the token.
+    - id: build
+      if: steps.fetch.outputs.key != ''
+      shell: sh
       env:
-        COVKEEPER: ${{ steps.install.outputs.binary }}
+        HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
+      run: sh "$GITHUB_ACTION_PATH/action/install.sh" build
+    # Before the gate, which may fail.
+    - if: steps.build.outputs.save == 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      continue-on-error: true
+      with:
+        key: ${{ steps.fetch.outputs.key }}
+        path: ${{ steps.fetch.outputs.cache }}
+    - id: gate
+      shell: sh
+      env:
+        COVKEEPER: ${{ steps.fetch.outputs.binary || steps.build.outputs.binary }}
         GITHUB_TOKEN: ${{ inputs.token }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_REPORTS: ${{ inputs.reports }}
@@ -97,4 +116,4 @@ runs:
         INPUT_SAVE_BASELINE: ${{ inputs.save-baseline }}
         INPUT_BASELINE_ID: ${{ inputs.baseline-id }}
         INPUT_VERDICT: ${{ inputs.verdict }}
-      run: bash "$GITHUB_ACTION_PATH/action/run.sh"
+      run: sh "$GITHUB_ACTION_PATH/action/run.sh"

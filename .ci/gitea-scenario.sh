@@ -57,6 +57,16 @@ actions=(--local-repository "OWNER/covkeeper@v0.1.0=$HOME/action")
 stand_in upload-artifact "[[ -f \$TARGET ]] || TARGET+=/.; cp -r \"\$TARGET\" '$HOME/artifact'"
 stand_in download-artifact "cp -r '$HOME/artifact' \"\$TARGET\""
 mkdir "$HOME/artifact"
+cache=$(grep -om1 'actions/cache/restore@[0-9a-f]*' "$HOME/action/action.yml")
+actions+=(--local-repository "actions/cache@${cache#*@}=$HOME/cache")
+# cache_stand_in STEP SCRIPT
+cache_stand_in() {
+  mkdir -p "$HOME/cache/$1" "$HOME/cached"
+  jq -n --arg run "$2" --arg cached "$HOME/cached" '{inputs: {path: {}, key: {}}, runs: {using: "composite", steps: [{shell: "bash",
+    env: {TARGET: "${{ inputs.path }}", ENTRY: ($cached + "/${{ inputs.key }}")}, run: $run}]}}' >"$HOME/cache/$1/action.yml"
+}
+cache_stand_in restore "[[ ! -d \$ENTRY ]] || cp -r \"\$ENTRY\" \"\$TARGET\""
+cache_stand_in save "cp -r \"\$TARGET\" \"\$ENTRY\""
 
 # workflow EXAMPLE EVENT PAYLOAD
 workflow() {
@@ -136,6 +146,24 @@ finished=$(pull | jq '.pull_request.head | {workflow_run:
   {id: 1, event: "pull_request", head_sha: .sha, head_branch: .ref, head_repository: .repo}}')
 expect "the second workflow runs" workflow fork-comment workflow_run "$finished"
 expect "it posts the saved verdict" comments_say "gate failed" "6 more lines"
+
+# With no release, a stand-in for cargo plays the build, which takes minutes.
+mv "$HOME/action/action/release.txt" "$HOME"
+mkdir "$HOME/bin"
+cat >"$HOME/bin/cargo" <<EOF
+#!/bin/bash
+[[ \$1 != build ]] || { echo >>"$HOME/builds" && install -D "$HOME"/assets/* "\${!#}/release/covkeeper"; }
+EOF
+chmod +x "$HOME/bin/cargo"
+PATH=$HOME/bin:$PATH
+has_built() { [[ $(wc -l <"$HOME/builds") == "$1" ]]; }
+git checkout -q main -- .covkeeper.yml
+expect "a fork's run builds the binary" workflow fork-check pull_request "$(pull | jq '.pull_request.head.repo.full_name = "fork/shop"')"
+expect "the next run passes" workflow coverage pull_request "$(pull)"
+expect "it had nothing of the fork's" has_built 2
+expect "a third run passes" workflow coverage pull_request "$(pull)"
+expect "it took the binary from the cache" has_built 2
+mv "$HOME/release.txt" "$HOME/action/action"
 
 # by_suite EVENT PAYLOAD
 by_suite() {

@@ -15,11 +15,4 @@ tar -xmzf "$work"/package/covkeeper-*.crate -C "$work"
 cargo install --quiet --locked --debug --path "$work"/covkeeper-* --root "$work/installed" --target-dir target
 install -D "$work/installed/bin/covkeeper" target/packaged/covkeeper
 
-cp -r examples/shop "$work/shop"
-cd "$work/shop"
-../installed/bin/covkeeper check --output html=page.html >/dev/null || fail "a passing check"
-[[ -s page.html ]] || fail "no page was written"
-status=0
-../installed/bin/covkeeper check --min lines=100 >/dev/null || status=$?
-((status == 1)) || fail "a failing check exited $status"
-echo "package: 2 passed, 0 failed"
+.ci/smoke.sh "$work/installed/bin/covkeeper"

@@ -33,7 +33,8 @@ conda_packages() {
 }
 
 lint_tools() {
-  debian_packages shellcheck python3
+  debian_packages python3
+  conda_packages shellcheck shellcheck=0.11.0
   conda_packages lint actionlint=1.7.12 zizmor=1.23.1 ruff=0.16.9 mypy=2.3.0
 }
 

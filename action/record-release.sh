@@ -1,13 +1,14 @@
-#!/usr/bin/env bash
+#!/bin/sh
 # record-release.sh URL DIRECTORY: writes the record that install.sh checks downloads against.
-set -euo pipefail
-home=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+set -eu
+home=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=action/common.sh
-source "$home/action/common.sh"
+. "$home/action/common.sh"
 
+sources=$(source_hash "$home")
 {
   echo "url $1"
-  echo "source $(source_hash "$home")"
+  echo "source $sources"
   for asset in "$2"/covkeeper-*; do
     checksum=$(sha256 <"$asset")
     echo "$(basename "$asset") $checksum"

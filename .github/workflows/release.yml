@@ -8,69 +8,56 @@ permissions: {}
 concurrency: release
 
 jobs:
-  build:
-    strategy:
-      matrix:
-        include:
-          - {runner: ubuntu-24.04, target: x86_64-unknown-linux-musl}
-          - {runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl}
-          - {runner: macos-latest, target: x86_64-apple-darwin}
-          - {runner: macos-latest, target: aarch64-apple-darwin}
-          - {runner: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe}
-    runs-on: ${{ matrix.runner }}
+  binaries:
     permissions:
       contents: read
-    env:
-      TARGET: ${{ matrix.target }}
-      SUFFIX: ${{ matrix.suffix }}
-    steps:
-      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
-        with:
-          persist-credentials: false
-      - name: Install a C compiler for static builds
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update -qq && sudo apt-get install -y -qq musl-tools
-      - name: Build
-        shell: bash
-        run: |
-          [[ $RUNNER_OS != Linux ]] || export CC=musl-gcc
-          rustup toolchain install --no-self-update
-          rustup target add "$TARGET"
-          cargo build --release --locked --target "$TARGET"
-          cp "target/$TARGET/release/covkeeper$SUFFIX" "covkeeper-$TARGET$SUFFIX"
-      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
-        with:
-          name: ${{ matrix.target }}
-          path: covkeeper-${{ matrix.target }}${{ matrix.suffix }}
-          if-no-files-found: error
+    uses: ./.github/workflows/binaries.yml
 
   publish:
-    needs: build
-    runs-on: ubuntu-latest
+    needs: binaries
+    runs-on: ubuntu-24.04
     permissions:
-      contents: write # to push the checksums and the tag, and to create the release
+      contents: write # to push the tag, and to create the release
+    outputs:
+      tag: ${{ steps.publish.outputs.tag }}
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           path: ${{ runner.temp }}/assets
           merge-multiple: true
-      # The checksums are committed before the tag, so that pinning the action pins the binary.
-      - name: Commit the checksums, tag that commit, and upload the same files
+      - id: publish
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          tag=v$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -1)
-          bash action/record-release.sh \
-            "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$tag" "$RUNNER_TEMP/assets"
-          git add action/release.txt
-          git -c user.name='github-actions[bot]' \
-            -c user.email='github-actions[bot]@users.noreply.github.com' \
-            commit -m "Record the binaries of $tag"
-          git tag "$tag"
           gh auth setup-git
-          git push --atomic origin "HEAD:$GITHUB_REF" "refs/tags/$tag"
-          gh release create "$tag" "$RUNNER_TEMP"/assets/* --verify-tag --generate-notes
+          .ci/publish.sh "$RUNNER_TEMP/assets"
+
+  # What users will get: the tagged action must download the binary, and not build one.
+  download:
+    needs: publish
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    permissions:
+      contents: read
+    defaults:
+      run:
+        shell: sh
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          ref: ${{ needs.publish.outputs.tag }}
+          persist-credentials: false
+      - id: fetch
+        run: sh action/install.sh fetch
+      - env:
+          BINARY: ${{ steps.fetch.outputs.binary }}
+        run: sh .ci/smoke.sh "${BINARY:?the release was not downloaded}"
+      - uses: ./
+        with:
+          working-directory: examples/shop

@@ -32,7 +32,7 @@ jobs:
           comment: never
           statuses: false
       - if: ${{ !cancelled() && steps.gate.outputs.verdict != '' }}
-        uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: coverage-verdict
           path: ${{ steps.gate.outputs.verdict }}

@@ -28,7 +28,7 @@ jobs:
           sparse-checkout: .github
       # Without a verdict the next step still runs, and replaces an old green comment.
       - continue-on-error: true
-        uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: coverage-verdict
           path: ${{ runner.temp }}/coverage

@@ -23,7 +23,7 @@ jobs:
       - run: cargo install --locked --git https://github.com/OWNER/covkeeper --tag v0.1.0 covkeeper
       - run: make coverage # this shard's tests; they write coverage.info
       - run: covkeeper merge coverage.info --format snapshot -o "shard-$SHARD.snapshot"
-      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.snapshot
@@ -41,7 +41,7 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
-      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: shard-*
           path: shards

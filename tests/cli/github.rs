@@ -309,7 +309,7 @@ fn the_actions_inputs_reach_the_binary_as_text() {
         ];
         workflow.variables =
             usual.iter().chain(inputs).map(|(name, value)| (*name, (*value).to_owned())).collect();
-        let mut command = isolated("bash", &workflow.project.root);
+        let mut command = isolated("sh", &workflow.project.root);
         command.arg(repository().join("action/run.sh"));
         (workflow.start(command).code, workflow.output("passed"))
     };
