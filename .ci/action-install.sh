@@ -15,7 +15,7 @@ cp -r Cargo.toml Cargo.lock rust-toolchain.toml README.md src action .ci "$actio
 cp "$binary" "$work/assets/covkeeper-$(uname -m)-unknown-linux-musl"
 python3 -u -m http.server 0 --bind 127.0.0.1 --directory "$work/served" >"$work/server" 2>&1 &
 trap 'kill $!; rm -rf "$work"' EXIT
-for _ in $(seq 100); do if grep -q port "$work/server"; then break; else sleep 0.1; fi; done
+for _ in $(seq 100); do if grep -qs port "$work/server"; then break; else sleep 0.1; fi; done
 GITHUB_SERVER_URL=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\) .*/\1/p' "$work/server")
 export GITHUB_SERVER_URL GITHUB_REPOSITORY=o/r GITHUB_OUTPUT=$work/output RUNNER_TEMP=$work/temp
 unset GITHUB_ACTIONS GITHUB_EVENT_NAME
@@ -43,13 +43,13 @@ publish() {
 }
 expect "a release from another repository than the manifest's" refuses "set repository" publish
 sed -i "s|^repository = .*|repository = \"$GITHUB_SERVER_URL/o/r\"|" "$action/Cargo.toml"
+git -C "$action" -c user.name=test -c user.email=test@example.invalid commit -qam "Name the repository"
 stand_in gh <<<$'#!/bin/sh\nexit 1'
 expect "a failed upload" refuses withdrawn publish
 stand_in gh <<EOF
 #!/bin/sh
 install -D -t "$work/served/o/r/releases/download/\$3" "\$4"
 EOF
-git -C "$action" -c user.name=test -c user.email=test@example.invalid commit -qam "Name the repository"
 expect "the release" publish
 tag=$(sed -n 's/^tag=//p' "$GITHUB_OUTPUT")
 expect "a second release of one version" refuses "already released" publish
@@ -63,7 +63,7 @@ binstall_url=$(cargo metadata --no-deps --format-version 1 --manifest-path "$act
 expect "the address for cargo binstall" curl -fsSI -o "$work/log" "$binstall_url"
 
 # An image such as Alpine's: BusyBox, with no bash or curl.
-for tool in sh cat chmod dirname env grep mktemp rm sed sha256sum sort tr uname wget; do
+for tool in sh cat chmod dirname env grep mktemp rm sed sha256sum sort timeout tr uname wget; do
   ln -s "$(command -v busybox)" "$work/slim/$tool"
 done
 ln -s "$(command -v git)" "$work/slim"

@@ -48,7 +48,7 @@ download() {
     curl --fail --silent --show-error --location --retry 2 --connect-timeout 15 --max-time 120 --output "$2" "$1"
     return
   elif has wget; then
-    wget -q -t 3 -T 30 -O "$2" "$1"
+    timeout 120 wget -q -O "$2" "$1"
     return
   fi
   # GitHub's runner mounts its own Node.js in every job container, and that brings its certificates.
