@@ -38,7 +38,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     }
     let (name, file) = (source.display().to_string(), read(&source)?);
     let tracked = checkout.tracked()?;
-    let (workflows, unread) = workflows(&checkout, tracked);
+    let (workflows, unread) = workflows(&checkout, &[tracked, checkout.untracked()?].concat());
     let imported =
         progress::during("Translating", || adopt::import(&name, &file, &workflows, tracked))?;
     output::write_text(&target, &imported.policy)?;
@@ -62,9 +62,9 @@ fn read(path: &Path) -> Result<Item> {
 }
 
 /// With the errors of those that can't be read.
-fn workflows(checkout: &Checkout, tracked: &[String]) -> (Vec<Workflow>, Vec<Error>) {
+fn workflows(checkout: &Checkout, files: &[String]) -> (Vec<Workflow>, Vec<Error>) {
     let (mut workflows, mut unread) = (Vec::new(), Vec::new());
-    for name in tracked.iter().filter(|path| path.starts_with(".github/workflows/")) {
+    for name in files.iter().filter(|path| path.starts_with(".github/workflows/")) {
         if name.ends_with(".yml") || name.ends_with(".yaml") {
             match read(&from_here(&checkout.root().join(name))) {
                 Ok(content) => workflows.push(Workflow { name: name.clone(), content }),

@@ -170,7 +170,6 @@ fn flags_become_suites_with_the_reports_that_the_workflows_upload() {
     let project = project(FLAGS);
     project.write(".github/workflows/ci.yml", WORKFLOW);
     project.write(".github/workflows/broken.yml", "jobs: [");
-    project.commit();
     insta::assert_snapshot!(imported(&project));
 }
 
@@ -195,6 +194,24 @@ fn a_carried_flag_is_carried_while_its_paths_are_unchanged() {
     assert_eq!(project.run(&["affected"]).exits(0).stdout, "core\n");
     project.write("api/test/serve.c", "");
     assert_eq!(project.run(&["affected"]).exits(0).stdout, "api\ncore\n");
+}
+
+#[test]
+fn a_pattern_that_cannot_be_run_is_reported() {
+    for pattern in [r"(?!x)(.*.*.*.*.*)*\1y$".to_owned(), "a".repeat(1001)] {
+        let text = imported(&project(&format!("ignore: ['{pattern}']")));
+        assert!(text.contains("To do:\n  codecov.yml:1: ") && !text.contains("paths:"), "{text}");
+    }
+}
+
+#[test]
+fn deleting_a_file_that_a_rule_lists_fails_nothing() {
+    let project =
+        project(r"coverage: {status: {patch: {default: {target: 50, paths: ['core/\w+\.c$']}}}}");
+    assert!(imported(&project).contains("core/gen12.c"));
+    project.git(&["rm", "-q", "core/gen12.c"]);
+    project.write("c.info", ratio("core/sum.c", 8, 10));
+    project.run(&["check", "c.info", "--base", "HEAD"]).exits(0);
 }
 
 #[test]
@@ -270,6 +287,7 @@ fn nothing_is_replaced_without_force_or_for_a_file_that_cannot_be_read() {
         ("[".repeat(1000), "nested more than"),
         (format!("a0: &a0 x\n{aliases}"), "other.yml"),
         ("#".repeat(2 << 20), "larger than 1 MiB"),
+        (format!("ignore: [{}]", "a,".repeat(5001)), "more than 5,000 items"),
         ("- a list\n".to_owned(), "not Codecov's configuration"),
     ] {
         project.write("other.yml", text);

@@ -28,6 +28,8 @@ use super::starter::WEAKENING;
 use crate::diagnostic::{Error, Result};
 use crate::policy::{self, Content, Item};
 
+/// Each may be a pattern, to be tried on every tracked file.
+const MOST_LIST_ITEMS: usize = 5000;
 const PARTIALS: &str = "Codecov counts a line with an untaken branch as missed, and covkeeper as covered, so `lines` will read higher where the reports have branches; add `branches` limits to hold those";
 
 pub struct Imported {
@@ -45,6 +47,13 @@ pub fn codecov_paths() -> impl Iterator<Item = String> {
         .flat_map(move |directory| names.map(|name| format!("{directory}{name}")))
 }
 
+fn list_items(item: &Item) -> usize {
+    match &item.content {
+        Content::List(items) => items.len() + items.iter().map(list_items).sum::<usize>(),
+        _ => item.entries().into_iter().map(|(_, own)| list_items(own)).sum(),
+    }
+}
+
 /// `name` is the file's, and `tracked` is sorted.
 pub fn import(
     name: &str,
@@ -57,6 +66,10 @@ pub fn import(
             "{name}: this is not Codecov's configuration, which has keys such as `coverage`"
         ))
         .help("name the repository's `codecov.yml`"));
+    }
+    if list_items(file) > MOST_LIST_ITEMS {
+        return Err(Error::new(format!("{name}: its lists hold more than 5,000 items, the limit"))
+            .help("use wildcards in place of lists of files"));
     }
     let (tracked, mut notes) = (Tracked::new(tracked), Notes::about(name));
     survey::survey(file, &mut notes);

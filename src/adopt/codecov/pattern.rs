@@ -1,6 +1,10 @@
 //! A path pattern as Codecov reads it: a prefix, a glob or a regular expression, by its looks.
 
-use fancy_regex::Regex;
+use fancy_regex::{Regex, RegexBuilder};
+
+const LONGEST: usize = 1000;
+/// On one path.
+const MOST_BACKTRACKS: usize = 20_000;
 
 pub struct Pattern {
     /// Without its `!` and `./`.
@@ -12,8 +16,11 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// `None` if Codecov can't compile it either.
+    /// `None` if it doesn't compile, or is too long.
     pub fn parse(written: &str) -> Option<Pattern> {
+        if written.len() > LONGEST {
+            return None;
+        }
         let text = written.trim_start_matches('!');
         let text = text.strip_prefix("./").unwrap_or(text);
         let is_prefix = !text.contains(['*', '$', '[', ']']);
@@ -40,7 +47,7 @@ pub fn from_start(regex: &str) -> Option<Regex> {
     let regex = regex.replace(r"\Z", r"\z");
     // Alone too, since the group around it would close an `a)(b`.
     fancy_regex::Expr::parse_tree(&regex).ok()?;
-    Regex::new(&format!("^(?:{regex})")).ok()
+    RegexBuilder::new(&format!("^(?:{regex})")).backtrack_limit(MOST_BACKTRACKS).build().ok()
 }
 
 fn regex_of_glob(glob: &str) -> String {

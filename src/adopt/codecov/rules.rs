@@ -105,8 +105,8 @@ impl Rules<'_> {
                 .is_some_and(|files| files.iter().any(is_source))
         };
         let mut text = format!("    paths:\n{lines}");
-        if positive.any(|own| own.globs.is_empty() || !own.globs.iter().all(has_source)) {
-            text += "    optional: true # not every glob matches a source file that counts\n";
+        if positive.any(|own| own.is_listed || !own.globs.iter().all(has_source)) {
+            text += "    optional: true # some of these may match no measured file\n";
         }
         text
     }

@@ -18,6 +18,8 @@ pub struct Selection {
     pub globs: Vec<String>,
     /// The indexes of the tracked files that it matches, sorted.
     pub files: Vec<usize>,
+    /// Whether `globs` only list what it matches today.
+    pub is_listed: bool,
     pattern: Pattern,
 }
 
@@ -50,7 +52,10 @@ impl<'a> Tracked<'a> {
         let mut note = |kind, message: &str| notes.add(kind, line, format!("`{shown}` {message}"));
         let matched = Pattern::parse(&written).and_then(|own| Some((self.files_of(&own)?, own)));
         let Some((files, pattern)) = matched else {
-            note(NoteKind::Mistake, "can't be run as a regular expression, so it is left out");
+            note(
+                NoteKind::ToDo,
+                "is invalid as a regular expression, or too long or too slow to run, so it is left out; write it as globs in the policy",
+            );
             return None;
         };
         let globs = self.exact_globs(&pattern, &files);
@@ -79,9 +84,18 @@ impl<'a> Tracked<'a> {
                 note(NoteKind::ReadsDifferently, &message);
             }
         }
+        let is_listed = globs.is_none();
         let globs = globs
             .unwrap_or_else(|| self.listing(&files, |path| pattern.matches(path) == Some(true)));
-        Some(Selection { line, written, is_negative: pattern.is_negative, globs, files, pattern })
+        Some(Selection {
+            line,
+            written,
+            is_negative: pattern.is_negative,
+            globs,
+            files,
+            is_listed,
+            pattern,
+        })
     }
 
     fn files_of(&self, pattern: &Pattern) -> Option<Vec<usize>> {

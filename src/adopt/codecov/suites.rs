@@ -135,7 +135,7 @@ impl Suites {
             ["paths", "ignore"].into_iter().filter_map(|key| Some((key, settings.get(key)?)))
         {
             let message = format!(
-                "a flag's `{key}` narrow only the rules on that flag; all that its reports measure counts toward the totals"
+                "`{key}` now narrows only the rules on this flag; all that its reports measure counts toward the totals"
             );
             notes.add(NoteKind::ReadsDifferently, item.line, message);
         }
