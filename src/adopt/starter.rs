@@ -40,8 +40,15 @@ pub struct Starter<'a> {
     pub excludes_marked: bool,
 }
 
+/// YAML refuses these, or takes them for a line's end.
+pub fn needs_escape(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+}
+
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    let escaped =
+        |own: char| if needs_escape(own) { format!("\\u{:04x}", own as u32) } else { own.into() };
+    serde_json::Value::from(text).to_string().chars().map(escaped).collect()
 }
 
 impl Starter<'_> {

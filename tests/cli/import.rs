@@ -41,6 +41,7 @@ fn exactly_the_files_that_codecov_ignores_are_excluded() {
         ("./test/", "test/all.c"),
         ("'**/*.pb.c'", "api/gen/v1.pb.c"),
         ("'**.pb.c'", "api/gen/v1.pb.c main.pb.c"),
+        (r#""a\x7f\u2028b", "x\n  - core""#, ""),
         ("'api/*'", "api/serve.c"),
         ("'**/test', '/core', '*.{c,h}'", ""),
         ("'api/.*/serve.*'", "api/test/serve.c"),

@@ -1,14 +1,12 @@
 //! Pieces of the policy's text. What came from Codecov's file stays text in them.
 
 use super::selection::Selection;
+use crate::adopt::starter::needs_escape;
 pub use crate::adopt::starter::quoted;
 use crate::wording::abridged;
 
 pub fn comment(indent: usize, text: &str) -> String {
-    let breaks_yaml = |own: char| {
-        own.is_control() || matches!(own, '\u{2028}' | '\u{2029}' | '\u{fffe}'..='\u{ffff}')
-    };
-    format!("{:indent$}# {}\n", "", text.replace(breaks_yaml, " "))
+    format!("{:indent$}# {}\n", "", text.replace(needs_escape, " "))
 }
 
 /// A pattern's globs as items of a list. `sign` is `!` or nothing.
