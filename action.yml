@@ -76,10 +76,16 @@ runs:
       env:
         INPUT_BINARY: ${{ inputs.binary }}
       run: sh "$GITHUB_ACTION_PATH/action/install.sh" fetch
+    # A runner fetches every action named here before the job starts, and fails the job if it can't.
+    # One in the workspace is read only when its step runs, so a job needs actions/cache only to cache.
     - if: steps.fetch.outputs.key != ''
-      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      shell: sh
+      run: rm -rf .covkeeper-cache && cp -r "$GITHUB_ACTION_PATH/action/cache" .covkeeper-cache
+    - if: steps.fetch.outputs.key != ''
+      uses: ./.covkeeper-cache
       continue-on-error: true
       with:
+        step: restore
         key: ${{ steps.fetch.outputs.key }}
         path: ${{ steps.fetch.outputs.cache }}
     # A step of its own, so that a source build never sees the token.
@@ -91,11 +97,15 @@ runs:
       run: sh "$GITHUB_ACTION_PATH/action/install.sh" build
     # Before the gate, which may fail.
     - if: steps.build.outputs.save == 'true'
-      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      uses: ./.covkeeper-cache
       continue-on-error: true
       with:
+        step: save
         key: ${{ steps.fetch.outputs.key }}
         path: ${{ steps.fetch.outputs.cache }}
+    - if: always() && steps.fetch.outputs.key != ''
+      shell: sh
+      run: rm -rf .covkeeper-cache
     - id: gate
       shell: sh
       env:

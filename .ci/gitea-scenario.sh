@@ -57,16 +57,6 @@ actions=(--local-repository "OWNER/covkeeper@v0.1.0=$HOME/action")
 stand_in upload-artifact "[[ -f \$TARGET ]] || TARGET+=/.; cp -r \"\$TARGET\" '$HOME/artifact'"
 stand_in download-artifact "cp -r '$HOME/artifact' \"\$TARGET\""
 mkdir "$HOME/artifact"
-cache=$(grep -om1 'actions/cache/restore@[0-9a-f]*' "$HOME/action/action.yml")
-actions+=(--local-repository "actions/cache@${cache#*@}=$HOME/cache")
-# cache_stand_in STEP SCRIPT
-cache_stand_in() {
-  mkdir -p "$HOME/cache/$1" "$HOME/cached"
-  jq -n --arg run "$2" --arg cached "$HOME/cached" '{inputs: {path: {}, key: {}}, runs: {using: "composite", steps: [{shell: "bash",
-    env: {TARGET: "${{ inputs.path }}", ENTRY: ($cached + "/${{ inputs.key }}")}, run: $run}]}}' >"$HOME/cache/$1/action.yml"
-}
-cache_stand_in restore "[[ ! -d \$ENTRY ]] || cp -r \"\$ENTRY\" \"\$TARGET\""
-cache_stand_in save "cp -r \"\$TARGET\" \"\$ENTRY\""
 
 # workflow EXAMPLE EVENT PAYLOAD
 workflow() {
@@ -158,6 +148,18 @@ chmod +x "$HOME/bin/cargo"
 PATH=$HOME/bin:$PATH
 has_built() { [[ $(wc -l <"$HOME/builds") == "$1" ]]; }
 git checkout -q main -- .covkeeper.yml
+expect "a runner with no actions/cache builds the binary" workflow coverage pull_request "$(pull)"
+rm "$HOME/builds"
+cache=$(grep -om1 'actions/cache/restore@[0-9a-f]*' "$HOME/action/action/cache/action.yml")
+actions+=(--local-repository "actions/cache@${cache#*@}=$HOME/cache")
+# cache_stand_in STEP SCRIPT
+cache_stand_in() {
+  mkdir -p "$HOME/cache/$1" "$HOME/cached"
+  jq -n --arg run "$2" --arg cached "$HOME/cached" '{inputs: {path: {}, key: {}}, runs: {using: "composite", steps: [{shell: "bash",
+    env: {TARGET: "${{ inputs.path }}", ENTRY: ($cached + "/${{ inputs.key }}")}, run: $run}]}}' >"$HOME/cache/$1/action.yml"
+}
+cache_stand_in restore "[[ ! -d \$ENTRY ]] || cp -r \"\$ENTRY\" \"\$TARGET\""
+cache_stand_in save "cp -r \"\$TARGET\" \"\$ENTRY\""
 expect "a fork's run builds the binary" workflow fork-check pull_request "$(pull | jq '.pull_request.head.repo.full_name = "fork/shop"')"
 expect "the next run passes" workflow coverage pull_request "$(pull)"
 expect "it had nothing of the fork's" has_built 2
