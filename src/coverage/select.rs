@@ -124,10 +124,9 @@ impl Search<'_> {
             askers.iter().copied().filter(may_match).collect()
         };
         let mut matches = Vec::new();
-        if !file.has_source_functions {
-            self.by_source_names(index, file, &mut matches);
-        }
-        if !is_crowded && always.is_empty() && matches.is_empty() {
+        self.by_source_names(index, file, &mut matches);
+        if file.has_source_functions || !is_crowded && always.is_empty() {
+            self.matched.fetch_add(matches.len(), Ordering::Relaxed);
             return matches;
         }
         for (function, folded) in file.functions.iter().enumerate() {
@@ -140,9 +139,8 @@ impl Search<'_> {
                     if is_crowded { self.patterns.may_fit(&candidate) } else { Vec::new() };
                 for &query in hinted.iter().filter(|query| applies(query)).chain(&always) {
                     let fit = self.queries[query].pattern.fit(&candidate);
-                    let is_by_source = file.has_source_functions;
                     matches.extend(fit.map(|fit| {
-                        (query, Match { file: index, function, symbol, fit, is_by_source })
+                        (query, Match { file: index, function, symbol, fit, is_by_source: false })
                     }));
                 }
             }
@@ -151,7 +149,7 @@ impl Search<'_> {
         matches
     }
 
-    /// For the functions whose names the reports made up.
+    /// For the functions that the reports lack, or whose names they made up.
     fn by_source_names(
         &self,
         index: usize,
@@ -162,15 +160,15 @@ impl Search<'_> {
         let askers = LazyCell::new(|| Vec::from_iter((0..self.queries.len()).filter(searches)));
         for (function, folded) in file.functions.iter().enumerate() {
             let Some(source) = &folded.in_source else { continue };
-            let candidate = Candidate::new(&source.name);
+            let defined = source.defined();
             for &query in askers.iter() {
-                let fit = source.fit(self.queries[query].pattern, &candidate);
+                let fit = source.fit(self.queries[query].pattern, &defined);
                 let symbol = folded.symbols[0];
                 matches.extend(fit.map(|fit| {
                     (query, Match { file: index, function, symbol, fit, is_by_source: true })
                 }));
             }
-            if matches.len() > self.most {
+            if self.matched.load(Ordering::Relaxed) + matches.len() > self.most {
                 return;
             }
         }

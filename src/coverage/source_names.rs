@@ -2,33 +2,49 @@
 
 use super::items::within;
 use super::{FileCoverage, Function, MeasuredFile, Metric};
-use crate::symbol::{Candidate, Fit, Pattern, made_up_number};
+use crate::symbol::{Candidate, Defined, Fit, Pattern, made_up_number};
 
 /// A function as the source has it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InSource {
     pub name: String,
+    /// With its package or module.
+    pub qualified: String,
     pub is_lambda: bool,
+    pub is_method: bool,
     /// Lines before this one are not its own, although it starts there.
     pub body_start: u32,
+    /// A `return` before its first measured line, so it may have run although no line did.
+    pub unmeasured_exit: Option<u32>,
 }
 
 impl InSource {
-    /// `candidate` is its name. No wildcard for a class's methods takes their lambdas too.
-    pub(super) fn fit(&self, pattern: &Pattern, candidate: &Candidate<'_>) -> Option<Fit> {
+    pub(super) fn defined(&self) -> Defined<'_> {
+        let (name, qualified) = (Candidate::new(&self.name), Candidate::new(&self.qualified));
+        Defined { name, qualified, is_method: self.is_method }
+    }
+
+    /// `defined` is its own. No wildcard for a class's methods takes their lambdas too.
+    pub(super) fn fit(&self, pattern: &Pattern, defined: &Defined<'_>) -> Option<Fit> {
         if self.is_lambda {
             (pattern.as_str() == self.name).then_some(Fit::EXACT)
         } else {
-            pattern.fit(candidate)
+            pattern.fit_in_source(defined)
         }
+    }
+
+    pub fn is_named_by(&self, pattern: &Pattern) -> bool {
+        self.fit(pattern, &self.defined()).is_some()
     }
 }
 
 impl Function {
     pub fn is_named_by(&self, pattern: &Pattern, file: &FileCoverage) -> bool {
-        let fits = |source: &InSource| source.fit(pattern, &Candidate::new(&source.name)).is_some();
-        self.symbols(file).any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some())
-            || self.in_source.as_deref().is_some_and(fits)
+        let source = self.in_source.as_deref();
+        let mut reported =
+            self.symbols(file).filter(|symbol| source.is_none_or(|own| own.name != symbol.name));
+        reported.any(|symbol| pattern.fit(&Candidate::new(symbol.name)).is_some())
+            || source.is_some_and(|source| source.is_named_by(pattern))
     }
 
     /// Whether only the source says where it ends. A made-up name then takes no lines with it.
@@ -56,7 +72,7 @@ impl MeasuredFile {
         let is_made_up = |function: &Function| {
             function.in_source.is_none() && self.made_up_number(function).is_some()
         };
-        self.functions.iter().any(is_made_up)
+        self.functions.iter().chain(&self.excluded).any(is_made_up)
     }
 
     pub fn made_up_number(&self, function: &Function) -> Option<u32> {
@@ -67,6 +83,10 @@ impl MeasuredFile {
     pub fn entries_by_lines(&self, first: u32, last: u32) -> Option<u64> {
         let lines = within(&self.data.lines, first, last);
         Some(lines.first()?.hits.max(u64::from(lines.iter().any(|line| line.hits > 0))))
+    }
+
+    pub fn measures_any(&self, first: u32, last: u32) -> bool {
+        !within(&self.data.lines, first, last).is_empty()
     }
 
     /// How often the Go block that opens at this line and column, or just after it, ran.

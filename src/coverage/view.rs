@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::fold::{Function, fold};
 use super::items::{self, count};
 use super::omission::{Excluded, ExclusionKind, LeftOut};
-use super::{Figure, Figures, FileCoverage, Metric, MetricSet, Model};
+use super::{Figure, Figures, FileCoverage, InSource, Metric, MetricSet, Model};
 use crate::diagnostic::{Warning, WarningCode};
 use crate::wording::listed;
 
@@ -28,6 +28,8 @@ pub struct MeasuredFile {
     pub functions: Vec<Function>,
     /// The reports list none, and these are the source's.
     pub has_source_functions: bool,
+    /// The source's that have no measured line of their own, each with its first line.
+    pub without_lines: Vec<(InSource, u32)>,
     /// Those that the policy excludes.
     pub excluded: Vec<Function>,
     pub left_out: LeftOut,
@@ -131,6 +133,7 @@ impl MeasuredFile {
             data,
             functions,
             has_source_functions,
+            without_lines: Vec::new(),
             excluded,
             left_out,
             figures,

@@ -71,7 +71,7 @@ impl Checks<'_> {
                 scoped.rule.unmeasured.is_some() || !scoped.rule.paths.negative.is_empty()
             });
         let unmeasured =
-            Unmeasured::among(tracked.filter(|_| asks), policy, self.view.coverage, outlines);
+            Unmeasured::among(tracked.filter(|_| asks), policy, self.view.coverage, self.evidence);
         let (mut suggestions_left, mut advice_left) = (paths::MOST_SUGGESTED, next::MOST_ADVISED);
         let verdict = &mut self.verdict;
         for (scoped, (met, unmet)) in self.rules.iter().zip(require::check(self.rules)?) {

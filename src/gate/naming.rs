@@ -115,24 +115,45 @@ pub fn name_functions(file: &mut MeasuredFile, definitions: &[Definition], are_c
     file.has_source_functions = true;
     let is_go = extension(&file.path) == Some("go");
     for definition in definitions {
-        let (Some(name), Some((first, last))) = (&definition.name, definition.own_lines) else {
-            continue;
-        };
-        let by_blocks = if is_go { file.entries_by_blocks(definition.opening, last) } else { None };
-        // With no measured line of its own, nothing says whether it ran.
-        let Some(hits) = by_blocks.or(file.entries_by_lines(first, last)) else { continue };
-        let source = InSource { name: name.clone(), is_lambda: false, body_start: first };
-        file.add_source_function(source, (definition.first, definition.last), hits);
+        let Some(name) = &definition.name else { continue };
+        let mut source = in_source(name.clone(), definition, definition.first);
+        let hits = definition.own_lines.and_then(|(first, last)| {
+            source.body_start = first;
+            source.unmeasured_exit =
+                definition.first_exit.filter(|&exit| !file.measures_any(first, exit));
+            let by_blocks =
+                if is_go { file.entries_by_blocks(definition.opening, last) } else { None };
+            by_blocks.or(file.entries_by_lines(first, last))
+        });
+        match hits {
+            Some(hits) => {
+                file.add_source_function(source, (definition.first, definition.last), hits)
+            }
+            // With no measured line of its own, nothing says whether it ran.
+            None => file.without_lines.push((source, definition.first)),
+        }
     }
     if are_counted {
         file.count_source_functions();
     }
 }
 
+fn in_source(name: String, definition: &Definition, body_start: u32) -> InSource {
+    InSource {
+        name,
+        qualified: definition.qualified.clone().unwrap_or_default(),
+        is_lambda: definition.name.is_none(),
+        is_method: definition.is_method,
+        body_start,
+        unmeasured_exit: None,
+    }
+}
+
 /// Reports give only lines, so those on one line are paired in order, and only if they are as many.
 fn replace_made_up_names(file: &mut MeasuredFile, definitions: &[Definition]) {
     let mut by_line = foldhash::HashMap::<u32, Vec<&Definition>>::default();
-    let starts: foldhash::HashSet<u32> = file.functions.iter().map(|own| own.line).collect();
+    let all = Vec::from_iter(file.functions.iter().chain(&file.excluded));
+    let starts: foldhash::HashSet<u32> = all.iter().map(|own| own.line).collect();
     for definition in definitions {
         // A decorator or a long list of parameters may lie between the two.
         if let Some(line) =
@@ -142,15 +163,14 @@ fn replace_made_up_names(file: &mut MeasuredFile, definitions: &[Definition]) {
         }
     }
     let mut pairs = Vec::new();
-    let indexes = Vec::from_iter(0..file.functions.len());
-    for on_line in indexes.chunk_by(|&a, &b| file.functions[a].line == file.functions[b].line) {
-        let Some(mut candidates) = by_line.remove(&file.functions[on_line[0]].line) else {
-            continue;
-        };
+    let mut indexes = Vec::from_iter(0..all.len());
+    indexes.sort_by_key(|&at| all[at].line);
+    for on_line in indexes.chunk_by(|&a, &b| all[a].line == all[b].line) {
+        let Some(mut candidates) = by_line.remove(&all[on_line[0]].line) else { continue };
         let (mut made_up, mut reported) = (Vec::new(), foldhash::HashSet::default());
         for &at in on_line {
-            let raw = file.data.symbols.get(file.functions[at].symbols[0] as usize).name;
-            match file.made_up_number(&file.functions[at]) {
+            let raw = file.data.symbols.get(all[at].symbols[0] as usize).name;
+            match file.made_up_number(all[at]) {
                 Some(number) => made_up.push((number, at, raw)),
                 None => _ = reported.insert(raw),
             }
@@ -172,13 +192,13 @@ fn replace_made_up_names(file: &mut MeasuredFile, definitions: &[Definition]) {
             pairs.push((at, name, definition));
         }
     }
+    let mut all = Vec::from_iter(file.functions.iter_mut().chain(&mut file.excluded));
     for (at, name, definition) in pairs {
-        let (function, is_lambda) = (&mut file.functions[at], definition.name.is_none());
+        let (function, is_lambda) = (&mut *all[at], definition.name.is_none());
         // Without an end, a lambda's lines stay those of the function around it.
         if function.end == 0 && !(is_lambda && definition.is_in_function) {
             function.end = definition.last;
         }
-        function.in_source =
-            Some(Box::new(InSource { name, is_lambda, body_start: function.line }));
+        function.in_source = Some(Box::new(in_source(name, definition, function.line)));
     }
 }

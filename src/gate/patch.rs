@@ -64,7 +64,7 @@ impl<'a> Patch<'a> {
                 change.unshown.iter().flat_map(|unshown| tracked.at_or_under(&unshown.path));
             paths.extend(hidden.map(|at| tracked.paths()[at]));
         }
-        let unmeasured = Unmeasured::among(paths.into_iter(), policy, coverage, outlines);
+        let unmeasured = Unmeasured::among(paths.into_iter(), policy, coverage, evidence);
         Patch { files, unmeasured, unbuilt: Unbuilt { policy, outlines } }
     }
 

@@ -28,6 +28,8 @@ pub enum Problem {
     FunctionNotRun {
         hits: u64,
         required: u64,
+        /// The line of a `return` by which calls may have gone uncounted.
+        unmeasured_exit: Option<u32>,
     },
     /// Under `instances: all`. `short` names those that ran too seldom.
     InstancesNotRun {
@@ -144,6 +146,11 @@ pub enum Absence {
     NoOverloadFits,
     OutsideRule {
         path: String,
+    },
+    /// The source has it, and the reports list no functions.
+    NoLineOfItsOwn {
+        path: String,
+        line: u32,
     },
     InNoReport,
 }

@@ -125,7 +125,10 @@ fn function_problems(
     let of_all = |problem| (problem, selected.symbols.clone());
     let mut found = Vec::new();
     if hits < required.min_hits {
-        found.push(of_all(Problem::FunctionNotRun { hits, required: required.min_hits }));
+        let source = file.functions[selected.function].in_source.as_ref();
+        let unmeasured_exit = source.and_then(|source| source.unmeasured_exit);
+        let required = required.min_hits;
+        found.push(of_all(Problem::FunctionNotRun { hits, required, unmeasured_exit }));
     } else if required.all_instances {
         found.extend(instances_not_run(file, selected, required.min_hits));
     }
@@ -179,6 +182,17 @@ fn why_missing(scoped: &ScopedRule<'_>, pattern: &Pattern, explain: bool) -> Pro
         absence,
         suggestions,
     };
+    let searched = || scoped.files().filter(move |_| explain);
+    for file in searched() {
+        if let Some(&(_, line)) =
+            file.without_lines.iter().find(|(own, _)| own.is_named_by(pattern))
+        {
+            return not_found(
+                Absence::NoLineOfItsOwn { path: file.name().to_owned(), line },
+                Vec::new(),
+            );
+        }
+    }
     if scoped
         .files()
         .all(|file| file.data.symbols.is_empty() && !file.has_detail(Metric::Functions))
@@ -188,7 +202,6 @@ fn why_missing(scoped: &ScopedRule<'_>, pattern: &Pattern, explain: bool) -> Pro
             lack: Lack::FunctionNames { pattern: pattern.to_string() },
         };
     }
-    let searched = || scoped.files().filter(move |_| explain);
     for file in searched() {
         let fits = |function: &&Function| function.is_named_by(pattern, &file.data);
         if let Some(function) = file.excluded.iter().find(fits) {

@@ -2,14 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::evidence::Outlines;
+use super::evidence::Evidence;
 use super::finding::{Finding, Place};
 use super::problem::Problem;
 use super::scoped::ScopedRule;
 use crate::coverage::{Coverage, MeasuredFile};
 use crate::diagnostic::Result;
 use crate::policy::{Glob, GlobIndex, Policy, Rule};
-use crate::source::{extension, is_stub, is_test, kind_of};
+use crate::source::{extension, is_stub, is_test, is_tool_script, kind_of};
 
 /// Files with code that are not excluded, are in a language that the reports measure, and in no report.
 pub struct Unmeasured<'a>(GlobIndex<'a>);
@@ -19,8 +19,9 @@ impl<'a> Unmeasured<'a> {
         paths: impl Iterator<Item = &'a str>,
         policy: &Policy,
         coverage: &Coverage,
-        outlines: Option<&Outlines>,
+        evidence: &Evidence<'_>,
     ) -> Self {
+        let outlines = evidence.outlines.present();
         let extensions: HashSet<&str> =
             coverage.files.iter().filter_map(|file| extension(&file.path)).collect();
         let has_code = |path: &&str| match outlines.and_then(|outlines| outlines.get(*path)) {
@@ -31,6 +32,7 @@ impl<'a> Unmeasured<'a> {
                     && extension(path).is_some_and(|own| extensions.contains(own))
             }
         };
+        let paths = paths.filter(|path| !is_tool_script(path, |own| evidence.is_tracked(own)));
         Unmeasured(GlobIndex::new(
             suspects(paths, policy, coverage).into_iter().filter(has_code).collect(),
         ))

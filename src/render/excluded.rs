@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::function_name::quoted_at;
 use crate::coverage::{Excluded, ExclusionKind, Items, MeasuredFile, Metric, Omission};
 use crate::wording::{counted, line_ranges};
 
@@ -42,7 +43,7 @@ pub fn in_file(file: &MeasuredFile) -> Vec<String> {
     }
     for function in &file.excluded {
         let (name, key) = (function.name(&file.data), file.exclusion_of(function).key());
-        rows.push(format!("`{name}`, by `exclude.{key}`"));
+        rows.push(format!("{}, by `exclude.{key}`", quoted_at(&name, function.line)));
     }
     let exceptions = file.left_out.figures.get(&ExclusionKind::ExceptionBranches);
     if let Some(figure) = exceptions.and_then(|figures| figures.get(Metric::Branches)) {

@@ -40,10 +40,9 @@ pub fn quoted(name: &str) -> String {
     quoted_at(name, 0)
 }
 
-/// For a list to copy patterns from, where a name stays whole unless it says nothing or too much.
+/// For a list to copy patterns from, where every name but a lambda's stays whole.
 pub fn listed(name: &str) -> String {
-    let is_unreadable = name.len() > LONGEST_SHOWN || name.contains("anonymous");
-    if is_unreadable && lambda(name).is_some() { quoted(name) } else { name.to_owned() }
+    if lambda(name).is_some() { quoted(name) } else { name.to_owned() }
 }
 
 #[cfg(test)]

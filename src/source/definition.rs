@@ -11,11 +11,17 @@ use super::parse::syntax_tree;
 /// Each name holds those around it, so deeper ones would take memory without end.
 const DEEPEST_SCOPE: usize = 64;
 const LONGEST_NAME: usize = 200;
+const EXITS: [&str; 4] =
+    ["return_statement", "return_expression", "raise_statement", "throw_statement"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
     /// With its class or the function around it, as `Cart.add`. A lambda has none.
     pub name: Option<String>,
+    /// The same, after its package or module.
+    pub qualified: Option<String>,
+    /// Whether it has a receiver or a `self`, or is a script's class's or object's.
+    pub is_method: bool,
     /// The name of the nearest function or class around it.
     pub owner: Option<String>,
     pub is_in_function: bool,
@@ -25,6 +31,8 @@ pub struct Definition {
     pub last: u32,
     /// The lines that run only if it is called.
     pub own_lines: Option<(u32, u32)>,
+    /// The line of its first `return`, `raise` or `throw`.
+    pub first_exit: Option<u32>,
 }
 
 /// Not where there are overloads, which a name alone can't tell apart.
@@ -39,6 +47,8 @@ pub fn has_definitions(path: &str) -> bool {
 struct Scope {
     name: Option<String>,
     is_in_function: bool,
+    /// Its index among the definitions, if it is one.
+    definition: Option<usize>,
     end_byte: usize,
 }
 
@@ -48,7 +58,8 @@ pub fn definitions(path: &str, text: &str) -> Option<Vec<Definition>> {
     let family = grammar.language.family;
     let separator = if family == Family::Rust { "::" } else { "." };
     let tree = syntax_tree(grammar, text).ok()?;
-    let (mut found, mut scopes) = (Vec::new(), Vec::<Scope>::new());
+    let (mut found, mut scopes) = (Vec::<Definition>::new(), Vec::<Scope>::new());
+    let module = module_of(path, family, tree.root_node(), text);
     // `Node::parent` searches from the root.
     let (mut cursor, mut ancestors) = (tree.walk(), Vec::new());
     loop {
@@ -65,7 +76,13 @@ pub fn definitions(path: &str, text: &str) -> Option<Vec<Definition>> {
         } else {
             None
         };
+        if EXITS.contains(&node.kind())
+            && let Some(at) = scopes.last().and_then(|scope| scope.definition)
+        {
+            found[at].first_exit.get_or_insert(first_line(node));
+        }
         if is_function || own.is_some() {
+            let body = node.child_by_field_name("body").filter(|_| is_function);
             let owner = scopes.last().and_then(|scope| scope.name.clone());
             let is_in_function = scopes.last().is_some_and(|scope| scope.is_in_function);
             let name = own.filter(|own| own.len() <= LONGEST_NAME).map(|own| match &owner {
@@ -75,21 +92,26 @@ pub fn definitions(path: &str, text: &str) -> Option<Vec<Definition>> {
             scopes.push(Scope {
                 name: name.clone().or(owner.clone()),
                 is_in_function: is_in_function || is_function,
+                definition: body.map(|_| found.len()),
                 end_byte: node.end_byte(),
             });
             if scopes.len() > DEEPEST_SCOPE {
                 return None;
             }
-            if is_function && let Some(body) = node.child_by_field_name("body") {
+            if let Some(body) = body {
                 let start = body.start_position();
+                let qualify = |name: &str| [&module[..], &[name]].concat().join(separator);
                 found.push(Definition {
+                    qualified: name.as_deref().map(qualify),
                     name,
+                    is_method: is_method(node, family, &ancestors, text),
                     owner,
                     is_in_function,
                     first: first_line(node),
                     opening: (first_line(body), start.column as u32 + 1),
                     last: last_line(node),
                     own_lines: own_lines(node, body, family),
+                    first_exit: None,
                 });
             }
         }
@@ -104,6 +126,45 @@ pub fn definitions(path: &str, text: &str) -> Option<Vec<Definition>> {
             ancestors.pop();
         }
     }
+}
+
+/// What other files write before its names: a Go package, or the path of a Python or Rust module.
+fn module_of<'t>(path: &'t str, family: Family, root: Node<'_>, text: &'t str) -> Vec<&'t str> {
+    let mut cursor = root.walk();
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    let mut names: Vec<&str> = match family {
+        Family::Go => {
+            let clause = root.children(&mut cursor).find(|own| own.kind() == "package_clause");
+            Vec::from_iter(
+                clause.and_then(|own| own.named_child(0)).map(|own| &text[own.byte_range()]),
+            )
+        }
+        Family::Python | Family::Rust => {
+            let is_name = |own: &&str| own.chars().all(|c| c.is_alphanumeric() || c == '_');
+            stem.rsplit('/').take_while(is_name).filter(|own| !own.is_empty()).collect()
+        }
+        _ => Vec::new(),
+    };
+    names.reverse();
+    names.pop_if(|last| *last == "__init__" || family == Family::Rust && *last == "mod");
+    names
+}
+
+fn is_method(function: Node<'_>, family: Family, ancestors: &[Node<'_>], text: &str) -> bool {
+    if family.is_script() {
+        let holders = ["pair", "field_definition", "public_field_definition"];
+        return function.kind() == "method_definition"
+            || ancestors.last().is_some_and(|parent| holders.contains(&parent.kind()));
+    }
+    let first = function.child_by_field_name("parameters").and_then(|list| list.named_child(0));
+    let is_self = |first: Node<'_>| {
+        let name = text[first.byte_range()].split(':').next().unwrap_or_default();
+        match name.split([' ', '&']).next_back() {
+            Some("self") => matches!(family, Family::Python | Family::Rust),
+            name => name == Some("cls") && family == Family::Python,
+        }
+    };
+    function.child_by_field_name("receiver").is_some() || first.is_some_and(is_self)
 }
 
 fn first_line(node: Node<'_>) -> u32 {

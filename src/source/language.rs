@@ -2,7 +2,6 @@
 //! `kind.field` stands for the child in that field.
 
 pub struct Language {
-    /// Languages that one coverage tool measures together share it.
     pub family: Family,
     pub extensions: &'static str,
     pub grammar: fn() -> tree_sitter::Language,

@@ -20,6 +20,7 @@ mod punctuation;
 mod scan;
 mod test_file;
 mod test_module;
+mod tool_script;
 mod walk;
 
 pub use code::{Class, Code, Role, Token, Unit};
@@ -32,6 +33,7 @@ pub use parse::{LARGEST_SOURCE, Limit, parse, parse_versions};
 pub use scan::Scan;
 pub use test_file::is_test;
 pub use test_module::{declared_modules, modules_around};
+pub use tool_script::is_tool_script;
 
 #[cfg(test)]
 mod cases;

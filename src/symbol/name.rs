@@ -97,6 +97,12 @@ impl Name {
         self.written.is_none()
     }
 
+    /// Outside C++: whether its scope is written as a type, and not as a package.
+    pub(super) fn looks_like_method(&self) -> bool {
+        self.scope().last().is_some_and(|owner| owner.starts_with(char::is_uppercase))
+            || self.written.as_ref().is_some_and(|written| written.contains(")."))
+    }
+
     pub(super) fn signature(&self) -> Option<&Signature> {
         self.path.last()?.signature.as_ref()
     }

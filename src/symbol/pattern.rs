@@ -16,6 +16,7 @@ use super::declarations::Declarations;
 use super::decoration::without_macros;
 use super::demangle::{is_mangled, undecorated};
 use super::fit::{Fit, component_name_fits, has_wildcard, is_operator, path_fit};
+use super::foreign::{Foreign, Role, read_declaration};
 use super::name::{Component, Name};
 use super::outline::outline;
 use super::overload::is_another_overload;
@@ -51,6 +52,13 @@ enum Kind {
         literals: Vec<String>,
         declarations: Arc<Declarations>,
     },
+    /// A declaration in another language than C++.
+    Foreign {
+        name: Box<Pattern>,
+        role: Role,
+        /// To C++, `fn make(int)` returns an `fn`.
+        as_cpp: Option<Box<Pattern>>,
+    },
     /// Text with no structure, such as `(anonymous_3)`.
     Verbatim,
 }
@@ -64,6 +72,15 @@ pub struct Candidate<'a> {
     outline: OnceCell<Option<Vec<Cow<'a, str>>>>,
     name: OnceCell<Name>,
     readable: OnceCell<String>,
+}
+
+/// A function as its source defines it.
+pub struct Defined<'a> {
+    /// With its class, and nothing of its module.
+    pub name: Candidate<'a>,
+    /// With its package or module too.
+    pub qualified: Candidate<'a>,
+    pub is_method: bool,
 }
 
 impl<'a> Candidate<'a> {
@@ -89,6 +106,15 @@ impl Pattern {
     /// The error says what is wrong with the text.
     pub fn parse(text: &str) -> Result<Pattern, String> {
         let text = text.trim();
+        let as_cpp = Pattern::as_written(text);
+        let foreign = if text.len() > LONGEST_NAME { None } else { read_declaration(text) };
+        let Some(Foreign { name, role }) = foreign else { return as_cpp };
+        let name = Box::new(Pattern::as_written(&name)?);
+        let kind = Kind::Foreign { name, role, as_cpp: as_cpp.ok().map(Box::new) };
+        Ok(Pattern { text: text.to_owned(), kind })
+    }
+
+    fn as_written(text: &str) -> Result<Pattern, String> {
         let expression = text.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
         let kind = if text.is_empty() || expression == Some("") {
             return Err("the pattern is empty".to_owned());
@@ -140,6 +166,7 @@ impl Pattern {
     pub fn needle(&self) -> Option<&str> {
         match &self.kind {
             Kind::Name { literals, .. } => literals.first().map(String::as_str),
+            Kind::Foreign { name, .. } => name.needle(),
             _ => None,
         }
     }
@@ -157,6 +184,7 @@ impl Pattern {
                 literals(name).into_iter().map(or_mangled).collect()
             }
             Kind::Regex { clues, .. } => clues.clone(),
+            Kind::Foreign { name, .. } => name.clues(),
             Kind::Verbatim => Vec::new(),
         }
     }
@@ -175,6 +203,7 @@ impl Pattern {
             Kind::Name { parsed: Parsed { name, .. }, .. } | Kind::Symbol(name) => {
                 name.components().collect()
             }
+            Kind::Foreign { name, .. } => name.components(),
             Kind::Regex { .. } | Kind::Verbatim => vec![&self.text],
         }
     }
@@ -182,6 +211,12 @@ impl Pattern {
     pub fn fit(&self, candidate: &Candidate<'_>) -> Option<Fit> {
         let found = match &self.kind {
             Kind::Name { .. } => return self.compare(candidate, false),
+            Kind::Foreign { name, role, as_cpp } => {
+                if name.fit(candidate).is_none() || candidate.name().is_cpp() {
+                    return as_cpp.as_ref()?.fit(candidate);
+                }
+                *role != Role::Free || !candidate.name().looks_like_method()
+            }
             Kind::Regex { expression, .. } => expression.is_match(candidate.readable()),
             Kind::Verbatim => {
                 component_name_fits(&self.text, undecorated(candidate.raw))
@@ -193,6 +228,23 @@ impl Pattern {
             Kind::Symbol(name) => name.path == candidate.name().path,
         };
         found.then_some(Fit::EXACT)
+    }
+
+    pub fn fit_in_source(&self, function: &Defined<'_>) -> Option<Fit> {
+        match &self.kind {
+            Kind::Foreign { name, role, .. } => {
+                let has_role =
+                    *role == Role::Unknown || (*role == Role::Method) == function.is_method;
+                name.fit(&function.name).filter(|_| has_role)
+            }
+            // In `*.Add`, the wildcard is for a class.
+            Kind::Name { parsed, .. }
+                if parsed.name.path.len() > 1 && !has_wildcard(&parsed.name.path[0].name) =>
+            {
+                self.fit(&function.name).or_else(|| self.fit(&function.qualified))
+            }
+            _ => self.fit(&function.name),
+        }
     }
 
     /// Whether it has the pattern's name, whatever its parameters and template arguments.

@@ -252,3 +252,115 @@ fn an_unreadable_source_is_an_error_only_if_the_policy_needs_its_functions() {
     project.run(&["check", "c.info", "--min", "lines=90"]).exits(1).says("functions' names");
     project.run(&["check", "c.info", "--min", "functions=1"]).exits(2).says("a.py");
 }
+
+#[test]
+fn a_pasted_declaration_selects_the_function_or_the_method_that_it_declares() {
+    let go = "package tax\nfunc Add(a, b int) int {\n\treturn a\n}\nfunc (c *Cart[T]) Add() {\n\tc.n++\n}\n";
+    let python = "def add(a):\n    return a\nclass Cart:\n    def add(self):\n        return 1\n";
+    let rust = "fn add(a: u8) {\n    f();\n}\nimpl Cart { fn add(&mut self) {\n    f();\n} }\n";
+    let script = "function add(a) {\n  f();\n}\nclass Cart { add(n: number) {\n  f();\n} }\n";
+    for (path, text, lines, functions, methods) in [
+        (
+            "fee.go",
+            go,
+            [3, 6],
+            &["func Add(a, b int) int", "tax.Add", "tax.*"][..],
+            &["func (c *Cart[T]) Add() (int, error)", "(*Cart).Add", "tax.Cart.Add", "*.Add"][..],
+        ),
+        (
+            "my-app/shop/fee.py",
+            python,
+            [2, 5],
+            &["def add(a: int) -> int:", "shop.fee.add"],
+            &["def add(self):", "fee.Cart.add"],
+        ),
+        (
+            "src/fee/mod.rs",
+            rust,
+            [2, 5],
+            &["pub fn add(a: u8) {", "crate::fee::add"],
+            &["fn add(&mut self) -> Option<&'a T>"],
+        ),
+        ("fee.ts", script, [2, 5], &["export function add(a) {"], &["Cart.add"]),
+    ] {
+        let report = section(path, &lines.map(|line| (line, 1)));
+        let project = Project::with(&[(path, text), ("c.info", &report)]);
+        let both = listed(&project, &["c.info"]);
+        for (patterns, expected) in [functions, methods].into_iter().zip(&both) {
+            for pattern in patterns {
+                let selected = listed(&project, &["c.info", "--match", pattern]);
+                assert_eq!(selected, [&**expected], "{pattern}");
+            }
+        }
+        // Once the function is renamed, the method doesn't stand in for it.
+        project.write(path, text.replacen("dd(a", "dded(a", 1));
+        let policy = format!("rules: [{{require: {:?}}}]", functions[0]);
+        let verdict = project.judge(&policy, &["c.info"]);
+        assert_eq!(each(&verdict["findings"], "code"), ["function-not-found"], "{path}");
+        assert!(!verdict.to_string().contains("overload fits"), "{path}");
+    }
+}
+
+#[test]
+fn a_pasted_declaration_selects_by_the_reports_names_too() {
+    let names = ["shop.Add", "shop.(*cart).Add", "Till.Add", "make(int)", "make(long)"];
+    let project = Project::with(&[("c.info", &functions("a", &names.map(|name| (name, 1, 1))))]);
+    for (pattern, expected) in [
+        ("func Add(a, b int) int", "1 shop.Add 1"),
+        ("func (c *cart) Add()", "2 shop.(*cart).Add 1"),
+        ("fn make(int)", "4 make(int) 1"),
+    ] {
+        assert_eq!(listed(&project, &["c.info", "--match", pattern]), [expected]);
+    }
+}
+
+#[test]
+fn a_finding_says_why_the_lines_cannot_show_that_a_function_ran() {
+    let text = "def early(x):\n    if x:  # pragma: no cover\n        return 1\n    return 2\n\
+        def late(x):\n    def inner():  # pragma: no cover\n        return 1\n    return 2\n\
+        def one(): return 1\n";
+    let report = section("m.py", &[(1, 1), (4, 0), (5, 1), (8, 0), (9, 1)]);
+    let project = Project::with(&[("m.py", text), ("c.info", &report)]);
+    for (function, cause) in [
+        ("early", "is not known to have run: the reports leave out line 3,"),
+        ("late", "never ran"),
+        ("one", "is at `m.py:9`, but the reports measure no line that only a call runs"),
+        ("inner", "is at `m.py:6`"),
+    ] {
+        let verdict = project.judge(&format!("rules: [{{require: {function}}}]"), &["c.info"]);
+        let messages = each(&verdict["findings"], "message");
+        assert!(matches!(&messages[..], [only] if only.contains(cause)), "{messages:?}");
+    }
+}
+
+#[test]
+fn an_excluded_function_is_explained_by_its_name_in_the_source() {
+    let project = javascript();
+    project.write(".covkeeper.yml", "exclude: {functions: ['/anonymous_1/']}");
+    let run = project.run(&["explain", "cache.js", "c.info"]).exits(0);
+    run.prints("`Cache.forget`, by").prints("lambda in `Cache.lookup`, line 4, by");
+}
+
+#[test]
+fn a_list_of_functions_calls_a_lambda_by_its_owner() {
+    let lambda = "_ZZN1A1fEvENKUliE0_clEi";
+    let project = Project::with(&[("c.info", &functions("a.cpp", &[(lambda, 1, 1)]))]);
+    project.run(&["functions", "c.info"]).exits(0).prints("  lambda in `A::f`\n");
+    assert_eq!(
+        listed(&project, &["c.info"]),
+        ["1 A::f()::{lambda(int)#2}::operator()(int) const 1"]
+    );
+}
+
+#[test]
+fn an_exclusion_takes_a_function_of_the_source_only_if_the_reports_name_none() {
+    let project = go();
+    project.write("c.info", functions("a.c", &[("Add", 2, 0)]));
+    project.write(".covkeeper.yml", "exclude: {functions: Add}");
+    let excluded = |reports: &[&str]| {
+        let excluded = &project.summary(reports)["excluded"]["functions"];
+        [&excluded["files"], &excluded["metrics"]["lines"]["total"]].map(Value::as_u64)
+    };
+    assert_eq!(excluded(&["c.out"]), [Some(1), Some(3)]);
+    assert_eq!(excluded(&["c.out", "c.info"]), [Some(1), Some(2)]);
+}

@@ -140,3 +140,35 @@ fn an_unmeasured_file_that_is_only_reformatted_is_no_concern_of_the_patch() {
     let project = changed(STRICT, &before, &[("b.cpp", &OLD.replace("  ", "\t"))]);
     assert_eq!(findings(&verdict(&project, &measured("a.cpp", &[1, 2, 3], &[]))), NONE);
 }
+
+#[test]
+fn scripts_are_one_language_and_a_tools_script_is_not_the_product() {
+    let measured = ["web/src/a.js", "api/a.py", "core/src/lib.rs"];
+    let project = Project::with(&[
+        ("c.info", &measured.map(|path| ratio(path, 1, 1)).concat()),
+        ("web/package.json", "{}"),
+        ("api/pyproject.toml", ""),
+        ("core/Cargo.toml", ""),
+    ]);
+    measured.iter().for_each(|path| project.write(path, "run(1)\n"));
+    project.commit();
+    let tools = "eslint.config.js web/vite.config.mts web/.prettierrc.cjs web/karma.conf.js \
+        web/gulpfile.js api/noxfile.py core/build.rs";
+    let product = [
+        "api/shop/setup.py",
+        "core/src/build.rs",
+        "web/config.js",
+        "web/src/app.config.ts",
+        "web/src/b.tsx",
+    ];
+    for path in tools.split_whitespace().chain(product) {
+        project
+            .write(path, if path.ends_with(".rs") { "fn main() { run(); }\n" } else { "run(1)\n" });
+    }
+    project.git(&["add", "."]);
+    let expected = product.map(|path| format!("file-not-measured {path}"));
+    for policy in ["patch: {lines: 80, unmeasured: error}", "rules: [{unmeasured: error}]"] {
+        let verdict = project.judge(policy, &["c.info", "--base", "HEAD"]);
+        assert_eq!(findings(&verdict), expected, "{policy}");
+    }
+}

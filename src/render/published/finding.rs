@@ -171,7 +171,7 @@ impl Finding {
             Problem::CoverageLost { lost, allowed, .. } => {
                 (self.limit, self.needed) = (Some((*allowed).into()), Some(lost - allowed))
             }
-            Problem::FunctionNotRun { hits, required } => {
+            Problem::FunctionNotRun { hits, required, .. } => {
                 (self.hits, self.limit) = (Some(*hits), Some((*required).into()))
             }
             Problem::InstancesNotRun { short, instances, fewest_hits, required } => {

@@ -100,7 +100,10 @@ fn problem(finding: &Finding) -> String {
         }
         Problem::NoData { metric, lack } => no_data(name, &unit, *metric, lack),
         Problem::RuleMatchesNothing(idle) => idle_rule(idle),
-        Problem::FunctionNotRun { hits, required } => {
+        Problem::FunctionNotRun { hits: 0, unmeasured_exit: Some(line), .. } => format!(
+            "{quoted} is not known to have run: the reports leave out line {line}, where it may have returned; test a call that gets past that line"
+        ),
+        Problem::FunctionNotRun { hits, required, .. } => {
             format!("{quoted} {}", how_often_it_ran(*hits, *required))
         }
         Problem::InstancesNotRun { short, instances, required, .. } => {
@@ -315,6 +318,9 @@ fn absent(absence: &Absence) -> String {
                 .to_owned()
         }
         Absence::OutsideRule { path } => format!("is not in this rule's paths, but in `{path}`"),
+        Absence::NoLineOfItsOwn { path, line } => format!(
+            "is at `{path}:{line}`, but the reports measure no line that only a call runs; give its body a line of its own, under no marker"
+        ),
         Absence::InNoReport => {
             "is in no report: misspelt, renamed, inlined or not compiled".to_owned()
         }

@@ -61,6 +61,9 @@ pub fn language_of(path: &str) -> Option<usize> {
 
 pub fn kind_of(path: &str) -> Option<SourceKind<'_>> {
     match language_of(path) {
+        Some(at) if LANGUAGES[at].family.is_script() => {
+            Some(SourceKind::Language(Family::JavaScript))
+        }
         Some(at) => Some(SourceKind::Language(LANGUAGES[at].family)),
         None => extension(path).map(SourceKind::Extension),
     }
