@@ -4,7 +4,7 @@ use super::languages::{LANGUAGES, language_of};
 
 /// A script that a tool looks for by name, and the files that mark where it looks.
 const BY_NAME: [(&str, &str); 2] = [
-    ("setup.py noxfile.py conanfile.py", "pyproject.toml setup.cfg setup.py CMakeLists.txt"),
+    ("setup.py noxfile.py conanfile.py", "pyproject.toml setup.cfg CMakeLists.txt"),
     ("build.rs", "Cargo.toml"),
 ];
 /// How the name of such a script ends, before its extension.

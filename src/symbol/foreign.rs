@@ -46,8 +46,11 @@ const FORMS: [(&str, Role); 9] = [
         r"MODIFIERS(?<name>\#?ID)(?:\s*=\s*|:\s+)(?:async\s*)?(?:function\b|ID\s*=>|[(<].*=>)",
         Role::Unknown,
     ),
-    // A method whose first parameter C++ has no reading for.
-    (r"MODIFIERS\*?(?<name>\#?ID)\s*(?:<.*?>\s*)?\(\s*(?:\.\.\.ID|ID\??:\s)", Role::Unknown),
+    // A method whose first parameter, or whose return type, C++ has no reading for.
+    (
+        r"MODIFIERS\*?(?<name>\#?ID)\s*(?:<.*?>\s*)?\(\s*(?:\.\.\.ID|ID\??:\s|\)\s*:\s[^(]*$)",
+        Role::Unknown,
+    ),
 ];
 const MODIFIERS: &str =
     r"(?:(?:static|async|get|set|public|private|protected|readonly|override)\s+)*";

@@ -128,6 +128,9 @@ impl<'t, 'a> PathReader<'t, 'a> {
             name.push('~');
         } else if self.dotted && self.eat(".") {
             name.push('.');
+        } else if self.eat("#") {
+            // A script's private method.
+            name.push('#');
         }
         let prefix = name.len();
         while let [token, after @ ..] = self.rest {

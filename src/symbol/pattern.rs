@@ -126,7 +126,9 @@ impl Pattern {
         } else if is_mangled(text) && !text.contains(['*', '(', ' ']) {
             Kind::Symbol(Name::parse(text))
         } else {
-            let tokens = tokenize(undecorated(text))
+            // The first line of a definition ends with the brace of its body.
+            let header = text.strip_suffix('{').filter(|header| header.contains(')'));
+            let tokens = tokenize(undecorated(header.unwrap_or(text)))
                 .map_err(|Unbalanced(bracket)| format!("the `{bracket}` has no partner"))?;
             structured(&without_macros(tokens))
         };

@@ -139,8 +139,8 @@ impl<'a> Comparison<'a> {
         let mut readings = self.in_source(path, &lookup);
         let standard = expansions(path);
         if lookup.is_in_scope && lookup.found.iter().any(|own| !own.scope.is_empty()) {
-            // A `size_type` that leads out of the source is most likely the usual one.
-            if chain == 0 && !standard.is_empty() && self.leads_out_of_source(&lookup) {
+            // As a last resort, the project's own `size_type` is the usual one.
+            if chain == 0 && !readings.is_empty() {
                 let numbers = standard.into_iter().filter(|own| matches!(own.base, Base::Text(_)));
                 let fits = (1..).map(Fit::on_platform);
                 let reading = |(target, fit)| Reading { target, scope: None, fit };
@@ -161,22 +161,6 @@ impl<'a> Comparison<'a> {
         }
         readings.extend(self.through_owner(path, chain));
         readings
-    }
-
-    /// Whether it is an alias of what nothing here declares: a dependency's type, or a `decltype`.
-    fn leads_out_of_source(&self, lookup: &Lookup<'a>) -> bool {
-        lookup.found.iter().any(|own| {
-            let Meaning::Alias { target, .. } = &own.meaning else { return false };
-            match read_type(target).map(|target| target.base) {
-                Some(Base::Named(path)) => {
-                    expansions(&path).is_empty()
-                        && self.declarations.typedef(&path, &self.scope).is_none()
-                        && self.declarations.look_up(&path, &self.scope).found.is_empty()
-                }
-                Some(Base::Text(_)) => false,
-                None => true,
-            }
-        })
     }
 
     fn in_source(&self, path: &[Component], lookup: &Lookup<'a>) -> Vec<Reading<'a>> {

@@ -78,7 +78,7 @@ fn a_typedef_of_the_source_selects_its_overload_and_no_other() {
         ("Id", "unsigned int", "long"),
         ("lib::Id", "long", "unsigned int"),
         ("LIB_NAMESPACE::Base", "lib::Base", "other::Base"),
-        ("size_type", "int", "unsigned long"),
+        ("size_type", "int", "long"),
         ("LIB_TEXT", "const char*", "char*"),
         ("const Text&", "char* const&", "const char*&"),
         ("const Done", "void (*)(long)", "void (*)(unsigned int)"),
@@ -168,6 +168,12 @@ fn a_loose_spelling_selects_its_function_unless_the_source_has_an_overload_that_
         ("f(int64_t)", "void f(long long);", "f(long long)", "void f(long);"),
         ("f(size_t)", "void f(unsigned long long);", "f(unsigned long long)", "void f(uint64_t);"),
         ("f(size_t)", "void f(unsigned);", "f(unsigned int)", "void f(std::size_t);"),
+        (
+            "f(size_type)",
+            "struct V { typedef int size_type; void f(unsigned long);",
+            "V::f(unsigned long)",
+            "void f(size_type);",
+        ),
         ("f(T)", "template <class T> void f(T*);", "f<int>(int*)", "template <class U> void f(U);"),
         (
             "f(T&)",
@@ -196,10 +202,6 @@ fn a_loose_spelling_selects_its_function_unless_the_source_has_an_overload_that_
     let symbol = "S<int*>::put(int*)";
     assert_eq!(selected(&class("void put(T);"), "", &[symbol], "S::put(T*)"), [symbol]);
     assert_eq!(selected(&class("void put(T); void put(T*);"), "", &[symbol], "S::put(T*)"), NONE);
-
-    let header = "struct V { using size_type = dependency::Index; void f(size_type); };";
-    let symbol = "V::f(unsigned long)";
-    assert_eq!(selected(header, "", &[symbol], "V::f(size_type)"), [symbol]);
 }
 
 #[test]
