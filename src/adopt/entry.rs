@@ -28,17 +28,40 @@ pub fn glob_for_every_run(path: &str) -> Option<String> {
           | [[:xdigit:]]{12,} | \d{6,} (?:[-_.]\d+)* | \btmp\.[[:alnum:]]{10}\b";
         Regex::new(pattern).expect("it is valid")
     });
-    if is_absolute(path) || !OF_ONE_RUN.is_match(path) {
+    let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_of_one_run = |own: &str| OF_ONE_RUN.is_match(own) || is_numbered_run(own);
+    if is_absolute(path) || !OF_ONE_RUN.is_match(name) && !directory.split('/').any(is_of_one_run) {
         return None;
     }
-    let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
     // The rest of such a directory's name is as likely a user's or a host's.
     let directories = directory.split_terminator('/');
     let mut parts: Vec<_> =
-        directories.map(|own| if OF_ONE_RUN.is_match(own) { "*" } else { own }).collect();
+        directories.map(|own| if is_of_one_run(own) { "*" } else { own }).collect();
     let name = OF_ONE_RUN.replace_all(name, "*");
     parts.push(&name);
     Some(parts.join("/"))
+}
+
+/// Short names that tell of one run only as a whole directory's: a counter, a temporary name, or an
+/// abbreviated commit.
+fn is_numbered_run(directory: &str) -> bool {
+    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?ix-u)^(?:
+            \d+ | (?:run|job|pr|pipeline|attempt|pid|pytest|tmp|temp) (?:[-_.]\d+)+ | build[-_.]\d{3,}
+          | pytest-of-[\w.-]+)$";
+        Regex::new(pattern).expect("it is valid")
+    });
+    let is_commit = |word: &str| {
+        word.len() >= 7
+            && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && word.bytes().any(|byte| byte.is_ascii_digit())
+            && word != "ed25519"
+    };
+    let random = directory.trim_start_matches('.').strip_prefix("tmp").unwrap_or_default();
+    let is_temporary = random.len() >= 6
+        && !random.contains('-')
+        && random.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+    is_temporary || NUMBERED.is_match(directory) || directory.split(['-', '_', '.']).any(is_commit)
 }
 
 /// The one directory that all these relative paths were inferred to start in. Writing it down
@@ -69,6 +92,14 @@ mod tests {
             ("runs/9182736450/lcov.info", Some("runs/*/lcov.info")),
             ("0c1d2e3f4a5b6c7d.info", Some("*.info")),
             ("tmp.Xk3vQ9aLp0/c.out", Some("*/c.out")),
+            ("out/1234/c.xml", Some("out/*/c.xml")),
+            ("out/a1b2c3d/c.xml", Some("out/*/c.xml")),
+            ("out/main-a1b2c3d/c.xml", Some("out/*/c.xml")),
+            ("out/tmp.Xy12Ab/c.xml", Some("out/*/c.xml")),
+            ("out/tmpk3_x9a1z/c.xml", Some("out/*/c.xml")),
+            ("pytest-of-ci/pytest-7/c.xml", Some("*/*/c.xml")),
+            ("out/run-12/c.xml", Some("out/*/c.xml")),
+            ("tmp/tmp_coverage/build-64/ed25519/defaced/v2/py3.11/c.xml", None),
             ("build/net8.0/x86_64/py312/shard-12/facade/c.xml", None),
             ("/runs/9182736450/lcov.info", None),
         ] {

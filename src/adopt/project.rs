@@ -26,8 +26,6 @@ const VENDORED_BESIDE_A_MANIFEST: [&str; 4] = ["vendor", "external", "extern", "
 /// At the top, and in no report, these are not what tests are written for.
 const AUXILIARY: [&str; 7] =
     ["doc", "docs", "example", "examples", "samples", "benchmarks", "scripts"];
-const BUILD_SCRIPTS: [&str; 5] =
-    ["setup.py", "noxfile.py", "conanfile.py", "build.rs", "gulpfile.js"];
 
 pub struct Project<'a> {
     tracked: HashSet<&'a str>,
@@ -121,7 +119,8 @@ impl<'a> Project<'a> {
                 globs.insert(format!("{top}/**"));
             } else if let Some(glob) = self.vendored(path) {
                 globs.insert(glob);
-            } else if self.is_build_script(path) {
+            } else if file_name(path) == "setup.py" {
+                // With no other manifest beside it, only a person can tell it from a module.
                 globs.insert((*path).to_owned());
             }
         }
@@ -168,13 +167,5 @@ impl<'a> Project<'a> {
             }
         }
         None
-    }
-
-    fn is_build_script(&self, path: &str) -> bool {
-        let name = file_name(path);
-        let is_settings =
-            name.contains(".config.") || name.starts_with('.') && name.contains("rc.");
-        (BUILD_SCRIPTS.contains(&name) || is_settings)
-            && self.with_manifest.contains(parent_of(path))
     }
 }
