@@ -1,267 +1,387 @@
-"""Generates HTML reports with the given covkeeper binary and uses them in Chromium."""
+"""Generates HTML reports with the given covkeeper binary, and uses them in Chromium and Firefox."""
 
-import os
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+import report_projects as projects
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Browser, Locator, Page, Playwright, expect, sync_playwright
+from report_projects import INVOICE, MARKUP, MARKUP_PATH, MARKUP_SOURCE, REFUND, REPOSITORY
 
-REPOSITORY = Path(__file__).resolve().parent.parent
 SCREENSHOTS = REPOSITORY / "target/screenshots"
-MARKUP = "</script><img src=x onerror=window.ran=1>"
-MARKUP_PATH = f"src/{MARKUP}.cpp"
-MARKUP_SOURCE = f"// <!--<script> {MARKUP} /* SCRIPT */ &amp;"
-MONEY = "src/core/money.cpp"
-POLICY = """\
-version: 1
-rules:
-  - {name: core, paths: src/core, lines: {min: 85, max_lost: 0}}
-  - {name: every file, per: file, lines: 50, severity: warning}
-exclude: ["tests/**"]
-"""
-# Keeps the run apart from the CI job's pull request and from the user's git settings.
-ENVIRONMENT = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-
-
-def generate(binary: Path, root: Path, status: int, *arguments: str) -> Path:
-    command = [str(binary), "check", *arguments, "--output", "html=report.html"]
-    result = subprocess.run(command, cwd=root, env=ENVIRONMENT, capture_output=True, text=True, check=False)
-    assert result.returncode == status, result
-    return root / "report.html"
-
-
-def replace(path: Path, old: str, new: str) -> None:
-    text = path.read_text()
-    assert text.count(old) == 1, (path, old)
-    path.write_text(text.replace(old, new))
-
-
-def shop_report(binary: Path, root: Path) -> Path:
-    """In money.cpp, lines 12 and 16 change and line 29 stops running."""
-    shutil.copytree(REPOSITORY / "examples/shop", root)
-    (root / ".covkeeper.yml").write_text(POLICY)
-    (root / MARKUP_PATH).parent.mkdir()
-    (root / MARKUP_PATH).write_text(f"{MARKUP_SOURCE}\n")
-    with (root / "coverage.info").open("a") as report:
-        report.write(f"SF:{MARKUP_PATH}\nFN:1,{MARKUP}\nFNDA:0,{MARKUP}\nDA:1,0\nend_of_record\n")
-    shutil.copy(root / "coverage.info", root / "base.info")
-    replace(root / "base.info", "DA:29,0\n", "DA:29,1\n")
-    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for arguments in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Base"]):
-        subprocess.run([*git, *arguments], cwd=root, env=ENVIRONMENT, check=True)
-    replace(root / MONEY, "cents_ == other.cents_", "other.cents_ == cents_")
-    replace(root / MONEY, "cents_ < other.cents_", "other.cents_ > cents_")
-    for arguments in (["switch", "-qc", "change"], ["commit", "-qam", "Change"]):
-        subprocess.run([*git, *arguments], cwd=root, env=ENVIRONMENT, check=True)
-    return generate(binary, root, 1, "coverage.info", "--base", "main", "--baseline", "base.info")
-
-
-def big_report(binary: Path, root: Path) -> Path:
-    """5,000 files in 500 directories, with no source."""
-    root.mkdir()
-    records = (
-        f"SF:src/d{n % 500}/f{n}.c\nFN:1,run{n}\nFNDA:1,run{n}\nDA:1,1\nDA:2,{n % 2}\nend_of_record\n"
-        for n in range(5000)
-    )
-    (root / "coverage.info").write_text("".join(records))
-    return generate(binary, root, 0, "coverage.info", "--min", "lines=50")
+VIEWS = {name: name for name in ("summary", "change", "rules", "files", "functions", "map")}
+VIEWS["source"] = f"file?path={INVOICE}&line=12"
+PATIENCE = 30_000
 
 
 @contextmanager
-def opened(browser: Browser, report: Path) -> Iterator[Page]:
+def opened(page: Page, report: Path) -> Iterator[Page]:
     """Fails on any request, console message, exception or markup that came from the data."""
-    page = browser.new_page(viewport={"width": 1200, "height": 900}, offline=True)
-    page.set_default_timeout(10_000)
-    requests: list[str] = []
     complaints: list[str] = []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda own: complaints.extend({own.url.split("#")[0]} - {report.as_uri(), "data:,"}))
     page.on("console", lambda message: complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.set_default_timeout(PATIENCE)
     page.goto(report.as_uri())
+    assert not complaints, complaints
     yield page
-    assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 2]
-    assert requests == [report.as_uri()], requests
+    assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 3]
     assert not complaints, complaints
     page.close()
 
 
+def visit(page: Page, address: str) -> None:
+    page.evaluate(
+        """(address) => new Promise((done) => {
+          addEventListener("hashchange", () => done(), { once: true });
+          location.hash = address;
+        })""",
+        address,
+    )
+
+
+def address(page: Page) -> str:
+    return str(page.evaluate("location.hash"))
+
+
+def back(page: Page) -> None:
+    """Playwright's own waits in vain in Firefox, where the document stays the same."""
+    page.evaluate("history.back()")
+
+
+def link(within: Page | Locator, name: str) -> Locator:
+    return within.get_by_role("link", name=name, exact=True)
+
+
+def button(within: Page | Locator, name: str) -> Locator:
+    return within.get_by_role("button", name=name).first
+
+
 def names(page: Page) -> Locator:
-    return page.locator("#list td:first-child")
+    return page.locator(".rows tbody td:first-child .path")
 
 
-def tile(page: Page, name: str) -> Locator:
-    return page.locator(f'#treemap button[title^="{name} "]')
+def row(page: Page, text: str) -> Locator:
+    return page.locator(".rows tbody tr", has_text=text).first
 
 
-def area(element: Locator) -> float:
-    box = element.bounding_box()
-    assert box
-    return float(box["width"] * box["height"])
+def line(within: Page | Locator, number: int) -> Locator:
+    return within.locator(f'tr[data-line="{number}"]')
 
 
-def source_line(page: Page, number: int) -> Locator:
-    return page.locator("#code tbody tr").nth(number - 1)
+def cells(element: Locator) -> list[str]:
+    element.wait_for()
+    return [text.strip() for text in element.locator("td").all_text_contents()]
+
+
+def scroll_to(page: Page, top: int) -> None:
+    assert page.evaluate("(top) => (scrollTo(0, top), scrollY)", top) == top
+
+
+def expect_scrolled_to(page: Page, top: int) -> None:
+    assert abs(page.evaluate("scrollY") - top) < 2, (page.evaluate("scrollY"), top)
 
 
 def tab_to(page: Page, element: Locator) -> None:
-    for _ in range(60):
+    for _ in range(30):
         page.keyboard.press("Tab")
         if element.evaluate("element => element === document.activeElement"):
             return
     raise AssertionError(f"Tab does not reach {element}")
 
 
-def luminance(colour: str) -> float:
-    channels = [int(part) / 255 for part in re.findall(r"\d+", colour)[:3]]
-    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
-    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+def assert_accessible(page: Page) -> None:
+    results = Axe().run(page)
+    assert results.violations_count == 0, (address(page), results.generate_report())
 
 
-def assert_legible(page: Page) -> None:
-    """All visible text has the contrast of WCAG AA."""
-    pairs = page.evaluate("""() => {
-      const behind = (element) => {
-        const colour = getComputedStyle(element).backgroundColor;
-        return colour === "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : colour;
-      };
-      return [...document.querySelectorAll("main *")]
-        .filter((element) => element.checkVisibility() && element.textContent)
-        .map((element) => [getComputedStyle(element).color, behind(element)]);
-    }""")
-    assert pairs
-    for pair in pairs:
-        darker, lighter = sorted(map(luminance, pair))
-        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
+def assert_fits(page: Page) -> None:
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address(page)
 
 
-def verdict(page: Page) -> None:
-    expect(page.locator("#verdict")).to_contain_text("✗ Failed")
-    expect(page.locator("#totals")).to_contain_text("105/139")
-    expect(page.locator("#totals div", has_text="Changed lines")).to_contain_text("50.0% 1/2")
-    expect(page.locator("#findings li", has_text="✗ Error")).to_have_count(2)
-    expect(page.locator("#findings li", has_text="! Warning")).to_have_count(2)
-    page.locator("#findings").get_by_role("link", name=f"{MONEY}:29").first.click()
-    expect(source_line(page, 29)).to_be_focused()
+def screenshot(page: Page, name: str) -> None:
+    browser = page.context.browser
+    assert browser
+    page.screenshot(path=SCREENSHOTS / browser.browser_type.name / f"{name}.png", full_page=True)
 
 
-def treemap(page: Page) -> None:
-    expect(tile(page, "include/")).to_contain_text("88.2%")
-    share = area(tile(page, "include/")) / area(page.locator("#treemap"))
-    assert abs(share - 17 / 139) < 0.005, share
-    expect(tile(page, "include/")).to_have_css("background-image", re.compile("repeating-linear-gradient"))
-    tile(page, "src/core/").click()
-    expect(names(page)).to_have_text(["src/core/cart.cpp", MONEY])
-    tile(page, "money.cpp").click()
-    expect(page.locator("#path")).to_have_text(MONEY)
-    page.go_back()
-    page.locator("#crumbs").get_by_role("button", name="All").click()
-    expect(names(page)).to_have_count(9)
+def summary(page: Page) -> None:
+    expect(page.locator("h1")).to_have_text("✗ Failed 2 of 5 rules failed, 2 warnings, 1 finding waived")
+    expect(page.locator(".card").nth(0)).to_have_text("Lines in new code50.0% 2/4")
+    expect(page.locator(".card").nth(1)).to_have_text("Lines78.7% −2.0141/179")
+    expect(page.locator(".trend circle")).to_have_count(7)
+    expect(page.locator(".trend")).to_contain_text("77.8% on 2026-03-01")
+    expect(page.locator(".group.error strong")).to_have_text(["cover 3 lines again", "cover 2 more lines"])
+    expect(page.locator(".group.waived code")).to_have_text("v1")
+    expect(page.locator("main")).not_to_contain_text("`")
+    link(page, f"{INVOICE}:13-14").click()
+    expect(line(page, 13)).to_be_focused()
+    expect(page.locator("tr.target")).to_have_count(2)
 
 
-def lists(page: Page) -> None:
-    page.locator("#search").fill("SRC/IO")
-    expect(names(page)).to_have_text(["src/io/café menu.cpp", "src/io/legacy.cpp"])
-    for first in ("src/io/legacy.cpp", "src/io/café menu.cpp"):
-        page.locator("#list").get_by_role("button", name="Lines").click()
-        expect(names(page).first).to_have_text(first)
-    page.locator("#show-functions").click()
-    page.locator("#search").fill("Money::operator")
-    expect(names(page)).to_have_count(5)
-    page.locator("#list").get_by_role("button", name="Hits").click()
-    expect(page.locator("#list td:last-child")).to_have_text(["✗ never ran", "✗ never ran", "1", "1", "6"])
-    names(page).last.get_by_role("link").click()
-    expect(source_line(page, 19)).to_be_focused()
+def change(page: Page) -> None:
+    """Each kind of line has a word of its own, so none depends on colour."""
+    visit(page, "change")
+    invoice, ledger, tax, refund, readme = (page.locator(".file").nth(at) for at in range(5))
+    expect(invoice.locator(".filebar .figure")).to_have_text("50.0% 2/4")
+    expect(readme).to_have_text("src/billing/README.mdadded, in no report")
+    for file, number, expected in [
+        (invoice, 4, ["9", "✓", ""]),
+        (invoice, 6, ["22", "✓", "= refactored"]),
+        (invoice, 12, ["6", "◐", "+ partial"]),
+        (invoice, 13, ["0", "✗", "+ uncovered"]),
+        (invoice, 16, ["6", "✓", "+ new"]),
+        (invoice, 18, ["", "", "? unmeasured"]),
+        (ledger, 2, ["", "", ""]),
+        (ledger, 3, ["", "", "▽ dropped out"]),
+        (tax, 2, ["", "", "? unmeasured"]),
+        (refund, 5, ["0", "✗", "▼ lost"]),
+        (refund, 11, ["0", "✗", "~ flaky"]),
+    ]:
+        assert cells(line(file, number))[1:4] == expected, (number, cells(line(file, number)))
+    for file, number in [(invoice, 12), (invoice, 13), (invoice, 18), (ledger, 1), (tax, 2), (refund, 5)]:
+        page.keyboard.press("n")
+        expect(line(file, number)).to_be_focused()
+    button(invoice, "Lines of").click()
+    link(page, REFUND).click()
+    expect(page.locator(".filebar h2")).to_have_text(REFUND)
+    back(page)
+    expect(button(invoice, "Lines of")).to_have_attribute("aria-expanded", "false")
+    page.locator(".filter").fill("tax")
+    expect(page.locator(".file")).to_have_count(1)
+
+
+def rules(page: Page) -> None:
+    visit(page, "rules")
+    expected = ["Lines", "80.9% 17/21", "at least 75%, at most 0 lost", "−19.1"]
+    assert cells(row(page, "billing")) == ["✗ Failed", "billing · 1 findingsrc/billing", *expected]
+    assert cells(row(page, "patch"))[2:5] == ["Lines in new code", "50.0% 2/4", "at least 80%"]
+    assert cells(row(page, "Branches")) == ["Branches", "56.2% 27/48", "at least 40%", ""]
+    expect(row(page, "Carried").locator("b")).to_have_text("web")
+    expect(row(page, "Fresh").locator("b")).to_have_text("native")
+    link(page, "3 findings").click()
+    expect(page.locator(".group.error", has_text="patch")).to_be_focused()
+
+
+def tree(page: Page) -> None:
+    visit(page, "files")
+    # The baseline's figure includes ledger.cpp, which has dropped out.
+    assert cells(row(page, "billing/"))[:4] == ["billing/", "4", "80.9% 17/21", "−19.1"]
+    assert cells(row(page, "All files"))[2:4] == ["78.7% 141/179", "−2.0"]
+    for directory in ("include/shop/", "web/", "core/", "io/", "util/"):
+        button(page, directory).click()
+    button(page, "Δ").click()
+    rest = ["core/", "io/", "util/", "include/shop/", "web/"]
+    expect(names(page)).to_have_text(["src/", "billing/", "refund.cpp", "invoice.cpp", *rest])
+    button(page, "Flat list").click()
+    button(page, "Missed").click()
+    expect(names(page).first).to_have_text("src/core/cart.cpp")
+    page.locator(".filter").fill("SRC/IO")
+    expect(names(page)).to_have_text(["src/io/legacy.cpp", "src/io/café menu.cpp"])
+    button(page, "Missed").click()
+    names(page).first.click()
+    expect(page.locator(".filebar h2")).to_have_text("src/io/café menu.cpp")
+
+
+def functions_and_map(page: Page) -> None:
+    visit(page, "functions?filter=Money::operator")
+    expect(page.locator(".rows td:last-child")).to_have_text(["✗ never ran", "✗ never ran", "1", "1", "6"])
+    names(page).last.click()
+    expect(line(page, 19)).to_be_focused()
+    visit(page, "map")
+    tile = page.locator('.treemap a[title^="include/shop/ 88.2%"]')
+    part, whole = tile.bounding_box(), page.locator(".treemap").bounding_box()
+    assert part and whole
+    assert abs(part["width"] * part["height"] / whole["width"] / whole["height"] - 17 / 179) < 0.005
+    tile.click()
+    page.locator('.treemap a[title^="stack.h"]').click()
+    expect(page.locator(".filebar h2")).to_have_text("include/shop/stack.h")
 
 
 def source(page: Page) -> None:
-    """Each state has a sign, so none depends on colour."""
-    names(page).get_by_role("link", name=MONEY).click()
-    expect(source_line(page, 12)).to_contain_text("return other.cents_ == cents_;")
-    for number, cells in {
-        1: ["", "", ""],
-        5: ["14", "✓", ""],
-        9: ["0", "✗", ""],
-        12: ["1", "✓", "+"],
-        16: ["0", "✗", "+"],
-        29: ["0", "✗", "▼"],
-        33: ["1", "◐ 1/2", ""],
-    }.items():
-        found = source_line(page, number).locator("td").all_inner_texts()[:4]
-        assert found == [str(number), *cells], found
+    visit(page, f"file?path={INVOICE}")
+    expect(page.locator(".parts")).to_have_text("Branches 1/2 ✗ branch 1: 0 ✓ branch 2: 6")
+    expect(page.locator(".exclusion")).to_contain_text("covkeeper: ignore: the parser refuses empty invoices")
+    assert cells(line(page, 25))[1:3] == ["", "⊘"]
+    page.keyboard.press("b")
+    expect(page.locator(".parts")).to_be_hidden()
+    link(line(page, 16), "16").click()
+    assert address(page) == f"#file?path={INVOICE}&line=16"
+    copied = page.evaluate("location.href")
+    page.goto("about:blank")
+    page.goto(copied)
+    expect(line(page, 16)).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(row(page, "All files")).to_be_visible()
+    visit(page, "file?path=src/%zz.cpp&line=x")
+    expect(page.locator(".callout")).to_contain_text("This run has no such file")
 
 
 def keyboard(page: Page) -> None:
-    tab_to(page, tile(page, "src/core/"))
-    page.keyboard.press("Enter")
-    expect(tile(page, "cart.cpp")).to_be_focused()
     page.keyboard.press("/")
-    page.keyboard.type("money")
-    expect(names(page)).to_have_text([MONEY])
-    tab_to(page, names(page).get_by_role("link"))
+    expect(page.locator(".filter")).to_be_focused()
+    page.keyboard.type("money.cpp")
+    expect(names(page)).to_have_count(1)
+    tab_to(page, names(page))
     page.keyboard.press("Enter")
-    expect(page.locator("#path")).to_be_focused()
-    for number in (9, 15, 28, 34, 9):
-        page.keyboard.press("n")
-        expect(source_line(page, number)).to_be_focused()
+    expect(page.locator(".filebar")).to_be_visible()
+    for key, number in [("n", 9), ("n", 15), ("j", 16), ("k", 15), ("n", 28), ("p", 15)]:
+        page.keyboard.press(key)
+        expect(line(page, number)).to_be_focused()
+    assert address(page).endswith("&line=15")
     page.keyboard.press("Escape")
-    expect(names(page).get_by_role("link")).to_be_focused()
+    expect(names(page)).to_be_focused()
+    page.keyboard.press("3")
+    expect(page.locator("[aria-current]")).to_contain_text("Rules")
+    page.keyboard.press("4")
+    expect(page.locator(".filter")).to_have_value("money.cpp")
+
+
+def looks(page: Page) -> None:
+    """Every view, wide and narrow. Chromium is light and Firefox dark."""
+    is_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
+    assert is_dark == ("Firefox" in page.evaluate("navigator.userAgent"))
+    expect(page.locator("body")).to_have_css(
+        "background-color", f"rgb({'13, 17, 23' if is_dark else '255, 255, 255'})"
+    )
+    for width in (1200, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        for name, view in VIEWS.items():
+            visit(page, view)
+            assert_fits(page)
+            screenshot(page, f"{name}-{width}")
+            if width == 1200 or name in ("files", "source"):
+                assert_accessible(page)
+    assert page.locator(".scroller").evaluate("own => own.scrollWidth > own.clientWidth")
+
+
+def long_file(page: Page) -> None:
+    visit(page, "file?path=src/long.c")
+    assert_fits(page)
+    page.keyboard.press("n")
+    expect(line(page, 100)).to_be_focused()
+    line(page, 650).evaluate("own => own.scrollIntoView()")
+    expect(page.locator(".filebar h2")).to_be_in_viewport()
+    expect(page.locator(".filebar .figure").first).to_be_in_viewport()
+    for number in (700, 800, 900, 1000, 1000):
+        page.keyboard.press("n")
+        expect(line(page, number)).to_be_focused()
+        expect(line(page, number)).to_be_in_viewport()
+    expect(page.locator(".gaps")).to_contain_text("No gap below")
+    scroll_to(page, 3000)
+    page.reload()
+    expect(line(page, 1000)).to_have_class(re.compile("target"))
+    expect_scrolled_to(page, 3000)
 
 
 def markup_stays_text(page: Page) -> None:
-    expect(page.locator("#findings")).to_contain_text(MARKUP_PATH)
-    expect(names(page).filter(has_text=MARKUP)).to_have_text(MARKUP_PATH)
-    tile(page, "src/</").click()
-    expect(page.locator("#treemap")).to_contain_text(MARKUP.removeprefix("</"))
-    page.locator("#show-functions").click()
-    expect(names(page)).to_have_text([MARKUP])
-    names(page).get_by_role("link").click()
-    expect(page.locator("#path")).to_have_text(MARKUP_PATH)
-    expect(source_line(page, 1).locator("td").last).to_have_text(MARKUP_SOURCE)
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator(".group h3")).to_contain_text(MARKUP)
+    expect(page.locator(".group")).to_contain_text(f"Test {MARKUP} for 1 line")
+    assert_fits(page)
+    link(page, MARKUP_PATH).click()
+    page.reload()
+    expect(page.locator(".filebar h2")).to_have_text(MARKUP_PATH)
+    expect(line(page, 1).locator(".code")).to_have_text(MARKUP_SOURCE)
+    for view in ("rules", "files?flat=yes", "functions", "map?path=src/</", "file?path=" + MARKUP):
+        visit(page, view)
+        expect(page.locator("main")).to_contain_text(MARKUP.removeprefix("</"))
+        assert_fits(page)
 
 
-def themes(page: Page) -> None:
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        background = page.evaluate("getComputedStyle(document.body).backgroundColor")
-        assert (luminance(background) > 0.5) == (scheme == "light"), background
-        assert_legible(page)
-        page.screenshot(path=SCREENSHOTS / f"overview-{scheme}.png", full_page=True)
-        names(page).get_by_role("link", name=MONEY).click()
-        expect(page.locator("#code")).to_be_visible()
-        assert_legible(page)
-        page.screenshot(path=SCREENSHOTS / f"source-{scheme}.png", full_page=True)
-        page.get_by_role("link", name="Overview").click()
-        expect(page.locator("#verdict")).to_be_visible()
+def warnings(page: Page) -> None:
+    expect(page.locator(".warnings")).to_be_in_viewport()
+    expect(page.locator(".warnings code").first).to_be_visible()
+    screenshot(page, "warnings")
+    assert_accessible(page)
+    visit(page, "file?path=src/absent.c")
+    expect(page.locator("header .badge")).to_contain_text("input warning")
+    expect(page.locator(".callout")).to_contain_text("The checkout didn't have this file")
+    assert cells(line(page, 7)) == ["7", "0", "✗", "", ""]
 
 
-def big_input(page: Page) -> None:
+def only_totals(page: Page) -> None:
+    for view in ("summary", "files", "file?path=src/a.c"):
+        visit(page, view)
+        expect(page.locator("main")).to_contain_text("only totals, so there are no lines to show")
+    visit(page, "change")
+    expect(page.locator("main")).to_contain_text("This run was given no change")
+
+
+def no_verdict(page: Page) -> None:
+    expect(page.locator("h1")).to_have_text("⚠ Could not decide")
+    expect(page.locator("main code").first).to_have_text("gone.info")
+
+
+def big_project(page: Page) -> None:
     """The page stays quick by drawing a bounded part of the data, and says what it left out."""
-    expect(page.locator("#verdict")).to_contain_text("✓ Passed")
-    expect(page.locator("#count")).to_have_text("200 of 5,000 shown")
-    expect(page.locator("#treemap button")).to_have_count(120)
-    expect(page.locator("#omitted")).to_contain_text("120 largest of 500")
-    assert page.locator("*").count() < 3000
-    page.locator("#more").click()
-    expect(names(page)).to_have_count(1200)
-    page.locator("#search").fill("f4999.c")
-    expect(names(page)).to_have_text(["src/d499/f4999.c"])
+    expect(page.locator(".group h3")).to_have_text(["✗ Failed each 5,200 findings", "✗ Failed later"])
+    expect(page.locator(".group").first).to_contain_text("201 more are not in this page")
+    page.evaluate("""() => {
+      for (let more; (more = document.querySelector(".group > .more")); ) more.click();
+    }""")
+    last = page.locator(".group:first-child .finding:last-child > p > a")
+    path = last.inner_text()
+    last.dispatch_event("click")
+    expect(page.locator(".callout")).to_contain_text("only these excerpts")
+    expect(line(page, 50)).to_contain_text(f"step_{path.split('/f')[1].removesuffix('.c')}(50)")
+
+    visit(page, "files")
+    assert page.locator("*").count() < 4000
+    page.locator(".filter").fill("f49")
+    expect(page.locator(".count")).to_have_text("111 of 20,000 files")
+    page.locator(".more").click()
+    button(page, "Path").click()
+    scroll_to(page, 1500)
+    shown = names(page).all_text_contents()
+    assert len(shown) == 111 and shown == sorted(shown, reverse=True)
+    names(page).nth(55).press("Enter")
+    expect(page.locator(".filebar")).to_be_visible()
+    for restore in (lambda: back(page), page.reload):
+        restore()
+        expect(names(page)).to_have_text(shown)
+        expect(page.locator(".filter")).to_have_value("f49")
+        expect_scrolled_to(page, 1500)
+
+
+CHECKS: dict[Callable[[projects.Project], Path], list[Callable[[Page], None]]] = {
+    projects.shop: [summary, change, rules, tree, functions_and_map, source, keyboard, looks],
+    projects.odd: [long_file, markup_stays_text, warnings],
+    projects.totals: [only_totals],
+    projects.undecided: [no_verdict],
+    projects.big: [big_project],
+}
+
+
+def browsers(playwright: Playwright) -> Iterator[Browser]:
+    yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+    # Through WebDriver BiDi, which needs no special build but can't emulate a colour scheme.
+    yield playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path="/usr/bin/firefox-esr",
+        firefox_user_prefs={"layout.css.prefers-color-scheme.content-override": 0},
+    )
 
 
 def main() -> None:
-    binary = Path(sys.argv[1]).resolve()
+    binary, pattern = Path(sys.argv[1]).resolve(), "".join(sys.argv[2:])
+    expect.set_options(timeout=PATIENCE)
     with tempfile.TemporaryDirectory() as work, sync_playwright() as playwright:
-        shop, big = shop_report(binary, Path(work, "shop")), big_report(binary, Path(work, "big"))
-        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
-        for check in (themes, verdict, treemap, lists, source, keyboard, markup_stays_text, big_input):
-            with opened(browser, big if check is big_input else shop) as page:
-                check(page)
-            print(f"ok {check.__name__}")
+        reports = {make: make(projects.Project(binary, Path(work, make.__name__))) for make in CHECKS}
+        for browser in browsers(playwright):
+            context = browser.new_context(viewport={"width": 1200, "height": 800})
+            for make, checks in CHECKS.items():
+                for check in checks:
+                    name = f"{browser.browser_type.name} {check.__name__}"
+                    if re.search(pattern, name):
+                        with opened(context.new_page(), reports[make]) as page:
+                            check(page)
+                        print(f"ok {name}", flush=True)
+            browser.close()
 
 
 if __name__ == "__main__":

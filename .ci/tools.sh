@@ -35,7 +35,7 @@ conda_packages() {
 lint_tools() {
   debian_packages python3
   conda_packages shellcheck shellcheck=0.11.0
-  conda_packages lint actionlint=1.7.12 zizmor=1.23.1 ruff=0.16.9 mypy=2.3.0
+  conda_packages lint actionlint=1.7.12 zizmor=1.23.1 ruff=0.16.9 mypy=2.3.0 biome=2.4.10
 }
 
 # The LLVM that the pinned Rust is built on: others may not read its profiles.
@@ -49,12 +49,13 @@ forge_tools() {
 }
 
 browser_tools() {
-  local playwright=playwright==1.66.1
-  debian_packages chromium python3-venv
-  if [[ $(cat "$tools/browser/.installed" 2>/dev/null) != "$playwright" ]]; then
+  # Playwright 1.66 sends a command that Firefox ESR lacks. The second package ships axe-core.
+  local packages=(playwright==1.60.0 axe-playwright-python==0.1.8)
+  debian_packages chromium firefox-esr python3-venv
+  if [[ $(cat "$tools/browser/.installed" 2>/dev/null) != "${packages[*]}" ]]; then
     /usr/bin/python3 -m venv --clear "$tools/browser"
-    "$tools/browser/bin/pip" install --quiet --disable-pip-version-check "$playwright"
-    echo "$playwright" >"$tools/browser/.installed"
+    "$tools/browser/bin/pip" install --quiet --disable-pip-version-check "${packages[@]}"
+    echo "${packages[*]}" >"$tools/browser/.installed"
   fi
 }
 

@@ -175,7 +175,7 @@ impl<'a> Evidence<'a> {
         self.change.present().map(|since| &since.change)
     }
 
-    pub(super) fn baseline(&self) -> Option<&Baseline> {
+    pub fn baseline(&self) -> Option<&Baseline> {
         match self.baseline.present()? {
             BaselineSearch::Found(baseline) => Some(baseline),
             BaselineSearch::Missing(_) => None,
@@ -183,7 +183,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The change that the baseline's lines are followed through.
-    pub(super) fn change_since_baseline(&self) -> Option<&Change> {
+    pub fn change_since_baseline(&self) -> Option<&Change> {
         self.baseline()?.change.as_ref().or(self.change())
     }
 

@@ -54,7 +54,10 @@ pub fn in_file(file: &MeasuredFile) -> Vec<String> {
     rows
 }
 
-fn omission(kind: ExclusionKind, Omission { lines, items, cause, reason }: &Omission) -> String {
+pub fn omission(
+    kind: ExclusionKind,
+    Omission { lines, items, cause, reason }: &Omission,
+) -> String {
     let what = match items {
         Items::All => "",
         Items::Branches => "the branches of ",

@@ -9,7 +9,7 @@ use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap
 use crate::change::FileChange;
 use crate::coverage::{Body, Figures, MeasuredFile, Metric};
 use crate::gate::{Bearing, Severity};
-use crate::policy::{Per, Rule};
+use crate::policy::Rule;
 use crate::symbol::Name;
 use crate::wording::{counted, line_ranges, number};
 
@@ -175,15 +175,8 @@ fn describe(rule: &Rule) -> String {
         let floor = limits.min.map(|min| min.to_string()).or(base);
         parts.extend(floor.map(|floor| format!("new {} at least {floor}", limits.metric)));
     }
-    let unit = match rule.per {
-        Per::Total => "in total",
-        Per::Directory { .. } => "for each directory",
-        Per::Owner => "for each owner",
-        Per::File => "for each file",
-        Per::Function => "for each function",
-    };
     if let Some(last) = parts.last_mut() {
-        *last += &format!(" {unit}");
+        *last += &format!(" {}", super::outline::unit(rule.per));
     }
     parts.extend(
         (!rule.require.is_empty()).then(|| counted(rule.require.len(), "required function")),

@@ -8,6 +8,7 @@ use super::excluded;
 use super::published::{Directory, Finding, Rule, Span, Verdict, carried_note};
 use crate::coverage::{Figures, Metric, directory_of};
 use crate::gate::{Code, Severity, Status};
+use crate::policy::Per;
 use crate::wording::{abridged, counted, listed, number};
 
 /// `2 of 4 rules failed, 1 warning`.
@@ -108,6 +109,26 @@ pub fn shown_directories(verdict: &Verdict, most: usize) -> Vec<(&Directory, Opt
         shown.sort_by_key(|(directory, _)| &directory.path);
     }
     shown
+}
+
+/// What a finding is listed under.
+pub fn heading(finding: &Finding) -> &str {
+    finding.rule.as_deref().unwrap_or(match finding.code {
+        Code::PolicyWeakened => "this change weakens the policy",
+        Code::MarkerInvalid => "markers",
+        _ => "waivers",
+    })
+}
+
+/// What a rule's limits are judged on.
+pub fn unit(per: Per) -> &'static str {
+    match per {
+        Per::Total => "in total",
+        Per::Directory { .. } => "for each directory",
+        Per::Owner => "for each owner",
+        Per::File => "for each file",
+        Per::Function => "for each function",
+    }
 }
 
 /// `src/cart.cpp:12`, where the message doesn't already say where.

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::columns::{Row, table};
 use super::function_name::quoted;
-use super::outline;
+use super::outline::{self, heading};
 use super::published::{Finding, Span, Verdict};
 use super::terminal::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, printable, wrap};
 use crate::coverage::Metric;
@@ -59,14 +59,6 @@ pub fn verdict(verdict: &Verdict, width: usize) -> String {
     let lines =
         verdict.totals.get(Metric::Lines).map(|figure| format!("; lines at {}", figure.rate()));
     out + &format!("\n{word}  {}{}\n", outline::outcome(verdict), lines.unwrap_or_default())
-}
-
-fn heading(finding: &Finding) -> &str {
-    finding.rule.as_deref().unwrap_or(match finding.code {
-        Code::PolicyWeakened => "this change weakens the policy",
-        Code::MarkerInvalid => "markers",
-        _ => "waivers",
-    })
 }
 
 fn rule_findings(verdict: &Verdict, findings: &[&Finding], width: usize) -> String {

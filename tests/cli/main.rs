@@ -37,6 +37,7 @@ mod other_services;
 mod output;
 mod overrides;
 mod owners;
+mod page;
 mod patch;
 mod patch_units;
 mod paths;

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::cli::{console, output, progress};
-use crate::coverage::Coverage;
 use crate::diagnostic::Result;
-use crate::evidence::Workspace;
+use crate::evidence::{Workspace, shown_source};
 use crate::forge::CiRun;
 use crate::gate::Evidence;
 use crate::render::published::Verdict;
 use crate::render::{badge, gitlab, html, json, junit, markdown, sarif, text};
+use crate::report::Measurement;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Format {
@@ -60,6 +60,8 @@ pub struct Presentation<'a> {
 pub struct Subject<'a> {
     pub workspace: &'a Workspace,
     pub evidence: &'a Evidence<'a>,
+    /// Empty unless a page is written, since it costs a request to the remote.
+    pub history: &'a Result<Vec<Measurement>>,
 }
 
 impl Presentation<'_> {
@@ -89,24 +91,12 @@ impl Presentation<'_> {
     }
 
     fn html(&self) -> String {
-        let nothing = Coverage::default();
-        // A report can name any path; only files that really lie under the root are shown.
-        let read = |path: &str, most_bytes: usize| {
-            let root = self.subject?.workspace.checkout.root();
-            let file =
-                root.join(path).canonicalize().ok().filter(|file| {
-                    file.starts_with(root) && !file.starts_with(root.join(".git"))
-                })?;
-            file.metadata()
-                .ok()
-                .filter(|file| file.is_file() && file.len() <= most_bytes as u64)?;
-            Some(crate::text::decode_file(&std::fs::read(file).ok()?).into_owned())
+        let Some(Subject { workspace, evidence, history }) = self.subject else {
+            return html::page(self.verdict, None);
         };
-        let (coverage, change) = match self.subject {
-            Some(Subject { evidence, .. }) => (&evidence.coverage, evidence.change()),
-            None => (&nothing, None),
-        };
-        html::page(self.verdict, &html::Material { coverage, change, read: &read })
+        let read = |path: &str| shown_source(workspace, path);
+        let material = html::Material { policy: &workspace.policy, evidence, history, read: &read };
+        html::page(self.verdict, Some(&material))
     }
 
     pub fn print(&self, format: Format) -> Result<()> {

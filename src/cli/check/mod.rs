@@ -86,7 +86,13 @@ fn check(
     let command =
         reproduce::command(&workspace.checkout, shared, &arguments.gate, verdict.base.as_deref());
     let verdict = Verdict::new(verdict, command);
-    let subject = Subject { workspace: &workspace, evidence: &evidence };
+    let mut history = Ok(Vec::new());
+    if has_page {
+        history = progress::during("Reading the trend", || {
+            evidence::trend(&workspace, &evidence, ci, &arguments.gate.id.baseline_id)
+        });
+    }
+    let subject = Subject { workspace: &workspace, evidence: &evidence, history: &history };
     let presentation = Presentation { verdict: &verdict, ci, subject: Some(subject) };
     audience.write_outputs(&presentation)?;
     console::warnings(&verdict.warnings);

@@ -1,152 +1,103 @@
 //! One self-contained page. The data is JSON, which its script only ever inserts as text.
 
-use std::cmp::Reverse;
+mod bundle;
+mod change;
+mod files;
+mod findings;
+mod listing;
+mod marks;
+mod rules;
+mod sources;
 
-use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use self::files::Columns;
 use super::outline;
-use crate::change::Change;
-use crate::coverage::{Coverage, Figures, MeasuredFile, Metric};
-use crate::render::published::Verdict;
-use crate::wording::{counted, number};
+use super::published::Verdict;
+use crate::coverage::Coverage;
+use crate::diagnostic::Result;
+use crate::gate::{Code, Evidence, Severity};
+use crate::policy::Policy;
+use crate::report::Measurement;
 
-const SOURCE_BYTES: usize = 4 << 20;
-const LARGEST_SOURCE: usize = 512 << 10;
-const MOST_FUNCTIONS: usize = 20_000;
-const MOST_FINDINGS: usize = 500;
+const MOST_COMMITS: usize = 100;
 
+/// What the page shows besides the verdict.
 pub struct Material<'a> {
-    pub coverage: &'a Coverage,
-    pub change: Option<&'a Change>,
-    /// A source file's text, if it can be read and has at most so many bytes.
-    pub read: &'a dyn Fn(&str, usize) -> Option<String>,
+    pub policy: &'a Policy,
+    pub evidence: &'a Evidence<'a>,
+    /// Newest first.
+    pub history: &'a Result<Vec<Measurement>>,
+    /// A source file's text, if it can be read.
+    pub read: &'a dyn Fn(&str) -> Option<String>,
 }
 
-pub fn page(verdict: &Verdict, material: &Material<'_>) -> String {
-    let metrics = outline::distinct_metrics(&verdict.totals);
-    let cells = |figures: &Figures| -> Vec<Value> {
-        metrics
-            .iter()
-            .map(|&metric| json!(figures.get(metric).map(|own| [own.covered, own.total])))
-            .collect()
+/// There is no material if the run could not decide.
+pub fn page(verdict: &Verdict, material: Option<&Material<'_>>) -> String {
+    let Some(material) = material else {
+        return bundle::page(&json!({"error": verdict.error, "commit": verdict.commit}), &[]);
     };
-    let files = &material.coverage.files;
-    let mut notes =
-        [outline::change_notes(verdict), outline::uncounted_notes(verdict).collect()].concat();
-    notes.extend(verdict.warnings.iter().take(20).map(|warning| warning.message.clone()));
-    notes.extend((verdict.findings.len() > MOST_FINDINGS).then(|| {
-        format!(
-            "Only the first {MOST_FINDINGS} of {} are listed.",
-            counted(verdict.findings.len(), "finding")
-        )
-    }));
+    let (coverage, baseline) = (&material.evidence.coverage, baseline(material));
+    let columns = Columns(outline::distinct_metrics(&verdict.totals));
+    let findings = findings::select(verdict);
+    let marks = marks::of_files(verdict, material);
+    let sources = sources::embed(&findings, &marks, material);
+
+    let mut notes = outline::change_notes(verdict);
+    notes.extend(outline::uncounted_notes(verdict));
+    notes.extend(sources.note(coverage));
+    if let Err(error) = material.history {
+        notes.push(format!("The trend could not be read: {}", error.cause()));
+    }
     let data = json!({
         "passed": verdict.passed,
-        "error": verdict.error,
         "outcome": outline::outcome(verdict),
+        "override": outline::override_note(verdict),
+        "waysThrough": ways_through(verdict),
         "commit": verdict.commit,
-        "metrics": metrics.iter().map(|metric| metric.heading()).collect::<Vec<_>>(),
-        "totals": cells(&verdict.totals),
-        "patch": verdict.patch.and_then(|patch| patch.get(Metric::Lines)),
-        "findings": &verdict.findings[..verdict.findings.len().min(MOST_FINDINGS)],
-        "files": files.iter().map(|file| json!([file.name(), cells(&file.figures)])).collect::<Vec<_>>(),
-        "functions": functions(files, &mut notes),
-        "sources": sources(verdict, material, &mut notes),
+        "command": verdict.command,
+        "metrics": columns.describe(),
+        "totals": columns.cells(&verdict.totals),
+        "baseline": verdict.baseline.as_ref().map(|own| columns.cells(&own.totals)),
+        "patch": verdict.patch.as_ref().map(|patch| columns.cells(patch)),
+        "trend": trend(verdict, material, &columns),
+        "warnings": verdict.warnings,
         "notes": notes,
+        "groups": findings.iter().map(findings::Group::to_json).collect::<Vec<_>>(),
+        "rules": rules::rows(verdict, material.policy),
+        "suites": verdict.suites,
+        "change": change::files(verdict, material, &marks, &columns),
+        "marks": marks.iter().map(|(path, own)| (path, marks::runs(own))).collect::<Vec<_>>(),
+        "files": files::rows(coverage, baseline, &columns),
+        "formerFiles": files::former_rows(coverage, baseline, &columns),
+        "functions": files::functions(coverage),
+        "functionCount": coverage.files.iter().map(|file| file.functions.len()).sum::<usize>(),
     });
-    // Inside a script element, only `<` can end the data early.
-    let data = data.to_string().replace('<', "\\u003c").replace("##[", "#\\u0023[");
-    let (before, after) = include_str!("page.html").split_once("/* DATA */").unwrap_or_default();
-    format!(
-        "{}{data}{}",
-        before.replace("/* STYLE */", include_str!("page.css")),
-        after.replace("/* SCRIPT */", include_str!("page.js"))
-    )
+    bundle::page(&data, &sources.listings)
 }
 
-/// Those that never ran come first where there are too many.
-fn functions(files: &[MeasuredFile], notes: &mut Vec<String>) -> Vec<Value> {
-    let mut all: Vec<_> = files
-        .iter()
-        .enumerate()
-        .flat_map(|(at, file)| file.functions.iter().map(move |function| (at, function)))
-        .collect();
-    all.sort_by_key(|(_, function)| function.hits > 0);
-    notes.extend((all.len() > MOST_FUNCTIONS).then(|| {
-        format!(
-            "{} of {} are listed, those that never ran first.",
-            number(MOST_FUNCTIONS as u64),
-            counted(all.len(), "function")
-        )
-    }));
-    all.truncate(MOST_FUNCTIONS);
-    all.par_iter()
-        .map(|&(at, function)| {
-            json!([
-                crate::wording::abridged(
-                    &super::function_name::listed(&function.name(&files[at].data)),
-                    300
-                ),
-                at,
-                function.line,
-                function.hits
-            ])
-        })
-        .collect()
-}
-
-/// By file index. Changed files come first, then those with findings, then the least covered.
-fn sources(
-    verdict: &Verdict,
-    material: &Material<'_>,
-    notes: &mut Vec<String>,
-) -> serde_json::Map<String, Value> {
-    let changed: HashMap<&str, _> = material
-        .change
-        .iter()
-        .flat_map(|change| &change.files)
-        .filter_map(|file| Some((file.path.as_deref()?, &file.new_code)))
-        .collect();
-    let named: HashSet<&str> = verdict
-        .findings
-        .iter()
-        .filter_map(|finding| finding.file())
-        .chain(verdict.lost.iter().map(|span| &*span.path))
-        .collect();
-    let mut files: Vec<_> = material.coverage.files.iter().enumerate().collect();
-    files.sort_by_key(|(_, file)| {
-        Reverse((
-            changed.contains_key(&*file.path),
-            named.contains(&*file.path),
-            file.figures.get(Metric::Lines).map(|lines| lines.uncovered()),
-        ))
-    });
-    let (mut sources, mut room) = (serde_json::Map::new(), SOURCE_BYTES);
-    for (at, file) in &files {
-        let Some(text) = (material.read)(&file.path, room.min(LARGEST_SOURCE)) else { continue };
-        room = room.saturating_sub(text.len() + 8 * file.data.lines.len());
-        let partial = file
-            .figures_by_line(Metric::Branches)
-            .into_iter()
-            .filter(|(_, figure)| figure.uncovered() > 0);
-        let source = json!({
-            "text": text,
-            "hits": file.data.lines.iter().map(|line| (line.number, line.hits)).collect::<Vec<_>>(),
-            "branches": partial.map(|(line, figure)| (line, figure.counts())).collect::<Vec<_>>(),
-            "changed": changed.get(&*file.path),
-            "lost": verdict.lost.iter().filter(|span| span.path == file.path).map(|span| (span.line, span.end)).collect::<Vec<_>>(),
-        });
-        sources.insert(at.to_string(), source);
+/// What would let a failure merge, other than more tests.
+fn ways_through(verdict: &Verdict) -> Option<String> {
+    let mut errors = verdict.with_severity(Severity::Error);
+    if errors.any(|finding| finding.code == Code::PolicyWeakened) {
+        return Some(outline::after_weakening(verdict));
     }
-    let limits = "The page holds only files of the checkout: 4 MiB in all and 512 KiB for one, changed and failing files first.";
-    notes.extend((sources.len() < files.len()).then(|| {
-        format!(
-            "Source is embedded for {} of {}. {limits}",
-            number(sources.len() as u64),
-            counted(files.len(), "file")
-        )
-    }));
-    sources
+    outline::possible_override_note(verdict).filter(|_| !verdict.passed)
+}
+
+fn baseline<'a>(material: &Material<'a>) -> Option<&'a Coverage> {
+    material.evidence.baseline().map(|baseline| &baseline.coverage)
+}
+
+/// Oldest first. This run's own figures take the place of any that its commit has stored.
+fn trend(verdict: &Verdict, material: &Material<'_>, columns: &Columns) -> Vec<Value> {
+    let mut points = Vec::new();
+    let stored = material.history.iter().flatten();
+    for own in stored.filter(|own| Some(&own.commit) != verdict.commit.as_ref()).take(MOST_COMMITS)
+    {
+        let figures = columns.cells(&own.totals());
+        points.push(json!({"commit": own.commit, "date": own.date, "figures": figures}));
+    }
+    points.reverse();
+    points
 }

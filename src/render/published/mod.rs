@@ -18,7 +18,7 @@ use crate::coverage::{Figure, Figures};
 use crate::diagnostic::{Error, Warning};
 use crate::gate::{self, Code, Severity, Status};
 
-pub use finding::{Finding, Span};
+pub use finding::{Finding, Span, Target};
 use overrides::{Override, PossibleOverrides};
 pub use sentence::base_less;
 pub use suite::{Suite, carried_note};
