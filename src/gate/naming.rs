@@ -24,7 +24,7 @@ pub struct FilesToName {
 }
 
 fn needs_source(file: &MeasuredFile) -> bool {
-    (file.lacks_functions() || file.has_made_up_names()) && has_definitions(&file.path)
+    has_definitions(&file.path) && (file.lacks_functions() || file.has_made_up_names())
 }
 
 impl FilesToName {

@@ -12,6 +12,7 @@ use crate::spelling::{file_name, is_absolute, join};
 pub struct Index<'a> {
     pub tree: &'a dyn Tree,
     directories: RwLock<HashMap<String, Option<Arc<Directory>>>>,
+    top: OnceLock<Option<Arc<Directory>>>,
     tracked_by_name: OnceLock<ByName<'a>>,
     untracked_by_name: OnceLock<ByName<'a>>,
     disk_failure: OnceLock<Error>,
@@ -50,9 +51,17 @@ fn is_inside(path: &str) -> bool {
 
 impl<'a> Index<'a> {
     pub fn new(tree: &'a dyn Tree) -> Self {
-        let (directories, tracked_by_name, untracked_by_name, disk_failure, git_failure) =
+        let (directories, top, tracked_by_name, untracked_by_name, disk_failure, git_failure) =
             Default::default();
-        Index { tree, directories, tracked_by_name, untracked_by_name, disk_failure, git_failure }
+        Index {
+            tree,
+            directories,
+            top,
+            tracked_by_name,
+            untracked_by_name,
+            disk_failure,
+            git_failure,
+        }
     }
 
     pub fn check_disk(&self) -> Result<()> {
@@ -122,7 +131,17 @@ impl<'a> Index<'a> {
         directory
     }
 
+    /// Most guesses at a path are wrong from their first name on, and this needs no lock.
+    fn may_be_on_disk(&self, path: &str) -> bool {
+        let Some(top) = self.top.get_or_init(|| self.directory("")) else { return false };
+        let first = &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())];
+        top.entries.contains_key(first)
+    }
+
     pub fn is_on_disk(&self, path: &str) -> bool {
+        if !self.may_be_on_disk(path) {
+            return false;
+        }
         let (directory, name) = split(path);
         is_inside(path)
             && self
@@ -178,7 +197,11 @@ impl<'a> Index<'a> {
 
     /// The one file that a disk which ignores case would open for `path`.
     pub fn in_any_case(&self, path: &str) -> Option<String> {
-        let mut found = String::new();
+        let (top, mut found) =
+            (self.top.get_or_init(|| self.directory("")).as_ref()?, String::new());
+        if top.entries.is_empty() {
+            return None;
+        }
         for name in path.split('/') {
             let directory = self.directory(&found)?;
             let spelling = if directory.entries.contains_key(name) {

@@ -36,8 +36,9 @@ pub type Ballot<'p> = BTreeMap<(&'p str, &'p str), usize>;
 /// Every way to cut `path` into a prefix and a relative rest, the longest rest first.
 pub fn cuts(path: &str) -> impl Iterator<Item = (&str, &str)> {
     let path = without_query(path);
-    let starts =
-        std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1)).take(MOST_LEVELS);
+    let starts = std::iter::once(0)
+        .chain(memchr::memchr_iter(b'/', path.as_bytes()).map(|at| at + 1))
+        .take(MOST_LEVELS);
     starts
         .map(|at| path.split_at(at))
         .filter(|(_, rest)| !is_absolute(rest) && !rest.starts_with("../"))
@@ -72,7 +73,9 @@ pub fn by_name<'p, 'i, 'a: 'p + 'i>(
 ) -> Ballot<'p> {
     let mut ballot = Ballot::new();
     let mut common = Vec::new();
-    for (strip, rest) in paths.iter().flat_map(|path| cuts(path.text)) {
+    let has_namesake =
+        |path: &&WrittenPath<'p>| !ending_in(file_name(without_query(path.text))).is_empty();
+    for (strip, rest) in paths.iter().filter(has_namesake).flat_map(|path| cuts(path.text)) {
         let files = ending_in(rest);
         if files.len() > MOST_NAMESAKES {
             common.push((strip, rest));
