@@ -1,5 +1,7 @@
 //! Paths as text: one spelling for all that machines and producers write.
 
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
 use percent_encoding::percent_decode_str;
 
 pub fn is_absolute(path: &str) -> bool {
@@ -42,6 +44,22 @@ pub fn normalise(raw: &str) -> String {
     format!("{}{}{closing}", top.to_ascii_uppercase(), parts.join("/"))
 }
 
+/// Without the `\\?\` that starts a canonical path on Windows. git misreads it, and so do globs.
+pub fn without_verbatim(path: &Path) -> PathBuf {
+    match path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
+        Some(rest) => match rest.strip_prefix(r"UNC\") {
+            Some(share) => format!(r"\\{share}").into(),
+            None => rest.into(),
+        },
+        None => path.to_owned(),
+    }
+}
+
+/// A path of this machine with `/`, so that outputs and commands are the same on every platform.
+pub fn with_slashes(path: &Path) -> String {
+    without_verbatim(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -60,6 +78,17 @@ pub fn join(directory: &str, path: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_verbatim_mark_is_taken_off() {
+        for (path, expected) in [
+            (r"\\?\C:\work\*.info", r"C:\work\*.info"),
+            (r"\\?\UNC\host\work", r"\\host\work"),
+            ("/work/?.info", "/work/?.info"),
+        ] {
+            assert_eq!(without_verbatim(Path::new(path)), Path::new(expected));
+        }
+    }
 
     #[test]
     fn every_spelling_of_a_path_is_normalised() {

@@ -2,6 +2,8 @@
 //!
 //! Written here because a gate must notice a diff that is cut off, and must take any encoding.
 
+use std::path::MAIN_SEPARATOR;
+
 use super::diff::{Diff, Submodule};
 use super::file::{Edit, FileChange};
 use super::unshown::{self, Notice, Sides};
@@ -251,14 +253,15 @@ fn git_names(names: &[u8]) -> (String, String) {
 /// A name as git writes it: C-quoted if unusual, else up to a tab.
 fn name(text: &[u8]) -> String {
     let Some(quoted) = text.strip_prefix(b"\"") else {
+        // A backslash in a name gets it quoted, so this one is Windows' separator.
         return decode(text.split(|&byte| byte == b'\t').next().unwrap_or(text))
             .trim_end()
-            .to_owned();
+            .replace('\\', "/");
     };
     let (mut bytes, mut rest) = (Vec::new(), quoted);
     loop {
         let (byte, length) = match rest {
-            [] | [b'"', ..] => return decode(&bytes).into_owned(),
+            [] | [b'"', ..] => return decode(&bytes).replace(MAIN_SEPARATOR, "/"),
             [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
                 ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), 4)
             }

@@ -42,11 +42,12 @@ pub fn write_file(
     write().map_err(|cause| Error::io("write", path, &cause))
 }
 
-/// `/dev/stdout` and pipes can't be replaced.
+/// `/dev/stdout`, pipes and Windows' `NUL` can't be replaced.
 pub fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
         || path.starts_with("/dev/stdout")
         || path.starts_with("/dev/fd")
+        || cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL")
 }
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {

@@ -58,7 +58,11 @@ impl<'a> BeforeChange<'a> {
     /// `None` for a file that the change can't hold: a pipe, or one outside the repository.
     fn path_of(&self, file: &Path) -> Option<String> {
         let absolute = std::path::absolute(file).ok()?;
-        let resolved: PathBuf = absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?);
+        // The name on disk, which may have another letter case. A link keeps its own name.
+        let resolved: PathBuf = match absolute.canonicalize() {
+            Ok(on_disk) if !absolute.is_symlink() => on_disk,
+            _ => absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?),
+        };
         Some(normalise(&resolved.strip_prefix(self.directory).ok()?.to_string_lossy()))
     }
 

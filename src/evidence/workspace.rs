@@ -13,6 +13,7 @@ use crate::paths::{Directions, Placer, Remap, Tree};
 use crate::policy::{self, DEFAULT_PATHS, LARGEST_POLICY, Limits, Policy, ReportEntry};
 use crate::repo::Checkout;
 use crate::report::{self, Loaded, Placing, Purpose, Source};
+use crate::spelling::{with_slashes, without_verbatim};
 
 /// What the command line says of the policy.
 #[derive(Clone, Default)]
@@ -55,7 +56,7 @@ impl Workspace {
             return Ok(Workspace::without_policy(checkout, settings, watcher));
         };
         let bytes = read_policy(&path)?;
-        let policy = settings.add_to(policy::parse(&path.display().to_string(), &bytes)?);
+        let policy = settings.add_to(policy::parse(&with_slashes(&path), &bytes)?);
         let policy_file = Some(PolicyFile { path, bytes });
         Ok(Workspace { checkout, policy, policy_file, settings, watcher })
     }
@@ -200,5 +201,5 @@ pub fn read_limited(path: &Path) -> std::io::Result<Vec<u8>> {
 /// An absolute path as the user would write it from the current directory.
 pub fn from_here(path: &Path) -> PathBuf {
     let here = Path::new(".").canonicalize().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).to_owned()
+    without_verbatim(path.strip_prefix(here).unwrap_or(path))
 }

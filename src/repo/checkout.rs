@@ -106,6 +106,10 @@ impl Checkout {
 
     /// For a command that will need `tracked`. Running git is half the time that a small report takes.
     pub fn start_listing(&self) {
+        // There, a git that is still being started when we exit stays suspended, and holds our output open.
+        if cfg!(windows) {
+            return;
+        }
         let (tracked, root, git) = (self.tracked.clone(), self.root.clone(), self.git.clone());
         // Without the thread, whoever asks first does the work.
         _ = std::thread::Builder::new()

@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::process::{self, Limits};
 use super::reply::Reply;
 use crate::diagnostic::{Error, Result};
+use crate::spelling::without_verbatim;
 use crate::text::decode;
 use crate::wording::abridged;
 
@@ -78,7 +79,7 @@ impl Git {
     pub fn in_repository(&self, directory: &Path, git_directory: &Path) -> Self {
         let mut git = self.in_directory(directory);
         git.variables.extend(REPOSITORY_VARIABLES.map(|name| (name, None)));
-        git.with_variable("GIT_DIR", git_directory)
+        git.with_variable("GIT_DIR", without_verbatim(git_directory))
     }
 
     fn command(&self, arguments: &[&str]) -> Command {

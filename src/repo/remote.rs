@@ -6,6 +6,7 @@ use tempfile::TempDir;
 use super::git::{Git, scratch_directory};
 use super::reply::Reply;
 use crate::diagnostic::Result;
+use crate::spelling::without_verbatim;
 
 /// `--progress` keeps a slow transfer within the time limit.
 const FETCH: [&str; 7] = [
@@ -94,7 +95,7 @@ impl Remote {
 
     pub fn scratch(&self) -> Result<Scratch> {
         let directory = scratch_directory()?;
-        let local = self.git.directory().join(&self.url);
+        let local = without_verbatim(self.git.directory()).join(&self.url);
         let url = if local.exists() { local.display().to_string() } else { self.url.clone() };
         let mut git = self
             .git

@@ -172,7 +172,8 @@ fn hash(git: &Git, paths: &[&str]) -> Result<Vec<String>> {
         });
     }
     // As arguments, since `--stdin-paths` takes them from the top level and unquotes them.
-    for batch in plain.chunks(200) {
+    // A hundred fit in Windows' command line.
+    for batch in plain.chunks(100) {
         let mut arguments = vec!["hash-object", "--"];
         arguments.extend(batch.iter().map(|&at| paths[at]));
         for (&at, id) in batch.iter().zip(git.text(&arguments)?.lines()) {

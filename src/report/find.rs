@@ -8,6 +8,7 @@ use super::formats::{self, Detection, genhtml};
 use super::input::Input;
 use super::walk::{Obstacle, WILDCARDS, expand, refuse_lost_shards, shard_family, walk};
 use crate::diagnostic::{Error, Result};
+use crate::spelling::with_slashes;
 use crate::wording::nearest;
 
 /// A file named like this is meant as a report, so a search never passes over it.
@@ -66,7 +67,7 @@ impl Source {
         match self {
             Source::Stdin => "standard input".to_owned(),
             Source::Bytes(name, _) => name.clone(),
-            Source::File(path) | Source::Site(path) => path.display().to_string(),
+            Source::File(path) | Source::Site(path) => with_slashes(path),
         }
     }
 }
@@ -138,11 +139,11 @@ fn primary_page(path: &Path) -> Option<PathBuf> {
 }
 
 fn is_glob(name: &Path) -> bool {
-    !name.exists() && name.to_string_lossy().contains(WILDCARDS)
+    !name.exists() && with_slashes(name).contains(WILDCARDS)
 }
 
 fn search(name: &Path) -> Result<Vec<Source>> {
-    let text = name.to_string_lossy();
+    let text = with_slashes(name);
     let mut search = Search::default();
     for path in if is_glob(name) { expand(&text)? } else { vec![name.to_owned()] } {
         match path.metadata() {

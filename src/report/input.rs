@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::diagnostic::{Error, Result};
+use crate::spelling::with_slashes;
 
 /// How much of a plain-text report its format is told from.
 const HEAD: u64 = 16 * 1024;
@@ -60,7 +61,7 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path) -> Result<Input> {
         let file = File::open(path).map_err(|cause| Error::io("read the report", path, &cause))?;
-        Input::new(path.display().to_string(), Box::new(Counted(file)))
+        Input::new(with_slashes(path), Box::new(Counted(file)))
     }
 
     pub fn new(name: String, stream: Stream) -> Result<Input> {
@@ -202,5 +203,5 @@ pub fn read_all(path: &Path) -> Result<Vec<u8>> {
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(path).map_err(|cause| Error::io("read", path, &cause))?),
     };
-    Input::new(path.display().to_string(), stream)?.read_page(512 << 20)
+    Input::new(with_slashes(path), stream)?.read_page(512 << 20)
 }

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Error, Result};
+use crate::spelling::with_slashes;
 
 /// How a file's name starts while covkeeper writes it. A run that is killed leaves it behind.
 pub const UNFINISHED: &str = ".covkeeper-unfinished-";
@@ -80,12 +81,11 @@ pub fn refuse_lost_shards(obstacles: &[Obstacle], reports: &[PathBuf]) -> Result
 }
 
 pub fn shard_family(path: impl AsRef<Path>) -> String {
-    path.as_ref().to_string_lossy().chars().filter(|c| !c.is_ascii_digit()).collect()
+    with_slashes(path.as_ref()).chars().filter(|c| !c.is_ascii_digit()).collect()
 }
 
 /// The paths that match. An obstacle that may hide one is an error.
 pub fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
-    let pattern = if cfg!(windows) { pattern.replace('\\', "/") } else { pattern.to_owned() };
     let parts: Vec<&str> = pattern.split('/').collect();
     let is_literal = |count: usize| {
         !parts[count - 1].contains(WILDCARDS) || Path::new(&parts[..count].join("/")).is_dir()

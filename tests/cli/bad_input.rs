@@ -19,6 +19,7 @@ fn a_tracefile_cut_anywhere_inside_a_section_is_refused() {
     project.run(&["summary", "joined.info"]).exits(2).says("line 3").says("`b.c` (line 1)");
 }
 
+#[cfg(unix)] // The transcript has the system's words for a missing file.
 #[test]
 fn each_kind_of_bad_report_is_named_with_its_cause() {
     let project = Project::new();

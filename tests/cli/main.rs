@@ -64,3 +64,4 @@ mod unmeasured_source;
 mod unshown;
 mod waived_items;
 mod weakened;
+mod windows;

@@ -94,12 +94,14 @@ fn renames_and_moves_are_not_new_but_untracked_files_are() {
     project.commit();
     std::fs::rename(project.root.join("app/old.c"), project.root.join("app/renamed.c")).unwrap();
     project.write("app/big.c", source(17..=40));
-    project.write("app/né \"w\".c", source((11..=16).chain([99])));
+    // Windows allows no quote in a name.
+    let odd = if cfg!(windows) { "né w.c" } else { "né \"w\".c" };
+    project.write(&format!("app/{odd}"), source((11..=16).chain([99])));
     project.write("app/blob.bin", [0, 1, 2]);
     project.write("other/x.c", "y\n");
     project.write(
         "c.info",
-        [ratio("renamed.c", 0, 3), ratio("big.c", 0, 24), ratio("né \"w\".c", 0, 7)].concat(),
+        [ratio("renamed.c", 0, 3), ratio("big.c", 0, 24), ratio(odd, 0, 7)].concat(),
     );
     let status = project.git(&["status", "--porcelain"]);
     let verdict = verdict(&project, &["--base", "HEAD", "--root", "app"]);
@@ -269,7 +271,8 @@ fn a_recursive_diff_may_name_its_directories_from_outside() {
     let project = changed("patch: {lines: 90}");
     let hunk = "@@ -5,0 +6,3 @@\n+statement(101);\n+statement(102);\n+statement(103);\n";
     let diff = |new: &str| format!("diff -ru ../old/a.c {new}\n--- ../old/a.c\n+++ {new}\n{hunk}");
-    for new in [&format!("{}/a.c", project.root.display()), "../project/a.c", "./a.c"] {
+    let absolute = format!("{}/a.c", project.root.display());
+    for new in [&absolute, "../project/a.c", "./a.c", r"..\project\a.c", r".\a.c"] {
         project.write("../x.diff", diff(new));
         assert_eq!(
             figures(&verdict(&project, &["--diff", "../x.diff"])["patch"])

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// What the binary may inherit. Anything else, CI's variables above all, would change results.
-const INHERITED: [&str; 4] = ["PATH", "LLVM_PROFILE_FILE", "SYSTEMROOT", "TMPDIR"];
+const INHERITED: [&str; 5] = ["PATH", "LLVM_PROFILE_FILE", "SYSTEMROOT", "TMP", "TMPDIR"];
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -48,6 +48,7 @@ pub fn isolated(program: &str, directory: &Path) -> Command {
 }
 
 /// Only so that a run that hangs fails its test.
+#[cfg(unix)]
 pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
 
 pub struct Project {

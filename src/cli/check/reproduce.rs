@@ -7,6 +7,7 @@ use super::arguments::GateArgs;
 use crate::cli::options::SharedOptions;
 use crate::evidence::{DEFAULT_BASELINE_ID, from_here};
 use crate::repo::Checkout;
+use crate::spelling::with_slashes;
 
 pub fn command(
     checkout: &Checkout,
@@ -78,6 +79,6 @@ fn quote(word: &str) -> String {
 }
 
 fn local(path: &Path) -> String {
-    let path = from_here(path).display().to_string();
+    let path = with_slashes(&from_here(path));
     if path.is_empty() { ".".to_owned() } else { path }
 }
