@@ -304,7 +304,21 @@ def warnings(page: Page) -> None:
     assert cells(line(page, 7)) == ["7", "0", "✗", "", ""]
 
 
+def many_places(page: Page) -> None:
+    button(page, "Show more (32 left)").click()
+    link(page, "src/f39.js:1").click()
+    expect(line(page, 1)).to_be_focused()
+    button(page, "Back").click()
+    expect(link(page, "src/f39.js:1")).to_be_focused()
+    visit(page, "change")
+    expect(page.locator(".file")).to_have_count(30)
+    for _ in range(31):
+        page.keyboard.press("n")
+    expect(line(page.locator(".file", has_text="f30.js"), 1)).to_be_focused()
+
+
 def only_totals(page: Page) -> None:
+    expect(page.locator("h1")).to_contain_text("✓ Passed with warnings")
     for view in ("summary", "files", "file?path=src/a.c"):
         visit(page, view)
         expect(page.locator("main")).to_contain_text("only totals, so there are no lines to show")
@@ -327,6 +341,8 @@ def big_project(page: Page) -> None:
     last = page.locator(".group:first-child .finding:last-child > p > a")
     path = last.inner_text()
     last.dispatch_event("click")
+    expect(page.locator(".filebar h2")).to_have_text(path)
+    page.reload()
     expect(page.locator(".callout")).to_contain_text("only these excerpts")
     expect(line(page, 50)).to_contain_text(f"step_{path.split('/f')[1].removesuffix('.c')}(50)")
 
@@ -351,6 +367,7 @@ def big_project(page: Page) -> None:
 CHECKS: dict[Callable[[projects.Project], Path], list[Callable[[Page], None]]] = {
     projects.shop: [summary, change, rules, tree, functions_and_map, source, keyboard, looks],
     projects.odd: [long_file, markup_stays_text, warnings],
+    projects.wide: [many_places],
     projects.totals: [only_totals],
     projects.undecided: [no_verdict],
     projects.big: [big_project],
@@ -362,7 +379,7 @@ def browsers(playwright: Playwright) -> Iterator[Browser]:
     # Through WebDriver BiDi, which needs no special build but can't emulate a colour scheme.
     yield playwright.firefox.launch(
         channel="moz-firefox",
-        executable_path="/usr/bin/firefox-esr",
+        executable_path="/usr/bin/firefox",
         firefox_user_prefs={"layout.css.prefers-color-scheme.content-override": 0},
     )
 

@@ -181,9 +181,21 @@ def odd(project: Project) -> Path:
 
 
 def totals(project: Project) -> Path:
+    """It passes, with a warning."""
     project.write("src/a.c", "int a;\n")
-    project.write("coverage.info", "SF:src/a.c\nLF:10\nLH:9\nend_of_record\n")
+    project.write("coverage.info", "SF:src/a.c\nLF:10\nLH:9\nXYZ:1\nend_of_record\n")
     return project.page(0, "coverage.info", "--min", "lines=50")
+
+
+def wide(project: Project) -> Path:
+    """A change of 40 files, each with one line that never ran."""
+    paths = [f"src/f{n:02}.js" for n in range(40)]
+    project.write("coverage.info", "".join(project.measured(path, "0|run();\n") for path in paths))
+    project.write(
+        "change.diff", "".join(f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+run();\n" for path in paths)
+    )
+    project.write(".covkeeper.yml", "patch: {lines: 100}")
+    return project.page(1, "coverage.info", "--diff", "change.diff")
 
 
 def undecided(project: Project) -> Path:

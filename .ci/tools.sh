@@ -51,7 +51,9 @@ forge_tools() {
 browser_tools() {
   # Playwright 1.66 sends a command that Firefox ESR lacks. The second package ships axe-core.
   local packages=(playwright==1.60.0 axe-playwright-python==0.1.8)
-  debian_packages chromium firefox-esr python3-venv
+  debian_packages chromium python3-venv
+  # Ubuntu has no such package, but GitHub's runners have a Firefox.
+  [[ -x /usr/bin/firefox ]] || debian_packages firefox-esr
   if [[ $(cat "$tools/browser/.installed" 2>/dev/null) != "${packages[*]}" ]]; then
     /usr/bin/python3 -m venv --clear "$tools/browser"
     "$tools/browser/bin/pip" install --quiet --disable-pip-version-check "${packages[@]}"

@@ -2,7 +2,7 @@
 import { isToggled, parameter, remember, remembered, setParameters, sourceLink, toggle } from "../address.js";
 import { data, files } from "../data.js";
 import { counted, make, number, unseenHeading } from "../dom.js";
-import { difference, share, shownDelta, shownFigure } from "../figure.js";
+import { counts, difference, share, shownDelta, shownFigure } from "../figure.js";
 import { findingsAt, statusBadge } from "../finding.js";
 import { hasWords, SortableTable } from "../table.js";
 import { directoriesTo, innermost, nameWithin } from "../tree.js";
@@ -47,12 +47,19 @@ function nameCell({ node, name, depth, isOpen }, onToggle) {
   return cell;
 }
 
+/** No counts are longer than the total's, so that width lines up a column's rates. */
+function alignedFigure(node, at) {
+  const element = shownFigure(node.now[at], at === 0);
+  element.style.setProperty("--counts", `${counts(data.totals[at]).length}ch`);
+  return element;
+}
+
 function metricColumns({ key, heading }, at) {
   const figure = {
     key,
     heading,
     value: (node) => share(node.now[at]),
-    cell: ({ node }) => shownFigure(node.now[at], at === 0),
+    cell: ({ node }) => alignedFigure(node, at),
   };
   const delta = {
     key: `${key}.delta`,
