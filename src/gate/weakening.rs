@@ -50,7 +50,8 @@ pub enum Weakening {
     TypeChanged(String),
     /// A key under `baseline`.
     BaselineOnlyWarns(&'static str),
-    WeakeningOnlyWarns,
+    /// `weakening` goes from `error` to `warning`.
+    NoLongerForbidden,
     /// `key` is under `override`.
     OverrideAllowed {
         key: &'static str,

@@ -79,15 +79,16 @@ fn an_unchanged_suite_is_carried_and_every_output_says_from_where() {
 
 #[test]
 fn any_change_to_an_input_stops_the_carry_and_is_named() {
-    let changes: [(&str, &dyn Fn(&Project)); 5] = [
-        ("api/a.c", &|project| project.write("api/a.c", source(21..=30))),
-        ("api/new.c", &|project| project.write("api/new.c", "")),
-        ("api/a.c", &|project| _ = project.git(&["mv", "api/a.c", "api/b.c"])),
-        ("api/a.c", &|project| {
+    type Edit = fn(&Project);
+    let changes: [(&str, Edit); 5] = [
+        ("api/a.c", |project| project.write("api/a.c", source(21..=30))),
+        ("api/new.c", |project| project.write("api/new.c", "")),
+        ("api/a.c", |project| _ = project.git(&["mv", "api/a.c", "api/b.c"])),
+        ("api/a.c", |project| {
             project.git(&["update-index", "--assume-unchanged", "api/a.c"]);
             project.write("api/a.c", "");
         }),
-        ("api/a.c", &|project| {
+        ("api/a.c", |project| {
             project.write("api/a.c", "");
             project.commit();
         }),

@@ -47,9 +47,9 @@ impl<'a> Inputs<'a> {
         let streams = Vec::from_iter([Handle::stdout(), Handle::stderr()].into_iter().flatten());
         let mut files = checkout.work_files()?;
         files.retain(|WorkFile { path, is_untracked, .. }| {
-            !own.contains(path)
-                && !sites.iter().any(|site| is_under(path, site))
-                && !(*is_untracked && is_report_or_output(&checkout.root().join(path), &streams))
+            let is_known = own.contains(path) || sites.iter().any(|site| is_under(path, site));
+            let is_recognised = || is_report_or_output(&checkout.root().join(path), &streams);
+            !(is_known || *is_untracked && is_recognised())
         });
         let submodules = (0..files.len()).filter(|&at| files[at].mode == Mode::Submodule).collect();
         Ok(Inputs {

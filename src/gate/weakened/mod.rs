@@ -83,7 +83,7 @@ pub fn check(old: &Policy, new: &Policy, evidence: &Evidence<'_>) -> Vec<Weakeni
         }
     }
     if *forbids_weakening && !new.forbids_weakening {
-        found.push(Weakening::WeakeningOnlyWarns);
+        found.push(Weakening::NoLongerForbidden);
     }
     let Overrides { label, trailer } = overrides;
     for (key, before, after) in

@@ -45,7 +45,7 @@ pub fn sentence(weakening: &Weakening) -> String {
             )
         }
         Weakening::BaselineOnlyWarns(key) => format!("`baseline.{key}` now only warns"),
-        Weakening::WeakeningOnlyWarns => "`weakening` now only warns".to_owned(),
+        Weakening::NoLongerForbidden => "`weakening` now only warns".to_owned(),
         Weakening::OverrideAllowed { key, name } => {
             format!("the {key} `{name}` now overrides the gate")
         }
@@ -151,7 +151,7 @@ pub fn subject(weakening: &Weakening) -> Option<String> {
         Weakening::MarkerAdded(own) | Weakening::MarkerWidened(own) => Some(own.marker.clone()),
         Weakening::BaselineOnlyWarns(key) => Some(format!("baseline.{key}")),
         Weakening::OverrideAllowed { key, .. } => Some(format!("override.{key}")),
-        Weakening::WeakeningOnlyWarns => Some("weakening".to_owned()),
+        Weakening::NoLongerForbidden => Some("weakening".to_owned()),
         Weakening::WaiverAdded(waiver) | Weakening::WaiverExtended(waiver) => {
             waiver_subject(waiver)
         }
