@@ -29,7 +29,7 @@ inputs:
     description: "With false, no commit status is posted for the rules that have `status: true`."
     default: "true"
   token:
-    description: The token to comment with. It needs write access to pull requests.
+    description: The token to comment with, and for git where the checkout kept no credentials. It needs write access to pull requests.
     default: ${{ github.token }}
   fail:
     description: With false, a violated policy doesn't fail the step. A run that cannot decide always does.
@@ -80,6 +80,7 @@ runs:
     # One in the workspace is read only when its step runs, so a job needs actions/cache only to cache.
     - if: steps.fetch.outputs.key != ''
       shell: sh
+      continue-on-error: true
       run: rm -rf .covkeeper-cache && cp -r "$GITHUB_ACTION_PATH/action/cache" .covkeeper-cache
     - if: steps.fetch.outputs.key != ''
       uses: ./.covkeeper-cache
@@ -105,6 +106,7 @@ runs:
         path: ${{ steps.fetch.outputs.cache }}
     - if: always() && steps.fetch.outputs.key != ''
       shell: sh
+      continue-on-error: true
       run: rm -rf .covkeeper-cache
     - id: gate
       shell: sh

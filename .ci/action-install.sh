@@ -95,6 +95,19 @@ gates() {
 
 expect "a given binary" gates INPUT_BINARY="$binary"
 expect "a file that is no executable" refuses "not an executable" installs INPUT_BINARY=README.md
+# As in a job container. Newer gits take the action's word from the environment; this one doesn't.
+conda_packages old-git git=2.35.3
+git -C "$work/shop" init -q
+git -C "$work/shop" add -A
+git -C "$work/shop" -c user.name=test -c user.email=test@example.invalid commit -qm shop
+judges_anothers_checkout() {
+  env GIT_TEST_ASSUME_DIFFERENT_OWNER=1 COVKEEPER="$(realpath "$binary")" INPUT_WORKING_DIRECTORY="$work/shop" \
+    INPUT_COMMENT=never INPUT_BASE=HEAD "$@" sh action/run.sh >"$work/log" 2>&1 && ! grep -q safe.directory "$work/log"
+}
+for path in "$PATH" "$tools/old-git/bin:$PATH"; do
+  expect "another user's checkout" judges_anothers_checkout PATH="$path" GITHUB_WORKSPACE="$work/shop"
+  judges_anothers_checkout PATH="$path" GITHUB_WORKSPACE="$work/bin" && fail "one outside the workspace was trusted"
+done
 expect "the download" gates
 expect "a download says nothing" test ! -s "$work/log"
 expect "the download with wget" gates PATH="$work/slim"
@@ -133,6 +146,11 @@ expect "the fallback to the runner's Rust" builds CARGO_HOME=kept https_proxy=ke
 expect "the build reaches its crates" test "$(grep -c =kept "$work/log")" = 2
 expect "the build sees nothing else" test "$(grep -c leaked "$work/log")" = 0
 expect "a cached build" reuses
+ln -s "$(command -v bash)" "$(command -v install)" "$(command -v cut)" "$(command -v mkdir)" "$(command -v cp)" \
+  "$(command -v basename)" "$work/slim"
+expect "a runner whose only compiler is named by CC" \
+  env PATH="$work/bin:$work/slim" CC=own-cc sh "$action/action/build.sh" "$work/temp/own/covkeeper" 2>"$work/log"
+expect "the build gets that compiler" grep -qx CC=own-cc "$work/log"
 echo damaged | tee "$RUNNER_TEMP"/covkeeper-release-*/covkeeper >/dev/null
 expect "a cached build that doesn't run" builds
 echo "// changed again" >>"$action/src/main.rs"

@@ -71,7 +71,7 @@ pull() { api "/repos/dev/$project/pulls/$number" | jq '{number, pull_request: .,
 
 # push_commit MESSAGE: Gitea updates a pull request's head in the background.
 push_commit() {
-  git add -A && git commit -qm "$1" && git push -q origin HEAD 2>>"$HOME/push.log"
+  git add -A && git commit -qm "$1" && git -c "http.extraheader=Authorization: Bearer $token" push -q origin HEAD 2>>"$HOME/push.log"
   while [[ $(git branch --show-current) != main && -n ${number:-} ]] &&
     [[ $(pull | jq -r .pull_request.head.sha) != $(git rev-parse HEAD) ]]; do sleep 0.2; done
 }
@@ -82,7 +82,9 @@ start_project() {
   api /user/repos --json "{\"name\": \"$project\", \"default_branch\": \"main\"}" >/dev/null
   cd "$HOME/examples/$project"
   git init -q -b main
-  git remote add origin "http://dev:$token@127.0.0.1:3999/dev/$project.git"
+  # With no stored credentials, and a header such as a proxy needs, the action must push with its own token.
+  git remote add origin "$server/dev/$project.git"
+  git config http.extraheader "X-Proxy: 1"
 }
 pushed() { api "/repos/dev/$project" | jq '{ref: "refs/heads/main", repository: .}'; }
 

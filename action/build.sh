@@ -11,7 +11,12 @@ needed='PATH|HOME|USER|TMPDIR|CARGO_HOME|CARGO_BUILD_JOBS|RUSTUP_(HOME|DIST_SERV
 needed="$needed|CARGO_(REGISTRIES|SOURCE|NET|HTTP)_.*|CARGO_REGISTRY_(DEFAULT|GLOBAL_CREDENTIAL_PROVIDERS)"
 needed="$needed|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|GIT_SSL_CA(INFO|PATH)|SSH_AUTH_SOCK"
 needed="$needed|DEVELOPER_DIR|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|TE?MP|USERPROFILE|(LOCAL)?APPDATA"
-needed="$needed|PROGRAM(DATA|FILES.*|W6432)|MSYSTEM"
+needed="$needed|PROGRAM(DATA|FILES.*|W6432)|MSYSTEM|SDKROOT|INCLUDE|LIB|VC(TOOLS)?INSTALLDIR"
+# Where there is no default compiler, the job's own must do, unless it comes with flags.
+case ${CC:-} in
+  *" "*) ;;
+  *) has cc || needed="$needed|CC|AR" ;;
+esac
 
 # clean [NAME=VALUE]... COMMAND...: the empty settings override those in the runner's cargo configuration.
 clean() {

@@ -28,6 +28,15 @@ case $top/ in
   "${GITHUB_WORKSPACE:-none}"/*)
     count=${GIT_CONFIG_COUNT:-0}
     export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$top" GIT_CONFIG_COUNT=$((count + 1))
+    # Before 2.38, git takes that only from the user's files. It reads this one besides ~/.gitconfig.
+    if git rev-parse 2>&1 | grep -q safe.directory; then
+      own=${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config
+      XDG_CONFIG_HOME=$(mktemp -d "${RUNNER_TEMP:-/tmp}/covkeeper-git.XXXXXX")
+      export XDG_CONFIG_HOME
+      mkdir "$XDG_CONFIG_HOME/git"
+      git config --file "$XDG_CONFIG_HOME/git/config" include.path "$own"
+      git config --file "$XDG_CONFIG_HOME/git/config" safe.directory "$top"
+    fi
     ;;
 esac
 

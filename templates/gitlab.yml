@@ -14,10 +14,13 @@ covkeeper:
     default: [tags]
   # Two pipelines of one branch must not both create the note.
   resource_group: $CI_JOB_NAME_SLUG-$CI_COMMIT_REF_SLUG
-  # GitLab makes no pipeline for this stage alone, so the job runs wherever the tests do.
+  # The tests must run in the same pipelines.
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH
+    - if: $CI_PIPELINE_SOURCE == "external_pull_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  # After failed tests too, so that an earlier green note doesn't stay.
+  when: always
   script:
     - command -v git >/dev/null || apk add --no-cache ca-certificates git
     - |

@@ -63,7 +63,7 @@ impl Remote {
             .with_setting("fetch.unpackLimit", "1");
         if let Some(Credentials { server_url, token }) = credentials
             && url.starts_with(&format!("{server_url}/"))
-            && git.ask(&["config", "--get-urlmatch", "http.extraheader", &url])?.is_none()
+            && !has_authorization(&git, &url)?
         {
             let secret = base64::prelude::BASE64_STANDARD.encode(format!("x-access-token:{token}"));
             git = git.with_setting(
@@ -120,6 +120,16 @@ impl Remote {
         ])?;
         Ok(Scratch { git, _directory: directory })
     }
+}
+
+/// As actions/checkout stores it. A server refuses a request that has two.
+fn has_authorization(git: &Git, url: &str) -> Result<bool> {
+    // That gives only the last of the address's headers, so all are searched as well.
+    if git.ask(&["config", "--get-urlmatch", "http.extraheader", url])?.is_none() {
+        return Ok(false);
+    }
+    let headers = git.ask(&["config", "--get-regexp", r"^http\..*extraheader$"])?;
+    Ok(headers.is_some_and(|headers| headers.to_lowercase().contains(" authorization:")))
 }
 
 impl Scratch {

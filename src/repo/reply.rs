@@ -52,7 +52,9 @@ impl Reply {
     pub fn answer(self) -> Result<Option<Vec<u8>>> {
         let complains =
             self.mentions("error:") || self.mentions("fatal:") || self.omits_something();
-        if self.finished.status.code() == Some(1) && !complains {
+        // An old git asks a partial clone's remote for an object, whatever it is told.
+        let remote_lacks_it = self.mentions("not our ref");
+        if self.finished.status.code() == Some(1) && (!complains || remote_lacks_it) {
             return Ok(None);
         }
         self.output().map(Some)
