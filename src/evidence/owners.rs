@@ -28,13 +28,15 @@ pub fn find(
         return Piece::Unavailable(Cause::Failed(error.clone()));
     }
     let top = workspace.checkout.top().unwrap_or(workspace.checkout.root());
+    let has_workflows = top.join(".github/workflows").is_dir();
+    let mut first = |read: &dyn Fn(&str) -> _| first(read, has_workflows, warnings);
     let mut search = || {
         if let Some(found) = change.present()
-            && let Some(file) = first(&|path| before(repository, found, top, path), warnings)?
+            && let Some(file) = first(&|path| before(repository, found, top, path))?
         {
             return Ok(file);
         }
-        first(&|path| on_disk(top, path), warnings)?.ok_or_else(|| {
+        first(&|path| on_disk(top, path))?.ok_or_else(|| {
             let places = listed(&CODEOWNERS_PATHS, CODEOWNERS_PATHS.len());
             Error::new("`per: owner` needs a CODEOWNERS file, and there is none")
                 .help(format!("add one; the places for it are {places}"))
@@ -45,6 +47,7 @@ pub fn find(
 
 fn first(
     read: &dyn Fn(&str) -> Result<Option<Vec<u8>>>,
+    has_workflows: bool,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<CodeOwners>> {
     for path in CODEOWNERS_PATHS {
@@ -57,7 +60,7 @@ fn first(
         // Not by the CI service, or a laptop would read it differently.
         let dialect = match Dialect::of(path, &text) {
             Some(dialect) => dialect,
-            None if read(".gitlab-ci.yml")?.is_some() => Dialect::GitLab,
+            None if !has_workflows && read(".gitlab-ci.yml")?.is_some() => Dialect::GitLab,
             None => Dialect::GitHub,
         };
         let file = CodeOwners::parse(&text, dialect);

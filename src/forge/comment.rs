@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::client::{Client, Failure};
 use super::host::{Api, Host};
-use super::pull_request::Target;
+use super::pull_request::{Standing, Target};
 use super::run::CiRun;
 use super::{github, gitlab};
 
@@ -39,9 +39,9 @@ pub fn post_comment(run: &CiRun, comment: &Comment<'_>) -> Result<Posted, String
     }
     let host = run.host()?;
     host.ask(&run.permission("pull-requests: write"), async |client| {
-        let number = match target.if_current(host, client).await? {
-            Ok(number) => number,
-            Err(reason) => return Ok(Posted::Skipped(reason)),
+        let number = match target.standing(host, client).await? {
+            Standing::Current(number) => number,
+            Standing::Silent(reason) => return Ok(Posted::Skipped(reason)),
         };
         let marker =
             format!("<!-- covkeeper:{} -->", utf8_percent_encode(comment.id, ESCAPED_IN_MARKER));
@@ -72,7 +72,7 @@ impl Thread<'_> {
         let mut is_first = true;
         loop {
             let own = self.own_comments().await?;
-            if let Some(reason) = self.is_outdated().await? {
+            if let Some(reason) = self.reason_to_stop().await? {
                 return Ok(Posted::Skipped(reason));
             }
             if self.edit(own, &body).await? {
@@ -83,13 +83,8 @@ impl Thread<'_> {
             }
             let created = self.client.post(&self.route(), &body).await;
             let is_uncertain = matches!(created, Err(Failure::Uncertain { .. }));
-            // The comment may exist all the same, or be about to, so the list is watched for a while.
-            for pause in SETTLING.iter().filter(|_| is_uncertain) {
-                if self.client.wait(Duration::from_millis(*pause)).await
-                    && self.update(&body).await?
-                {
-                    return Ok(Posted::Created(self.name()));
-                }
+            if is_uncertain && self.update_when_listed(&body).await? {
+                return Ok(Posted::Created(self.name()));
             }
             if !(is_uncertain && is_first) {
                 if !is_first {
@@ -103,11 +98,24 @@ impl Thread<'_> {
     }
 
     /// Asks again if the run has waited since it last did.
-    async fn is_outdated(&self) -> Result<Option<String>, Failure> {
+    async fn reason_to_stop(&self) -> Result<Option<String>, Failure> {
         if !self.client.take_has_waited() {
             return Ok(None);
         }
-        Ok(self.target.if_current(self.host, self.client).await?.err())
+        Ok(match self.target.standing(self.host, self.client).await? {
+            Standing::Current(_) => None,
+            Standing::Silent(reason) => Some(reason),
+        })
+    }
+
+    /// A comment whose creation got no answer may exist all the same, or be about to.
+    async fn update_when_listed(&self, body: &Value) -> Result<bool, Failure> {
+        for pause in SETTLING {
+            if self.client.wait(Duration::from_millis(pause)).await && self.update(body).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     async fn update(&self, body: &Value) -> Result<bool, Failure> {

@@ -21,6 +21,13 @@ pub enum Target<'a> {
     None(String),
 }
 
+pub enum Standing {
+    /// The run is of the head of the pull request with this number.
+    Current(u64),
+    /// It has nothing to say on any, for this reason.
+    Silent(String),
+}
+
 impl<'a> Target<'a> {
     pub fn of(run: &'a CiRun) -> Result<Self, String> {
         let none = |reason: String| Ok(Target::None(reason));
@@ -45,6 +52,9 @@ impl<'a> Target<'a> {
             }
             Some(Trigger::MergeGroup { .. } | Trigger::Unreadable(_)) | None => {}
         }
+        if run.workflow.is_none() && is_on_other_code(run).map_err(|error| error.cause())? {
+            return none("the checkout is not the code that the job was started on".to_owned());
+        }
         let is_on_github = run.host.as_ref().is_some_and(|host| host.dialect.api == Api::GitHub);
         match (&run.event, &run.commit) {
             (Event::PullRequest(PullRequest { number: Some(number), head, .. }), _) => {
@@ -61,19 +71,14 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The pull request's number, or why the run has nothing to say on it.
-    pub async fn if_current(
-        &self,
-        host: &Host,
-        client: &Client,
-    ) -> Result<Result<u64, String>, Failure> {
+    pub async fn standing(&self, host: &Host, client: &Client) -> Result<Standing, Failure> {
         let found = match self {
             Target::Numbered { number, heads } => {
                 if !heads.is_empty()
                     && let Some(current) = current_head(host, client, *number).await?
                     && !heads.iter().any(|head| current.starts_with(&head.to_ascii_lowercase()))
                 {
-                    return Ok(Err("the pull request has a newer commit".to_owned()));
+                    return Ok(Standing::Silent("the pull request has a newer commit".to_owned()));
                 }
                 Some(*number)
             }
@@ -83,10 +88,21 @@ impl<'a> Target<'a> {
             Target::AtCommit(commit) => github::api::only_number(
                 &github::api::pull_requests_at(host, client, commit).await?,
             ),
-            Target::None(reason) => return Ok(Err(reason.clone())),
+            Target::None(reason) => return Ok(Standing::Silent(reason.clone())),
         };
-        Ok(found.ok_or("no single open pull request has the run's commit as its head".to_owned()))
+        let reason = "no single open pull request has the run's commit as its head";
+        Ok(found.map_or(Standing::Silent(reason.to_owned()), Standing::Current))
     }
+}
+
+/// A job may rebase or squash its commit, so only one that was pushed is surely other code.
+fn is_on_other_code(run: &CiRun) -> Result<bool> {
+    let checkout = Checkout::open(None)?;
+    let (Some(started_on), Some(_)) = (&run.commit, checkout.commit()?) else { return Ok(false) };
+    let history = checkout.history(None)?;
+    Ok(history.commit(started_on)?.is_some()
+        && !history.contains(started_on)?
+        && history.is_on_remote_branch()?)
 }
 
 /// Where the service names no head, the job may have merged it with the base itself.
@@ -128,13 +144,15 @@ pub fn labels(run: &CiRun) -> Result<Vec<String>, String> {
     let host = run.host()?;
     host.ask(&run.permission("pull-requests: read"), async |client| {
         let number = match &target {
-            Target::Numbered { number, .. } => Ok(*number),
-            _ => target.if_current(host, client).await?,
+            Target::Numbered { number, .. } => *number,
+            _ => match target.standing(host, client).await? {
+                Standing::Current(number) => number,
+                Standing::Silent(_) => return Ok(Vec::new()),
+            },
         };
-        match (number, host.dialect.api) {
-            (Ok(number), Api::GitHub) => github::api::labels(host, client, number).await,
-            (Ok(number), Api::GitLab) => gitlab::labels(host, client, number).await,
-            (Err(_), _) => Ok(Vec::new()),
+        match host.dialect.api {
+            Api::GitHub => github::api::labels(host, client, number).await,
+            Api::GitLab => gitlab::labels(host, client, number).await,
         }
     })
 }

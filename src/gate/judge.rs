@@ -44,6 +44,10 @@ pub fn judge(policy: &Policy, evidence: &Evidence<'_>) -> Result<Verdict> {
     let mut weakenings = markers::weakenings(policy, evidence);
     if let Some(base_policy) = evidence.base_policy.present() {
         weakenings.extend(weakened::check(base_policy, policy, evidence));
+        // Branch protection still requires those that the change takes away.
+        let kept: HashSet<String> = verdict.statuses.iter().cloned().collect();
+        let before = base_policy.rules_with_status();
+        verdict.statuses.extend(before.into_iter().filter(|name| !kept.contains(name)));
     }
     let findings = weakenings.into_iter().map(|own| weakened::finding(own, policy, evidence));
     verdict.findings.extend(findings);

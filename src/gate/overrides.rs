@@ -25,7 +25,7 @@ pub fn apply(search: &OverrideSearch, verdict: &mut Verdict) {
     for finding in verdict.findings.iter_mut().filter(|own| own.severity == Severity::Error) {
         let is_lifted = match &search.found {
             Some(Override::Label(_)) => true,
-            // Any author can write a trailer, but only a maintainer can set a label.
+            // Any author can write a trailer, but a label takes the right to triage.
             Some(Override::Trailer { .. }) => finding.code() != Code::PolicyWeakened,
             None => false,
         };

@@ -11,7 +11,7 @@ use crate::gate::{Severity, Status};
 use crate::wording::{abridged, plural};
 
 /// GitHub's limits, less one for the ellipsis.
-const LONGEST_DESCRIPTION: usize = 139;
+pub const LONGEST_DESCRIPTION: usize = 139;
 const LONGEST_CONTEXT: usize = 254;
 
 pub struct CommitStatus {
@@ -32,13 +32,20 @@ pub enum State {
 /// `label` tells this gate from the others on the same commit.
 pub fn statuses(verdict: &Verdict, label: Option<&str>) -> Vec<CommitStatus> {
     let prefix = label.map_or("covkeeper".to_owned(), |label| format!("covkeeper/{label}"));
+    let rules = BTreeMap::from_iter(verdict.rules.iter().map(|rule| (&*rule.name, rule)));
     let mut by_context = BTreeMap::<String, CommitStatus>::new();
     for name in &verdict.statuses {
-        let (state, description) = match verdict.rules.iter().find(|rule| rule.name == *name) {
-            Some(rule) if verdict.error.is_none() => outcome(verdict, rule),
-            _ => {
-                let cause = verdict.error.iter().flat_map(|error| error.lines()).next();
-                (State::Error, format!("Could not decide: {}", cause.unwrap_or("no such rule")))
+        let (state, description) = match (&verdict.error, rules.get(&**name)) {
+            (Some(error), _) => {
+                (State::Error, format!("Could not decide: {}", error.lines().next().unwrap_or("")))
+            }
+            (None, Some(rule)) => outcome(verdict, rule),
+            // It may only have been renamed, so nothing less than the whole gate stands in for it.
+            (None, None) if verdict.passed => {
+                (State::Success, "The change removes this rule, and the gate passed".to_owned())
+            }
+            (None, None) => {
+                (State::Failure, "The change removes this rule, and the gate failed".to_owned())
             }
         };
         let context = line(&format!("{prefix}/{name}"), LONGEST_CONTEXT);
@@ -58,6 +65,11 @@ fn outcome(verdict: &Verdict, rule: &Rule) -> (State, String) {
     if rule.status == Status::Failed || first(Severity::Error).is_some() {
         let message = first(Severity::Error).map_or("Failed", |finding| &finding.message);
         return (State::Failure, message.to_owned());
+    }
+    // Such as a new exclusion, which may be all that lets this rule pass.
+    let mut of_policy = verdict.findings.iter().filter(|finding| finding.rule.is_none());
+    if let Some(finding) = of_policy.find(|finding| finding.severity == Severity::Error) {
+        return (State::Failure, finding.message.clone());
     }
     let description = if let Some(finding) = own().find(|finding| finding.overridden) {
         format!("Overridden: {}", finding.cause())

@@ -76,6 +76,13 @@ impl History {
         Ok(self.contained_commit(head)?.is_some())
     }
 
+    /// Whether `HEAD` is on a branch that was fetched.
+    pub fn is_on_remote_branch(&self) -> Result<bool> {
+        let branch =
+            self.git.text(&["for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"])?;
+        Ok(!branch.is_empty())
+    }
+
     /// The full id of a commit that `HEAD` is or descends from.
     pub(super) fn contained_commit(&self, id: &str) -> Result<Option<String>> {
         let current = self.checked_out()?;

@@ -64,6 +64,7 @@ impl State {
                 let labels = self.labels.iter().map(|name| json!({"name": name}));
                 page(request, &labels.collect::<Vec<_>>(), PAGE)
             }
+            ("GET", _, _) if path.ends_with("/statuses") => page(request, &self.statuses, PAGE),
             ("GET", _, _) if path.starts_with("/commits/") => ok(json!([pull])),
             ("POST", _, _) if path.starts_with("/statuses/") => {
                 let mut status = sent;

@@ -162,6 +162,25 @@ fn a_merge_that_jenkins_made_stands_for_the_head_that_it_merged() {
 }
 
 #[test]
+fn a_job_that_checked_out_another_branch_posts_nothing_on_the_pull_request() {
+    let project = Project::shop();
+    project.commit();
+    publish(&project);
+    project.git(&["checkout", "-qb", "topic"]);
+    let head = project.commit();
+    let variables = [("CIRCLECI", "true"), ("CIRCLE_PULL_REQUEST", PULL), ("CIRCLE_SHA1", &head)];
+    let workflow = elsewhere(project, &variables);
+    workflow.state().head = head.clone();
+    workflow.project.git(&["checkout", "-q", "main"]);
+    workflow.run(PASS).exits(0).says("not the code that the job was started on");
+    assert_eq!(workflow.state().requests, NONE);
+    // As a job that squashes the pull request does.
+    workflow.project.write("squashed", "");
+    workflow.project.commit();
+    workflow.run(PASS).exits(0).says("Commented");
+}
+
+#[test]
 fn a_branch_build_asks_nothing() {
     let variables = [
         ("BUILDKITE", "true"),

@@ -104,6 +104,8 @@ fn the_file_is_read_as_its_host_and_its_editor_would() {
     assert!(each(&verdict["warnings"], "message")[0].contains("no owner on line 4"));
     project.write(".gitlab-ci.yml", "");
     assert_eq!(owners(&project, POLICY, &[]), ["@Org/Rest"]);
+    project.write(".github/workflows/ci.yml", "");
+    assert_eq!(owners(&project, POLICY, &[]), ["@org/api"]);
     project.write("CODEOWNERS", "* @a\n".repeat(700_000));
     project.run(&["check", "c.info"]).exits(2).says("larger than 3 MiB");
 }

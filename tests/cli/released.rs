@@ -167,11 +167,13 @@ fn a_saved_verdict_posts_all_that_the_release_said_of_it() {
         let (comment, released) =
             (workflow.comment(), recorded(&format!("pull-request-{outcome}.md")));
         assert!(comment.starts_with("<!-- covkeeper:default -->\n"), "{comment}");
-        // Its layout is no promise; the outcome and each name, link and count are.
-        let facts = r"gate (passed|failed|could not decide)|`[^`\n]*`|\(https:[^)]*\)|\d+/\d+";
+        // Its layout is no promise; the outcome and each name, link and figure are.
+        let facts =
+            r"gate (passed|failed|could not decide)|`[^`\n]*`|\(https:[^)]*\)|\d+/\d+|[\d.]+%";
         for fact in regex::Regex::new(facts).unwrap().find_iter(&released) {
-            let fact = fact.as_str().trim_matches('`');
-            assert!(comment.contains(fact), "no {fact:?} in:\n{comment}");
+            let fact = regex::escape(fact.as_str().trim_matches('`'));
+            let whole = regex::Regex::new(&format!(r"(^|\W){fact}($|\W)")).unwrap();
+            assert!(whole.is_match(&comment), "no {fact:?} in:\n{comment}");
         }
         assert_eq!(workflow.output("passed"), passed);
     }

@@ -100,6 +100,45 @@ fn a_push_that_skips_a_rule_does_not_pass_it_for_its_pull_request() {
 }
 
 #[test]
+fn a_push_replaces_its_own_statuses_and_never_the_pull_requests() {
+    let mut workflow = workflow(POLICY);
+    workflow.event = ("push", json!({}));
+    workflow.state().head = MERGE.to_owned();
+    let lifted = json!({"context": "covkeeper/Missed", "state": "success", "commit": MERGE});
+    workflow.state().statuses.push(lifted);
+    workflow.run(&["check", "gone.info"]).exits(2);
+    workflow.run(&["check"]).exits(1);
+    let mut expected = vec!["Missed success"];
+    expected.extend(UNDECIDED.iter().chain(&DECIDED).filter(|own| !own.starts_with("missed")));
+    assert_eq!(posted(&workflow, MERGE), expected);
+}
+
+#[test]
+fn a_change_to_the_policy_cannot_turn_a_required_status_green_or_leave_it_waiting() {
+    let policy = "reports: c.info\nweakening: error\nrules: [{name: a, lines: 80, status: true}]\n";
+    let workflow = workflow(policy);
+    workflow.project.write("c.info", ratio("a.c", 3, 4) + &ratio("b.c", 1, 1));
+    workflow.project.commit();
+    let renamed = policy.replace("name: a", "name: b");
+    for (changed, code, expected) in [
+        (format!("{policy}exclude: [a.c]"), 1, &["a failure"][..]),
+        (
+            policy.replace("name: a, lines: 80, status: true", "name: b, lines: 1"),
+            1,
+            &["a failure"],
+        ),
+        (renamed.replace("80", "90"), 1, &["a failure", "b failure"]),
+        (renamed.clone(), 0, &["a success", "b success"]),
+    ] {
+        workflow.project.write(".covkeeper.yml", &changed);
+        let diff = workflow.project.git(&["diff"]) + "\n";
+        workflow.project.write("change.diff", diff);
+        workflow.run(&["check", "--diff", "change.diff"]).exits(code);
+        assert_eq!(posted(&workflow, HEAD), expected, "{changed}");
+    }
+}
+
+#[test]
 fn a_forks_statuses_come_from_its_saved_verdict_or_else_from_the_policy() {
     let mut workflow = workflow(POLICY);
     workflow.run(&["check", "--statuses=off", "--output", "json=v.json"]).exits(1);

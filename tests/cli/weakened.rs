@@ -478,3 +478,30 @@ fn a_policy_that_forbids_weakening_needs_the_change_and_the_earlier_policy() {
     let mut untold = project.command(&["check", "c.info"]);
     Run::of(untold.env("CI", "true")).exits(2).says("--base");
 }
+
+#[test]
+fn adding_poorly_tested_files_to_a_rule_lowers_its_base_floor() {
+    for per in ["total", "file"] {
+        let policy = |paths| {
+            format!(
+                "weakening: error\nrules: [{{name: a, paths: {paths}, per: {per}, patch: {{lines: base}}}}]\n"
+            )
+        };
+        let old = [ratio("src/a.c", 3, 3), ratio("lib/b.c", 0, 7), ratio("web/c.c", 1, 1)].concat();
+        let project = Project::with(&[(".gitignore", "*.info\n"), ("c.info", &old)]);
+        project.write(".covkeeper.yml", policy("src"));
+        for (path, lines) in [("src/a.c", 10..13), ("lib/b.c", 20..27), ("web/c.c", 30..31)] {
+            project.write(path, crate::patch::source(lines));
+        }
+        project.commit();
+        project.run(&["baseline", "save", "c.info"]).exits(0);
+        project.write("src/new.c", crate::patch::source(0..6));
+        project.write("c.info", old + &ratio("src/new.c", 3, 6));
+        for (paths, code) in [("[src, lib]", "policy-weakened"), ("[src, web]", "below-threshold")]
+        {
+            project.write(".covkeeper.yml", policy(paths));
+            let run = project.run(&["check", "c.info", "--base", "HEAD", "--format", "json"]);
+            assert_eq!(findings(&run.exits(1).json()), [code], "{per} {paths}");
+        }
+    }
+}

@@ -11,10 +11,12 @@ pub fn detect(variables: Variables<'_>) -> Option<CiRun> {
     let repository = |name| github::repository_of(&variables(name)?);
     let origin =
         Origin::between(repository("BUILDKITE_PULL_REQUEST_REPO"), repository("BUILDKITE_REPO"));
-    let is_queue = variables("BUILDKITE_MERGE_QUEUE_BASE_COMMIT").is_some();
-    let queue = variables("BUILDKITE_BRANCH").filter(|_| is_queue);
+    let queued = match variables("BUILDKITE_MERGE_QUEUE_BASE_COMMIT") {
+        Some(_) => variables("BUILDKITE_BRANCH").and_then(|branch| github::queued_number(&branch)),
+        None => None,
+    };
     Some(CiRun {
-        queued: queue.and_then(|branch| github::queued_number(&branch)),
+        queued,
         commit: variables("BUILDKITE_COMMIT").filter(|commit| commit != "HEAD"),
         host: variables("BUILDKITE_REPO").and_then(|url| github::host_of_clone(&url, variables)),
         url: variables("BUILDKITE_BUILD_URL"),

@@ -1,7 +1,7 @@
 //! Finds a repository on GitHub from the addresses that another CI service gives.
 //!
 //! `GITHUB_API_URL` and `GITHUB_SERVER_URL` take precedence. Without the first, the token goes only
-//! to a server that is recognisably GitHub's.
+//! to a server that is recognisably GitHub's, and never over the network unencrypted.
 
 use reqwest::Url;
 
@@ -30,12 +30,19 @@ fn host(url: &str, is_github: bool, variables: Variables<'_>) -> Option<Host> {
     let server = server.trim_end_matches('/');
     let api_url = match variables("GITHUB_API_URL") {
         Some(given) => given,
+        None if !is_private(server) => return None,
         None if server.ends_with("://github.com") => "https://api.github.com".to_owned(),
         None if server.ends_with(".ghe.com") => server.replacen("://", "://api.", 1),
         None if is_github => format!("{server}/api/v3"),
         None => return None,
     };
     Some(api::host(&api_url, server, &repository))
+}
+
+fn is_private(server: &str) -> bool {
+    Url::parse(server).is_ok_and(|url| {
+        url.scheme() == "https" || matches!(url.host_str(), Some("localhost" | "127.0.0.1"))
+    })
 }
 
 /// The server's web address, without any password, and `owner/name`.
@@ -86,8 +93,9 @@ mod tests {
         for url in ["git@git.example:acme/shop.git", "https://notgithub.com/a/b", "/srv/shop", ""] {
             assert_eq!(addresses(host_of_clone(url, &|_| None)), "");
         }
-        let other = "https://git.example/acme/shop/pull-requests/7";
-        assert_eq!(addresses(host_of_pull_request(other, &|_| None)), "");
+        for url in ["https://git.example/a/b/pull-requests/7", "http://git.example/a/b/pull/7"] {
+            assert_eq!(addresses(host_of_pull_request(url, &|_| None)), "");
+        }
     }
 
     #[test]

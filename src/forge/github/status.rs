@@ -1,6 +1,8 @@
 //! Commit statuses, which branch protection can require by name.
 
-use serde_json::json;
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
 
 use super::api;
 use super::workflow::{Trigger, Workflow};
@@ -8,7 +10,10 @@ use crate::forge::client::{Client, Failure};
 use crate::forge::host::{Api, Host};
 use crate::forge::pull_request::{Target, current_head};
 use crate::forge::run::{CiRun, Event};
-use crate::render::statuses::{CommitStatus, State};
+use crate::render::statuses::{CommitStatus, LONGEST_DESCRIPTION, State};
+use crate::wording::abridged;
+
+const ON_PUSH: &str = "On push: ";
 
 pub struct Statuses<'a> {
     pub all: &'a [CommitStatus],
@@ -31,17 +36,23 @@ pub fn post_statuses(run: &CiRun, statuses: &Statuses<'_>) -> Result<usize, Stri
         let commit = commit(run, host, client, &target, statuses.judged).await?;
         let is_commit = |id: &String| id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let Some(commit) = commit.filter(is_commit) else { return Ok(0) };
-        // A push's pass must not replace the failure that its pull request's run posts there.
-        let may_pass = !(statuses.is_partial
-            && run.event == Event::NoPullRequest
-            && has_pull_request(run, host, client, &commit).await?);
+        // A push knows neither the change nor its override, so it never replaces what a pull
+        // request's own run says. It still fills in, for a workflow that runs only on pushes.
+        let fills_in = run.event == Event::NoPullRequest
+            && may_have_pull_request(run, host, client, &commit).await?;
+        let (mut taken, mut prefix) = (BTreeSet::new(), "");
+        if fills_in {
+            (taken, prefix) = (of_pull_request(host, client, &commit).await?, ON_PUSH);
+        }
 
         let route = format!("{}/statuses/{commit}", host.route);
         let (mut posted, mut refusal) = (0, None);
         for CommitStatus { context, state, description } in statuses.all {
-            if *state == State::Success && !may_pass {
+            let is_unproven = fills_in && statuses.is_partial && *state == State::Success;
+            if is_unproven || taken.contains(&context.to_lowercase()) {
                 continue;
             }
+            let description = abridged(&format!("{prefix}{description}"), LONGEST_DESCRIPTION);
             let mut body = json!({"context": context, "state": state, "description": description});
             if let Some(url) = &run.url {
                 body["target_url"] = json!(url);
@@ -80,7 +91,7 @@ async fn commit(
     })
 }
 
-async fn has_pull_request(
+async fn may_have_pull_request(
     run: &CiRun,
     host: &Host,
     client: &Client,
@@ -88,8 +99,26 @@ async fn has_pull_request(
 ) -> Result<bool, Failure> {
     match api::pull_requests_at(host, client, commit).await {
         Err(Failure::Refused { .. }) => {
-            Ok(run.workflow.as_ref().is_some_and(Workflow::is_on_side_branch))
+            let is_trunk = |own: &Workflow| own.is_on_default_branch(|| Ok(None)).unwrap_or(false);
+            Ok(!run.workflow.as_ref().is_some_and(is_trunk))
         }
         pulls => Ok(!pulls?.is_empty()),
     }
+}
+
+/// The contexts, in lower case, that a run other than a push's has posted on the commit.
+async fn of_pull_request(
+    host: &Host,
+    client: &Client,
+    commit: &str,
+) -> Result<BTreeSet<String>, Failure> {
+    let route = format!("{}/commits/{commit}/statuses", host.route);
+    let is_of_pull_request =
+        |status: &Value| !status["description"].as_str().unwrap_or("").starts_with(ON_PUSH);
+    let statuses = match client.list(&route, "", is_of_pull_request).await {
+        // A token that can't read them can't post one either, and that refusal names the fix.
+        Err(Failure::Refused { status: 403 | 404, .. }) => Vec::new(),
+        statuses => statuses?,
+    };
+    Ok(statuses.iter().filter_map(|own| own["context"].as_str()).map(str::to_lowercase).collect())
 }

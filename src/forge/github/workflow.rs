@@ -95,12 +95,6 @@ impl Workflow {
         Some(format!("{}/actions/runs/{}", self.host()?.web_url?, self.run_id.as_ref()?))
     }
 
-    /// Whether the event names a branch, and another as the default.
-    pub(super) fn is_on_side_branch(&self) -> bool {
-        let branch = self.reference.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
-        branch.zip(self.default_branch.as_deref()).is_some_and(|(own, default)| own != default)
-    }
-
     pub fn credentials(&self) -> Option<Credentials> {
         Some(Credentials {
             server_url: self.server_url.clone(),

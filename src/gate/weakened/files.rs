@@ -19,6 +19,7 @@ pub type FileSet = BTreeSet<usize>;
 
 pub struct Files<'a> {
     coverage: &'a Coverage,
+    baseline: Option<&'a Coverage>,
     parts: &'a [MeasuredPart],
     new_code: NewCode<'a>,
     /// Measured, tracked or changed.
@@ -55,6 +56,7 @@ impl<'a> Files<'a> {
         let (departed, destinations) = departed.into_iter().unzip();
         Files {
             coverage,
+            baseline: evidence.baseline().map(|baseline| &baseline.coverage),
             parts: &evidence.parts,
             new_code: NewCode::new(evidence.change()),
             today,
@@ -149,6 +151,11 @@ impl<'a> Files<'a> {
             if in_patch { all.without(self.new_code.old_code(file, metric)) } else { all }
         };
         files.iter().filter_map(|&at| self.coverage.file(self.path(at))).map(of_file).sum()
+    }
+
+    pub fn base_figure(&self, files: &FileSet, metric: Metric) -> Figure {
+        let before = |&at: &usize| self.baseline?.file(self.new_code.old_path(self.path(at))?);
+        files.iter().filter_map(before).filter_map(|file| file.figures.get(metric)).sum()
     }
 
     /// Whether `new` names only files that `old` did, and at least one.

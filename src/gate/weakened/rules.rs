@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::demand::{Demand, LimitKind, demands};
 use super::files::{FileSet, Files};
+use crate::gate::base_floor::BaseFloor;
 use crate::gate::weakening::{Bound, Loosening};
 use crate::policy::{Globs, Per, Rule};
 
@@ -166,14 +167,27 @@ impl<'a> Rules<'a> {
         }
         // More files ask more, unless they are what lifts a total over its floor.
         let Demand::Limit { limit, in_patch } = demand else { return None };
-        let (LimitKind::Floor, Bound::Percent(minimum), Per::Total) =
-            (limit.kind, limit.bound, old.per)
-        else {
-            return None;
+        let figure = |files: &FileSet| self.files.figure(files, limit.metric, in_patch);
+        let is_diluted = match (limit.kind, limit.bound, old.per) {
+            (LimitKind::Floor, Bound::Percent(minimum), Per::Total) => {
+                figure(before).needed_for(minimum) > 0 && figure(after).needed_for(minimum) == 0
+            }
+            // That floor is the figure of all the rule's files, so added ones can also lower it.
+            (_, Bound::BelowBase(slack), per) => {
+                let [old, new] = [before, after].map(|files| BaseFloor {
+                    base: self.files.base_figure(files, limit.metric),
+                    slack,
+                });
+                if per == Per::Total {
+                    old.needed_by(figure(before)) > 0 && new.needed_by(figure(after)) == 0
+                } else {
+                    let mut figures = before.iter().map(|&file| figure(&FileSet::from([file])));
+                    figures.any(|own| old.needed_by(own) > 0 && new.needed_by(own) == 0)
+                }
+            }
+            _ => false,
         };
-        let is_met =
-            |files| self.files.figure(files, limit.metric, in_patch).needed_for(minimum) == 0;
-        (!is_met(before) && is_met(after)).then_some(Loosening::Diluted)
+        is_diluted.then_some(Loosening::Diluted)
     }
 
     /// Whether other rules, alone or together, now make the demand of all these files.
