@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::base_floor::BaseFigures;
+use super::base_floor::{BaseFigures, demote_if_stale, has_code_to_judge};
 use super::code::{Code, Severity, Status};
 use super::evidence::{Baseline, BaselineSearch, Evidence, Piece};
 use super::patch::Patch;
@@ -136,10 +136,12 @@ impl Checks<'_> {
                 .as_ref()
                 .filter(|_| scoped.rule.has_base_floor())
                 .and_then(|own| own.of(scoped));
+            let (figures, findings) =
+                patch.check(scoped, limits, &result.figures, base, &self.waivers);
             for Limits { metric, .. } in limits.limits.iter().filter(|own| own.below_base.is_some())
             {
                 if base.is_some_and(|base| base.get(*metric).is_none())
-                    && !scoped.indexes.is_empty()
+                    && figures.get(*metric).is_some_and(|new| new.total > 0)
                 {
                     let problem = Problem::BaselineLacksMetric(*metric);
                     verdict
@@ -147,8 +149,6 @@ impl Checks<'_> {
                         .push(scoped.finding_up_to(self.policy.baseline.missing, problem));
                 }
             }
-            let (figures, findings) =
-                patch.check(scoped, limits, &result.figures, base, &self.waivers);
             for finding in findings {
                 // Several rules' patches may cover the same unmeasured code; a warning about it is said once.
                 let place = || {
@@ -172,14 +172,13 @@ impl Checks<'_> {
     }
 
     fn regressions(&mut self) -> Result<()> {
-        let has_change = self.evidence.change().is_some();
-        let comparing = self.rules.iter().filter(|scoped| {
-            scoped.rule.needs_baseline() || has_change && scoped.rule.has_base_floor()
-        });
         match &self.evidence.baseline {
             Piece::Present(BaselineSearch::Found(baseline)) => self.compare(baseline)?,
             Piece::Present(BaselineSearch::Missing(why)) => {
-                for scoped in comparing {
+                for (scoped, result) in self.rules.iter().zip(&self.verdict.rules) {
+                    if !depends_on_baseline(scoped.rule, result) {
+                        continue;
+                    }
                     let problem = Problem::BaselineMissing(why.clone());
                     self.verdict
                         .findings
@@ -201,7 +200,7 @@ impl Checks<'_> {
         verdict.baseline = Some(ComparedBaseline {
             commit: baseline.commit.clone(),
             distance: baseline.distance,
-            stale_suites: comparison.stale_suites(),
+            stale_suites: comparison.staleness().suite_names(),
             totals: then.totals(),
         });
         (verdict.lost, verdict.flaky) = (comparison.lost_lines(), comparison.flaky_spans());
@@ -209,12 +208,17 @@ impl Checks<'_> {
         for directory in &mut verdict.directories {
             directory.baseline = directories.get(&*directory.path).copied();
         }
+        for finding in &mut verdict.findings {
+            demote_if_stale(finding, comparison.staleness(), self.policy.baseline.stale);
+        }
         let (paths, mut lacking) = (comparison.paths(), BTreeSet::new());
         for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {
             let compared = comparison.check(scoped, &paths, &self.waivers);
             result.baseline = Some(compared.figures);
-            verdict.findings.extend(compared.findings);
-            lacking.extend(compared.lacking);
+            if depends_on_baseline(scoped.rule, result) {
+                verdict.findings.extend(compared.findings);
+                lacking.extend(compared.lacking);
+            }
             if scoped.rule.needs_baseline() {
                 mark_checked(scoped, result);
             }
@@ -223,6 +227,10 @@ impl Checks<'_> {
         verdict.warnings.extend(comparison.incomplete(&lacking));
         Ok(())
     }
+}
+
+fn depends_on_baseline(rule: &Rule, result: &RuleResult) -> bool {
+    rule.needs_baseline() || has_code_to_judge(rule, result.patch)
 }
 
 /// An optional rule that covers no file stays skipped.

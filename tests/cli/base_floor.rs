@@ -70,6 +70,50 @@ fn without_the_baseline_or_its_part_the_finding_is_baseline_missing() {
 }
 
 #[test]
+fn a_change_with_no_new_code_for_the_rule_needs_no_baseline() {
+    let project = changed("lib/new.c", 0);
+    project.write("lib.info", ratio("lib/b.c", 1, 7));
+    project.write("functions.info", "SF:src/a.c\nFN:1,f\nFNDA:1,f\nend_of_record\n");
+    let judged = |limits: &str, more: [&str; 2]| {
+        let policy = format!("rules: [{{paths: src, {limits}}}]\nbaseline: {{missing: error}}");
+        findings(&project.judge(&policy, &[&["c.info", "--base", "HEAD~1"], &more[..]].concat()))
+    };
+    let none_stored = ["--baseline-id", "other"];
+    for more in [none_stored, ["--baseline", "lib.info"], ["--baseline", "functions.info"]] {
+        assert_eq!(judged("patch: {lines: base}", more), NONE, "{more:?}");
+        assert_eq!(
+            judged("patch: {lines: base}, lines: {max_drop: 0}", more),
+            ["baseline-missing"]
+        );
+    }
+    project.write("src/unbuilt.c", "int next(int a) {\n  return a + 1;\n}\n");
+    project.git(&["add", "src/unbuilt.c"]);
+    let strict = "patch: {lines: base, unmeasured: error}";
+    assert_eq!(judged(strict, none_stored), ["file-not-measured src/unbuilt.c"]);
+}
+
+#[test]
+fn a_floor_from_a_stale_baseline_takes_the_severity_of_baseline_stale() {
+    for (between, limit, stale, expected) in [
+        ("build.sh", "base", "warning", vec!["warning"]),
+        ("build.sh", "base", "error", vec!["error"]),
+        ("README.md", "base", "warning", vec!["error"]),
+        ("build.sh", "{min: base, max_uncovered: 1}", "warning", vec!["error", "warning"]),
+        ("build.sh", "50", "warning", vec!["error"]),
+    ] {
+        let project = changed("src/new.c", 0);
+        project.git(&["reset", "-q", "HEAD~1"]);
+        project.write(between, "make\n");
+        project.git(&["add", between]);
+        project.git(&["commit", "-qm", "Another's change"]);
+        project.commit();
+        let policy = format!("patch: {{lines: {limit}}}\nbaseline: {{stale: {stale}}}");
+        let severities = each(&judged(&project, &policy)["findings"], "severity");
+        assert_eq!(severities, expected, "{between}, {policy}");
+    }
+}
+
+#[test]
 fn explain_shows_it_and_ratchet_leaves_it_alone() {
     let project = changed("src/new.c", 6);
     let policy =
