@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::excluded;
 use super::published::{Directory, Finding, Rule, Span, Verdict, carried_note};
@@ -15,13 +15,18 @@ use crate::wording::{abridged, counted, listed, number};
 pub fn outcome(verdict: &Verdict) -> String {
     let (failed, skipped) =
         (verdict.rules_with(Status::Failed), verdict.rules_with(Status::Skipped));
-    let (warned, passed) = (verdict.rules_with(Status::Warned), verdict.rules_with(Status::Passed));
+    let overridden = overridden_rules(verdict);
+    let is_met = |rule: &&Rule| rule.status == Status::Passed && !overridden.contains(&*rule.name);
+    let met = verdict.rules.iter().filter(is_met).count();
     let all = counted(verdict.rules.len(), "rule");
-    let mut parts = vec![match (failed, warned + skipped) {
-        (0, 0) => format!("{all} met"),
-        (0, _) => format!("{} of {all} met", number(passed as u64)),
+    let mut parts = vec![match failed {
+        0 if met == verdict.rules.len() => format!("{all} met"),
+        0 => format!("{} of {all} met", number(met as u64)),
         _ => format!("{} of {all} failed", number(failed as u64)),
     }];
+    if !overridden.is_empty() {
+        parts.push(format!("{} overridden", number(overridden.len() as u64)));
+    }
     let of_no_rule =
         verdict.with_severity(Severity::Error).filter(|finding| finding.rule.is_none()).count();
     if of_no_rule > 0 {
@@ -32,6 +37,12 @@ pub fn outcome(verdict: &Verdict) -> String {
     parts.extend((warnings > 0).then(|| counted(warnings, "warning")));
     parts.extend((waived > 0).then(|| format!("{} waived", counted(waived, "finding"))));
     parts.join(", ")
+}
+
+/// The names of the rules that would have failed, whose status doesn't say so.
+pub fn overridden_rules(verdict: &Verdict) -> HashSet<&str> {
+    let lifted = verdict.findings.iter().filter(|finding| finding.overridden);
+    lifted.filter_map(|finding| finding.rule.as_deref()).collect()
 }
 
 pub fn after_weakening(verdict: &Verdict) -> String {

@@ -171,10 +171,12 @@ fn rows(verdict: &Verdict) -> Vec<Row> {
     let mut rules: Vec<_> = verdict.rules.iter().collect();
     rules.sort_by_key(|rule| rule.status);
     let mut rows = vec![Row::Heading("Rule")];
+    let overridden = outline::overridden_rules(verdict);
     for rule in rules.iter().take(MOST_RULES) {
         let mark = match rule.status {
             Status::Failed => failed,
             Status::Warned => warned,
+            _ if overridden.contains(&*rule.name) => warned,
             Status::Passed => Some(('✓', GOOD)),
             Status::Skipped => Some(('-', FAINT)),
         };

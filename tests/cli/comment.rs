@@ -115,6 +115,51 @@ fn the_limits_that_one_figure_misses_share_the_highest_target() {
 }
 
 #[test]
+fn rules_that_miss_the_same_lines_share_one_target_on_the_whole_page() {
+    let project = project(
+        "patch: {lines: 100}
+rules:
+  - {name: component, paths: a.py, patch: {lines: 80}}
+  - {name: new files, per: file, patch: {lines: 70}}
+  - {name: files, per: file, lines: 75}",
+    );
+    add_half_tested_code(&project);
+    let page = markdown(&project);
+    assert!(page.contains("**Cover 3 more lines** for rule `patch`"), "{page}");
+    assert_eq!([page.matches("**Cover ").count(), page.matches("settles").count()], [1, 3]);
+}
+
+#[test]
+fn a_patch_failure_links_all_its_places_beside_other_failures() {
+    let project = project("patch: {lines: 10}\nrules: [{paths: old, per: file, lines: 100}]");
+    let mut lines = report(&[]);
+    for index in 1..=5 {
+        project.write(&format!("old/{index}.py"), format!("def old{index}():\n    go({index})\n"));
+        lines += &section(&format!("old/{index}.py"), &[(1, 1), (2, 0)]);
+    }
+    project.commit();
+    for index in 1..=13 {
+        project.write(&format!("new/{index}.py"), format!("f{index}()\n"));
+        lines += &ratio(&format!("new/{index}.py"), 0, 1);
+    }
+    project.write("now.info", lines);
+    let page = markdown(&project);
+    let seen = unfolded(&page);
+    assert!((1..=13).all(|at| seen[2].contains(&format!("`new/{at}.py:1`"))), "{page}");
+    assert!(seen.len() <= 20 && page.matches("for rule `patch`").count() == 1, "{page}");
+}
+
+#[test]
+fn a_pass_that_was_compared_with_nothing_says_so_once() {
+    let project = project("patch: {lines: base}\nrules: [{name: all, lines: {max_drop: 0}}]");
+    add_half_tested_code(&project);
+    let page = project.run(&[&CHECK[..4], &["--format", "markdown"]].concat()).exits(0).stdout;
+    let seen = unfolded(&page);
+    assert!(seen[0].contains("passed with warnings") && seen[1].contains("no baseline"), "{page}");
+    assert!(seen[2].contains("The same goes for rule") && page.matches("no baseline").count() == 1);
+}
+
+#[test]
 fn covering_one_rules_files_settles_nothing_for_anothers() {
     let project = project("patch: {lines: 100}\nrules: [{name: b, paths: b.py, lines: 100}]");
     add_half_tested_code(&project);
@@ -157,7 +202,7 @@ fn a_change_that_fails_everywhere_still_fits_in_twenty_lines() {
     let seen = unfolded(&page);
     assert!(seen.len() <= 20 && seen[1].contains("32 more lines"), "{}", seen.join("\n"));
     assert!(
-        page.contains("All 40 findings") && page.contains("more files with uncovered new code")
+        page.contains("34 more findings") && page.contains("more files with uncovered new code")
     );
 }
 

@@ -139,12 +139,12 @@ fn twenty_thousand_failing_files_fit() {
     for (page, limit) in
         [(workflow.comment(), 65_000), (workflow.project.read("../summary"), 1 << 20)]
     {
-        let (_, all) = page.split_once("All 20,000 findings").unwrap();
+        let (_, all) = page.split_once("<summary>19,994 more findings").unwrap();
         let shown = all.lines().filter(|line| line.starts_with("- **Cover ")).count();
         assert!(
             page.len() < limit
                 && shown > 0
-                && page.contains(&format!("19,{} more findings", 1000 - shown))
+                && page.contains(&format!("19,{} more findings", 994 - shown))
         );
     }
     assert_eq!(

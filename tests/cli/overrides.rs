@@ -71,6 +71,10 @@ fn a_trailer_waives_the_errors_and_says_why() {
     for text in ["passed by override", "is down, `@team`", "below 90%"] {
         assert!(open.contains(text), "{page}");
     }
+    assert!(
+        page.contains("0 of 1 rule met, 1 overridden") && page.contains("| 🔓 `all` |"),
+        "{page}"
+    );
     project.run(&["check", "--base", "main", "gone.info"]).exits(2);
     project.run(&["check"]).exits(1);
 }
@@ -142,6 +146,9 @@ fn no_label_counts_unless_the_api_says_so_now() {
     workflow.run(JSON).exits(0);
     workflow.fail_once("GET", refusal(403, "no access"), false);
     workflow.run(JSON).exits(1).says("pull-requests: read");
+    let summary = workflow.project.read("../summary");
+    let page = summary.rsplit("### ").next().unwrap();
+    assert!(page.split("<details").next().unwrap().contains("doesn't count"), "{page}");
     workflow.fail_once("GET", ResponseTemplate::new(503), false);
     workflow.run(JSON).exits(0);
     workflow.variables.push(("GITHUB_TOKEN", String::new()));

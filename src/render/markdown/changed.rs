@@ -57,14 +57,22 @@ fn table(page: &mut Page<'_>, files: &[(&str, ChangedFile<'_>)]) {
     let has_never = files.iter().any(|(_, file)| !file.never_ran.is_empty());
     let has_partly = files.iter().any(|(_, file)| !file.partly_ran.is_empty());
     let mut headings = vec!["Changed file", ">New lines covered"];
-    headings.extend(has_never.then_some("Never ran"));
-    headings.extend(has_partly.then_some("Branch not taken"));
+    if has_never {
+        headings.push("Never ran");
+    }
+    if has_partly {
+        headings.push("Branch not taken");
+    }
     let mut rows = Vec::new();
     for (path, file) in files.iter().take(page.most_rows) {
         let figure = file.new_lines.map_or("–".to_owned(), Figure::counts);
         let mut row = vec![page.source(path, path, None, None), figure];
-        row.extend(has_never.then(|| page.ranges(file.never_ran, "")));
-        row.extend(has_partly.then(|| page.ranges(file.partly_ran, "")));
+        if has_never {
+            row.push(page.ranges(file.never_ran, ""));
+        }
+        if has_partly {
+            row.push(page.ranges(file.partly_ran, ""));
+        }
         rows.push(row);
     }
     page.table(&headings, rows.into_iter(), files.len(), "file");

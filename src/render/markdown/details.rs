@@ -4,6 +4,7 @@ use super::escape::{block, code, sentence};
 use super::findings;
 use super::page::Page;
 use crate::coverage::{Figures, Metric};
+use crate::diagnostic::WarningCode;
 use crate::gate::{Severity, Status};
 use crate::render::outline;
 use crate::render::published::{Finding, Verdict};
@@ -78,11 +79,13 @@ fn directories(page: &mut Page<'_>, verdict: &Verdict, metrics: &[Metric]) {
 
 fn rules(page: &mut Page<'_>, verdict: &Verdict, metrics: &[Metric]) {
     let mut rules: Vec<_> = verdict.rules.iter().collect();
-    rules.sort_by_key(|rule| rule.status);
+    let overridden = outline::overridden_rules(verdict);
+    rules.sort_by_key(|rule| (!overridden.contains(&*rule.name), rule.status));
     let with_required = rules.iter().any(|rule| rule.required.is_some());
     let rows = rules.iter().map(|rule| {
         let icon = match rule.status {
             Status::Failed => "❌",
+            _ if overridden.contains(&*rule.name) => "🔓",
             Status::Warned => "⚠️",
             Status::Passed => "✅",
             Status::Skipped => "⏭️",
@@ -98,14 +101,17 @@ fn rules(page: &mut Page<'_>, verdict: &Verdict, metrics: &[Metric]) {
         cells
     });
     let mut headings = headings("Rule", metrics);
-    headings.extend(with_required.then(|| ">Required functions".to_owned()));
+    if with_required {
+        headings.push(">Required functions".to_owned());
+    }
     page.table(&headings, rows, rules.len(), "rule");
 }
 
 fn notes(page: &mut Page<'_>, verdict: &Verdict) {
     let mut notes = outline::change_notes(verdict);
     notes.extend(outline::uncounted_notes(verdict));
-    notes.extend(verdict.warnings.iter().map(|warning| warning.message.clone()));
+    let unsaid = verdict.warnings.iter().filter(|own| own.code != WarningCode::OverrideUnavailable);
+    notes.extend(unsaid.map(|warning| warning.message.clone()));
     page.list(notes.iter().map(|note| sentence(note)), notes.len(), "note");
 }
 

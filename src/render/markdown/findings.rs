@@ -14,33 +14,82 @@ use crate::wording::{abridged, counted, number};
 const MOST_TASKS: usize = 6;
 /// Outside a fold, the tasks share this many lines for their places.
 const MOST_OPEN_PLACES: usize = 6;
+/// The places that get no line are linked on the last one, up to this many.
+const MOST_LINKED_PLACES: usize = 12;
 const MOST_ALSO_MET: usize = 2;
 
-/// The first few tasks, with a fold for whatever that leaves out.
+/// The first few tasks, with a fold for whatever that leaves out. No target is given twice.
 pub fn brief(page: &mut Page<'_>, verdict: &Verdict, findings: &[&Finding]) {
     let tasks = tasks::most_pressing(verdict, findings, page.most_rows.min(MOST_TASKS));
     let placed = tasks.iter().filter(|task| place_count(task.finding) > 0).count();
     let most_places = MOST_OPEN_PLACES / placed.max(1);
-    let (mut items, mut shown) = (Vec::new(), 0);
-    for Task { finding, also_met } in &tasks {
-        let mut text = item(page, finding, most_places);
-        for other in also_met.iter().take(MOST_ALSO_MET) {
-            let rule = code(other.rule.as_deref().unwrap_or_default());
-            text += &format!("\n  - That also settles rule {rule}: {}", sentence(other.cause()));
-        }
-        items.push(text);
-        shown += 1 + also_met.len().min(MOST_ALSO_MET);
-    }
+    let open = |task: &Task<'_>| {
+        let mut text = item(page, task.finding, most_places);
+        text.extend(task.also_met.iter().take(MOST_ALSO_MET).map(|other| also_met(other)));
+        text
+    };
+    let items = Vec::from_iter(tasks.iter().map(open));
     page.list(items.into_iter(), tasks.len(), "finding");
 
-    let title = if findings.len() > shown {
-        format!("All {} findings", number(findings.len() as u64))
-    } else if tasks.iter().any(|task| place_count(task.finding) > most_places) {
-        "All the places".to_owned()
+    let told = Vec::from_iter(tasks.iter().flat_map(Task::findings));
+    let mut others = findings.to_vec();
+    others.retain(|&finding| !told.iter().any(|&own| std::ptr::eq(own, finding)));
+    let rests = Vec::from_iter(tasks.iter().filter_map(|task| rest_of(page, task, most_places)));
+    let title = if !others.is_empty() {
+        counted(others.len(), "more finding")
+    } else if !rests.is_empty() {
+        "More on these findings".to_owned()
     } else {
         return;
     };
-    page.fold(&title, |page| in_full(page, findings));
+    page.fold(&title, |page| {
+        let count = rests.len();
+        page.list(rests.into_iter(), count, "finding");
+        other_tasks(page, verdict, &others);
+    });
+}
+
+/// What a task's first lines had no room for.
+fn rest_of(page: &Page<'_>, task: &Task<'_>, shown_places: usize) -> Option<String> {
+    let finding = task.finding;
+    let mut text = String::new();
+    if place_count(finding) > shown_places {
+        let most = shown_places + page.most_rows;
+        for place in places(page, finding, most).iter().skip(shown_places) {
+            text += &format!("\n  - {place}");
+        }
+        text += &omitted_places(finding, most);
+    }
+    let also = task.also_met.iter().skip(MOST_ALSO_MET).take(page.most_rows);
+    text.extend(also.map(|other| also_met(other)));
+    if text.is_empty() {
+        return None;
+    }
+    let rule = code(finding.rule.as_deref().unwrap_or_default());
+    Some(format!("Rule {rule}, continued — {}{text}", sentence(finding.cause())))
+}
+
+fn other_tasks(page: &mut Page<'_>, verdict: &Verdict, findings: &[&Finding]) {
+    let (mut items, mut shown) = (Vec::new(), 0);
+    for task in tasks::most_pressing(verdict, findings, page.most_rows) {
+        let mut text = item(page, task.finding, page.most_rows);
+        let also = &task.also_met[..task.also_met.len().min(page.most_rows)];
+        text.extend(also.iter().map(|other| also_met(other)));
+        items.push(format!("- {text}"));
+        shown += 1 + also.len();
+    }
+    page.paragraph(&items.join("\n"));
+    if findings.len() > shown {
+        page.paragraph(&format!("… and {}.", counted(findings.len() - shown, "more finding")));
+    }
+}
+
+fn also_met(other: &Finding) -> String {
+    let rule = code(other.rule.as_deref().unwrap_or_default());
+    if other.code == Code::BaselineMissing {
+        return format!("\n  - The same goes for rule {rule}");
+    }
+    format!("\n  - That also settles rule {rule}: {}", sentence(other.cause()))
 }
 
 pub fn in_full(page: &mut Page<'_>, findings: &[&Finding]) {
@@ -77,11 +126,21 @@ fn item(page: &Page<'_>, finding: &Finding, most_places: usize) -> String {
     for place in places(page, finding, most_places) {
         text += &format!("\n  - {place}");
     }
-    let omitted = place_count(finding).saturating_sub(most_places);
-    if omitted > 0 {
-        text += &format!(", and {}", counted(omitted, "more place"));
+    let unlisted = longest_first(&finding.spans).into_iter().skip(most_places);
+    let mut linked = 0;
+    for same in unlisted.take(MOST_LINKED_PLACES.min(page.most_rows)) {
+        text += if linked == 0 { "; also " } else { ", " };
+        text += &lines(page, same);
+        linked += 1;
     }
-    text
+    text + &omitted_places(finding, most_places + linked)
+}
+
+fn omitted_places(finding: &Finding, shown: usize) -> String {
+    match place_count(finding).saturating_sub(shown) {
+        0 => String::new(),
+        omitted => format!(", and {}", counted(omitted, "more place")),
+    }
 }
 
 /// What to do about it, in a few words.
@@ -126,9 +185,7 @@ fn place_count(finding: &Finding) -> usize {
 
 /// The code to test, by function, the longest first.
 fn places(page: &Page<'_>, finding: &Finding, most: usize) -> Vec<String> {
-    let mut groups = outline::grouped(&finding.spans);
-    groups.sort_by_cached_key(|same| Reverse(length(same)));
-    let spans = groups.into_iter().map(|same| place(page, same));
+    let spans = longest_first(&finding.spans).into_iter().map(|same| place(page, same));
     let targets = finding.next.iter().map(|target| {
         let (path, line) = (target.path.clone(), target.line);
         let function = Some(target.function.clone());
@@ -138,20 +195,29 @@ fn places(page: &Page<'_>, finding: &Finding, most: usize) -> Vec<String> {
     spans.chain(targets).take(most).collect()
 }
 
+fn longest_first(spans: &[Span]) -> Vec<&[Span]> {
+    let mut groups = outline::grouped(spans);
+    groups.sort_by_cached_key(|same| Reverse(length(same)));
+    groups
+}
+
 fn length(spans: &[Span]) -> u64 {
     spans.iter().map(|span| u64::from(span.end.saturating_sub(span.line)) + 1).sum()
 }
 
 /// Spans of one function: its name, then its file and lines as links.
 fn place(page: &Page<'_>, same: &[Span]) -> String {
-    let Span { path, line, function, .. } = &same[0];
-    let lines = match line {
+    match &same[0].function {
+        Some(name) => format!("{} at {}", marked_up(name, 0, code), lines(page, same)),
+        None => lines(page, same),
+    }
+}
+
+fn lines(page: &Page<'_>, same: &[Span]) -> String {
+    let Span { path, line, .. } = &same[0];
+    match line {
         0 => page.source(path, path, None, None),
         _ => page.ranges(same, &format!("{path}:")),
-    };
-    match function {
-        Some(name) => format!("{} at {lines}", marked_up(name, 0, code)),
-        None => lines,
     }
 }
 

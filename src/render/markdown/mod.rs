@@ -76,6 +76,7 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
     overrides::weakened(page, verdict, &weakenings);
     findings::brief(page, verdict, &open);
     overrides::possible(page, verdict);
+    overrides::unavailable(page, verdict);
     changed::uncovered_files(page, verdict);
     if !open.iter().any(|finding| finding.spans == verdict.lost) {
         changed::lost_lines(page, verdict);
@@ -83,11 +84,14 @@ fn write(page: &mut Page<'_>, verdict: &Verdict, label: Option<&str>) {
     details::write(page, verdict, &folded);
 }
 
-/// What failed or was overridden; and, if nothing did, the warnings that this change caused.
+/// What failed or was overridden; and, if nothing did, the warnings that this change caused, and
+/// those that say it was compared with nothing.
 fn is_open(verdict: &Verdict, finding: &Finding) -> bool {
     match finding.severity {
         Severity::Error => true,
-        Severity::Warning => verdict.passed && finding.is_about_change(),
+        Severity::Warning => {
+            verdict.passed && (finding.is_about_change() || finding.code == Code::BaselineMissing)
+        }
         Severity::Waived => finding.overridden,
     }
 }

@@ -2,12 +2,15 @@
 
 use super::escape::{code, prose, sentence};
 use super::page::Page;
+use crate::diagnostic::WarningCode;
 use crate::gate::Severity;
 use crate::render::outline;
 use crate::render::published::{Finding, Verdict};
 use crate::wording::abridged;
 
 const LONGEST_REASON: usize = 500;
+/// One each for the policy, the label and the trailer. A saved verdict may claim any number.
+const MOST_OBSTACLES: usize = 3;
 
 pub fn given(page: &mut Page<'_>, verdict: &Verdict) {
     let Some(given) = &verdict.overridden_by else { return };
@@ -36,5 +39,14 @@ pub fn weakened(page: &mut Page<'_>, verdict: &Verdict, weakenings: &[&Finding])
 pub fn possible(page: &mut Page<'_>, verdict: &Verdict) {
     if let Some(note) = outline::possible_override_note(verdict) {
         page.paragraph(&sentence(&note));
+    }
+}
+
+/// Why a label or a trailer that may be there didn't count.
+pub fn unavailable(page: &mut Page<'_>, verdict: &Verdict) {
+    let warnings =
+        verdict.warnings.iter().filter(|own| own.code == WarningCode::OverrideUnavailable);
+    for warning in warnings.take(MOST_OBSTACLES) {
+        page.paragraph(&format!("⚠️ {}", sentence(&warning.message)));
     }
 }

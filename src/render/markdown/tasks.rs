@@ -5,14 +5,20 @@ use std::cmp::Reverse;
 
 use crate::coverage::{Figure, Figures};
 use crate::gate::{Code, Scope};
-use crate::render::published::{Finding, Verdict};
+use crate::render::published::{Finding, Span, Verdict};
 
-/// How many findings are compared with each other.
+/// How many findings are compared with each other, unless more are to be shown.
 const MOST_COMPARED: usize = 50;
 
 pub struct Task<'a> {
     pub finding: &'a Finding,
     pub also_met: Vec<&'a Finding>,
+}
+
+impl<'a> Task<'a> {
+    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        std::iter::once(self.finding).chain(self.also_met.iter().copied())
+    }
 }
 
 /// At most `most`: first what the change did, at the lines where it did it.
@@ -21,7 +27,7 @@ pub fn most_pressing<'a>(
     findings: &[&'a Finding],
     most: usize,
 ) -> Vec<Task<'a>> {
-    let mut findings = of_every_rule(findings, MOST_COMPARED);
+    let mut findings = of_every_rule(findings, MOST_COMPARED.max(most));
     findings.sort_by_key(|finding| (finding.spans.is_empty(), Reverse(finding.needed)));
     let mut tasks = Vec::<Task<'a>>::new();
     for finding in findings {
@@ -40,6 +46,9 @@ pub fn most_pressing<'a>(
 
 /// Whether covering what `done` asks for is sure to meet `other` too.
 fn settles(verdict: &Verdict, done: &Finding, other: &Finding) -> bool {
+    if done.code == Code::BaselineMissing {
+        return done.cause() == other.cause();
+    }
     let is_limit = |finding: &Finding| {
         matches!(
             finding.code,
@@ -52,6 +61,13 @@ fn settles(verdict: &Verdict, done: &Finding, other: &Finding) -> bool {
         || done.needed < other.needed
     {
         return false;
+    }
+    let rule_of = |finding: &Finding| {
+        verdict.rules.iter().find(|rule| Some(&rule.name) == finding.rule.as_ref())
+    };
+    let suites_of = |finding| rule_of(finding).map(|rule| &rule.suites);
+    if counts_code_of(other, done) && suites_of(done) == suites_of(other) {
+        return true;
     }
     let figure = other.covered.zip(other.total).map(|(covered, total)| Figure::new(covered, total));
     let counts = |figures: &Figures| other.metric.and_then(|own| figures.get(own)) == figure;
@@ -69,8 +85,25 @@ fn settles(verdict: &Verdict, done: &Finding, other: &Finding) -> bool {
         (done.scope, &done.path, &done.function, done.line, done.covered, done.total)
             == (other.scope, &other.path, &other.function, other.line, other.covered, other.total)
             && done.owner == other.owner;
-    let rule = verdict.rules.iter().find(|rule| Some(&rule.name) == other.rule.as_ref());
-    is_same_figure || (is_of_all_its_files && rule.is_some_and(|rule| counts(&rule.metrics)))
+    is_same_figure
+        || (is_of_all_its_files && rule_of(other).is_some_and(|rule| counts(&rule.metrics)))
+}
+
+/// Whether all the code that `inner` asks to cover is in the figure of `outer`.
+fn counts_code_of(outer: &Finding, inner: &Finding) -> bool {
+    if outer.scope == Scope::Total
+        && let Some(file) = outer.file()
+    {
+        return match inner.file() {
+            Some(own) => own == file,
+            None => !inner.spans.is_empty() && inner.spans.iter().all(|span| span.path == file),
+        };
+    }
+    fn place(span: &Span) -> (&str, u32, u32) {
+        (&span.path, span.line, span.end)
+    }
+    let is_in_outer = |span| outer.spans.binary_search_by_key(&place(span), place).is_ok();
+    !inner.spans.is_empty() && inner.spans.iter().all(is_in_outer)
 }
 
 /// At most `most`, in their order. One rule's thousand files don't crowd out the next rule.
