@@ -40,9 +40,11 @@ pub fn text(packages: &BTreeMap<&str, Vec<&Entry>>, project: &Project<'_>) -> St
         let has_namesake =
             packages.keys().any(|other| other != package && file_name(other) == file_name(package));
         let wanted = suite_name(if has_namesake { package } else { file_name(package) });
-        let mut numbered =
-            (1..).map(|at| if at == 1 { wanted.clone() } else { format!("{wanted}-{at}") });
-        let name = numbered.find(|name| names.insert(name.clone())).unwrap_or_default();
+        let (mut name, mut number) = (wanted.clone(), 1);
+        while !names.insert(name.clone()) {
+            number += 1;
+            name = format!("{wanted}-{number}");
+        }
         text += &format!("  {}:\n    reports:\n", quoted(&name));
         text.extend(entries.iter().map(|entry| entry_lines(entry, "      ")));
         let inputs =

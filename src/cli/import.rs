@@ -90,5 +90,7 @@ fn account(imported: &Imported) -> String {
     }
     text.push('\n');
     text.extend(imported.workflow_advice.lines().map(|line| format!("{}\n", printable(line))));
-    text + "\nIn branch protection, require the `covkeeper/` statuses in place of the `codecov/` ones.\n"
+    text.push('\n');
+    text.extend(imported.protection_advice.iter().map(|line| format!("{}\n", printable(line))));
+    text
 }

@@ -125,6 +125,67 @@ fn the_imported_gate_gives_codecovs_verdicts() {
     }
 }
 
+#[test]
+fn an_auto_target_still_fails_when_only_an_older_commit_has_a_baseline() {
+    let project = project("coverage: {status: {project: yes}}");
+    imported(&project);
+    project.commit();
+    project.run(&["baseline", "save", "c.info"]).exits(0);
+    project.write("build.sh", "make\n");
+    project.commit();
+    project.write("core/new.c", source(100..110));
+    project.write("c.info", project.read("c.info") + &ratio("core/new.c", 0, 10));
+    let verdict = project.run(&["check", "c.info", "--base", "HEAD", "--format", "json"]).json();
+    assert_eq!(verdict["baseline"]["distance"], 1);
+    assert_eq!(each(&verdict["rules"], "status"), ["failed", "failed"]);
+}
+
+#[test]
+fn only_a_status_that_can_fail_makes_a_missing_baseline_fail() {
+    for (informational, exit) in [(false, 1), (true, 0)] {
+        let status = format!("{{if_not_found: failure, informational: {informational}}}");
+        let project = project(&format!("coverage: {{status: {{project: {{default: {status}}}}}}}"));
+        assert_eq!(imported(&project).contains("`if_not_found` had no effect"), informational);
+        project.commit();
+        project.write("core/new.c", source(100..110));
+        project.write("c.info", project.read("c.info") + &ratio("core/new.c", 10, 10));
+        project.run(&["check", "c.info", "--base", "HEAD"]).exits(exit).prints("no baseline");
+    }
+}
+
+#[test]
+fn a_status_whose_paths_match_no_measured_file_passes() {
+    for paths in ["include/", "include/, core/", "'!.*c$'"] {
+        let status = format!("{{default: {{target: 50, paths: [{paths}]}}}}");
+        let project =
+            project(&format!("coverage: {{status: {{project: {status}, patch: {status}}}}}"));
+        project.write("include/sum.h", "int sum(void);\n");
+        project.commit();
+        assert!(imported(&project).contains("passes if its `paths` match no measured file"));
+        project.commit();
+        project.write("include/sum.h", "int sum(int);\n");
+        project.run(&["check", "c.info", "--base", "HEAD"]).exits(0);
+    }
+}
+
+#[test]
+fn an_empty_status_is_off_and_only_posted_statuses_are_named() {
+    for (own, empty) in [("{}", "project"), ("", "project"), ("{default: }", "project.default")] {
+        let text = imported(&project(&format!("coverage:\n  status:\n    project: {own}\n")));
+        let note = format!("codecov.yml:3: `coverage.status.{empty}` is empty");
+        assert!(
+            text.contains(&note) && text.contains("codecov/patch -> covkeeper/patch\n"),
+            "{text}"
+        );
+        assert!(!text.contains("covkeeper/project") && !text.contains("max_drop"), "{text}");
+    }
+    let text = imported(&project("coverage: {status: {project: {default: {}, a: on, A: on}}}"));
+    assert!(!text.contains("is empty") && text.contains("codecov/project -> covkeeper/project\n"));
+    assert!(text.contains("codecov/project/A -> covkeeper/project/A (2)\n"), "{text}");
+    let text = imported(&project("coverage: {status: {project: {}, patch: {}}}"));
+    assert!(text.contains("posts no commit status") && !text.contains("statuses: write"), "{text}");
+}
+
 const FLAGS: &str = "coverage:
   status:
     project:

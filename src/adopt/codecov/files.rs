@@ -12,24 +12,17 @@ use crate::source::extension;
 const WITH_FILE_FIXES: [&str; 14] =
     ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "m", "swift", "vala", "go", "kt", "dart", "php"];
 
-pub struct Exclude {
-    pub text: String,
-    /// The indexes of the tracked files that it leaves out.
-    pub files: BTreeSet<usize>,
-}
-
 pub fn exclude(
     ignore: Option<&Item>,
     has_file_fixes: bool,
     tracked: &Tracked<'_>,
     notes: &mut Notes<'_>,
-) -> Exclude {
+) -> String {
     let (kept, ignored): (Vec<_>, Vec<_>) =
         tracked.select(ignore, notes).into_iter().partition(|own| own.is_negative);
     let files_of = |all: &[Selection]| -> BTreeSet<usize> {
         all.iter().flat_map(|own| &own.files).copied().collect()
     };
-    let mut files = files_of(&ignored);
     let mut paths: String = ignored.iter().map(|own| glob_lines(own, "", 4)).collect();
     if let Some(first) = kept.first() {
         let message = format!(
@@ -37,10 +30,9 @@ pub fn exclude(
             first.written
         );
         notes.add(NoteKind::ReadsDifferently, first.line, message);
-        let kept_files = files_of(&kept);
         paths += &comment(4, &format!("Line {}: all but what `!` names.", first.line));
         // Our `!` always wins, and Codecov's never does.
-        if kept_files.is_disjoint(&files) {
+        if files_of(&kept).is_disjoint(&files_of(&ignored)) {
             paths += "    - \"**\"\n";
             paths.extend(kept.iter().map(|own| glob_lines(own, "!", 4)));
         } else {
@@ -48,7 +40,6 @@ pub fn exclude(
                 tracked.all_but(&kept).iter().map(|own| format!("    - {}\n", quoted(own))),
             );
         }
-        files.extend((0..tracked.paths().len()).filter(|at| !kept_files.contains(at)));
     }
     let mut text = String::new();
     let is_fixed = |path: &&str| extension(path).is_some_and(|own| WITH_FILE_FIXES.contains(&own));
@@ -62,7 +53,7 @@ pub fn exclude(
     if !text.is_empty() {
         text.insert_str(0, "\n# What counts toward nothing.\nexclude:\n");
     }
-    Exclude { text, files }
+    text
 }
 
 pub fn remap(fixes: Option<&Item>, notes: &mut Notes<'_>) -> String {

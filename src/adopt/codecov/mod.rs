@@ -1,11 +1,13 @@
 //! A policy from Codecov's configuration, with a note on all that it can't say the same way.
 
+mod baseline;
 mod files;
 mod flags;
 mod globs;
 mod keys;
 mod notes;
 mod pattern;
+mod protection;
 mod rules;
 mod selection;
 mod statuses;
@@ -37,6 +39,8 @@ pub struct Imported {
     pub notes: Vec<Note>,
     /// The step that replaces Codecov's, and where it goes.
     pub workflow_advice: String,
+    /// Which statuses to require in place of Codecov's, line by line.
+    pub protection_advice: Vec<String>,
 }
 
 /// Where Codecov looks for its file, in its order.
@@ -80,8 +84,7 @@ pub fn import(
     let suites = Suites::new(&uploads, &flags, &statuses, &mut notes);
     let has_file_fixes = uploads.is_empty() || uploads.iter().any(|upload| upload.has_file_fixes);
     let exclude = files::exclude(movable(file, "ignore"), has_file_fixes, &tracked, &mut notes);
-    let rules =
-        Rules { flags: &flags, suites: &suites, tracked: &tracked, excluded: &exclude.files };
+    let rules = Rules { flags: &flags, suites: &suites, tracked: &tracked };
     let text = [
         text::comment(
             0,
@@ -90,8 +93,9 @@ pub fn import(
         "version: 1\n".to_owned(),
         suites.text(&flags, &tracked, &mut notes),
         files::remap(movable(file, "fixes"), &mut notes),
-        exclude.text,
+        exclude,
         rules.text(&statuses, &mut notes),
+        baseline::text(&statuses, &mut notes),
         WEAKENING.to_owned(),
     ]
     .concat();
@@ -100,5 +104,6 @@ pub fn import(
             .help("simplify what that came from, such as a regular expression, and import again")
     })?;
     let workflow_advice = step::advice(file, &policy, &uploads, &mut notes);
-    Ok(Imported { policy: text, notes: notes.sorted(), workflow_advice })
+    let protection_advice = protection::advice(&statuses, &policy);
+    Ok(Imported { policy: text, notes: notes.sorted(), workflow_advice, protection_advice })
 }

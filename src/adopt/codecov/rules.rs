@@ -10,18 +10,12 @@ use super::suites::Suites;
 use super::survey::percent_of;
 use super::text::{comment, glob_lines, quoted};
 use crate::coverage::Percent;
-use crate::gate::is_documentation;
-use crate::policy::{Item, unused_name};
-use crate::source::extension;
-
-const NEVER_MEASURED: [&str; 9] =
-    ["txt", "yml", "yaml", "toml", "json", "cfg", "ini", "xml", "lock"];
+use crate::policy::unused_name;
 
 pub struct Rules<'a> {
     pub flags: &'a Flags<'a>,
     pub suites: &'a Suites,
     pub tracked: &'a Tracked<'a>,
-    pub excluded: &'a BTreeSet<usize>,
 }
 
 impl Rules<'_> {
@@ -31,7 +25,7 @@ impl Rules<'_> {
                 .to_owned();
         if statuses.is_empty() {
             return text
-                + "  # All were switched off, so this only points out untested new code.\n  - name: patch\n    patch: {lines: 100}\n    severity: warning\n";
+                + "  # None was on, so this only points out untested new code.\n  - name: patch\n    patch: {lines: 100}\n    severity: warning\n";
         }
         let mut names = BTreeSet::new();
         for status in statuses {
@@ -40,7 +34,7 @@ impl Rules<'_> {
             names.insert(name.to_lowercase());
             text += &self.rule(&name, status, notes);
         }
-        text + &missing_baseline(statuses, notes)
+        text
     }
 
     fn rule(&self, name: &str, status: &Status<'_>, notes: &mut Notes<'_>) -> String {
@@ -57,12 +51,11 @@ impl Rules<'_> {
             text += &format!("    suites: [{}]\n", suites.join(", "));
         }
         text += &format!("    {limits}\n");
-        let is_unasked = status.settings.is_none() && status.kind == Kind::Project;
-        if is_unasked {
+        if status.is_unasked_project() {
             let message = "the file sets no `project` status, which Codecov posts only for owners who joined before 2024-04-30; so that rule only warns";
             notes.add(NoteKind::ReadsDifferently, None, message.to_owned());
         }
-        if is_unasked || status.get("informational").and_then(Item::flag) == Some(true) {
+        if !status.can_fail() {
             text += "    severity: warning\n";
         }
         text + "    status: true\n"
@@ -86,34 +79,17 @@ impl Rules<'_> {
         let mut lines: String =
             selections.iter().map(|own| glob_lines(own, sign(own), 6)).collect();
         // Without a positive glob, the rule would cover everything.
-        if positive.peek().is_some() && positive.clone().all(|own| own.globs.is_empty()) {
+        if positive.peek().is_some() && positive.all(|own| own.globs.is_empty()) {
             lines += "      - \"!**\" # its patterns match nothing\n";
         }
         if lines.is_empty() {
             return lines;
         }
-        let left_out = selections.iter().filter(|own| own.is_negative).flat_map(|own| &own.files);
-        let left_out: BTreeSet<&usize> = left_out.collect();
-        let is_source = |at: &usize| {
-            !self.excluded.contains(at)
-                && !left_out.contains(at)
-                && may_be_code(self.tracked.paths()[*at])
-        };
-        let has_source = |glob: &String| {
-            self.tracked
-                .matching(std::slice::from_ref(glob))
-                .is_some_and(|files| files.iter().any(is_source))
-        };
-        let mut text = format!("    paths:\n{lines}");
-        if positive.any(|own| own.is_listed || !own.globs.iter().all(has_source)) {
-            text += "    optional: true # some of these may match no measured file\n";
-        }
-        text
+        // Only the reports can tell which files are measured.
+        let message = "as on Codecov, a status passes if its `paths` match no measured file; remove a rule's `optional: true` to have that fail";
+        notes.add(NoteKind::ReadsDifferently, None, message.to_owned());
+        format!("    paths:\n{lines}    optional: true # they may match no measured file\n")
     }
-}
-
-fn may_be_code(path: &str) -> bool {
-    !is_documentation(path) && extension(path).is_some_and(|own| !NEVER_MEASURED.contains(&own))
 }
 
 /// The rule's key for the limits, and what they mean in words.
@@ -169,25 +145,4 @@ fn limits(status: &Status<'_>, notes: &mut Notes<'_>) -> (String, String) {
             )
         }
     }
-}
-
-fn missing_baseline(statuses: &[Status<'_>], notes: &mut Notes<'_>) -> String {
-    let mut text = String::new();
-    for status in statuses {
-        let Some(item) = status.get("if_not_found") else { continue };
-        let compares = status.get("target").and_then(percent_of).is_none();
-        let message = if !compares {
-            "`if_not_found`: a fixed target needs no baseline, and is always judged"
-        } else if matches!(item.text().as_deref(), Some("failure" | "error")) {
-            text = format!(
-                "\n# Line {}: without a baseline, fail.\nbaseline:\n  missing: error\n",
-                item.line
-            );
-            "`if_not_found` becomes `baseline.missing`, which holds for every rule"
-        } else {
-            "`if_not_found`: a missing baseline is a warning, unless `baseline.missing` says otherwise"
-        };
-        notes.add(NoteKind::ReadsDifferently, item.line, message.to_owned());
-    }
-    text
 }

@@ -18,8 +18,6 @@ pub struct Selection {
     pub globs: Vec<String>,
     /// The indexes of the tracked files that it matches, sorted.
     pub files: Vec<usize>,
-    /// Whether `globs` only list what it matches today.
-    pub is_listed: bool,
     pattern: Pattern,
 }
 
@@ -84,18 +82,9 @@ impl<'a> Tracked<'a> {
                 note(NoteKind::ReadsDifferently, &message);
             }
         }
-        let is_listed = globs.is_none();
         let globs = globs
             .unwrap_or_else(|| self.listing(&files, |path| pattern.matches(path) == Some(true)));
-        Some(Selection {
-            line,
-            written,
-            is_negative: pattern.is_negative,
-            globs,
-            files,
-            is_listed,
-            pattern,
-        })
+        Some(Selection { line, written, is_negative: pattern.is_negative, globs, files, pattern })
     }
 
     fn files_of(&self, pattern: &Pattern) -> Option<Vec<usize>> {

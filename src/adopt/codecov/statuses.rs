@@ -49,6 +49,15 @@ impl<'a> Status<'a> {
     pub fn get(&self, key: &str) -> Option<&'a Item> {
         self.settings?.get(key)
     }
+
+    /// Codecov posts it only for older accounts.
+    pub fn is_unasked_project(&self) -> bool {
+        self.settings.is_none() && self.kind == Kind::Project
+    }
+
+    pub fn can_fail(&self) -> bool {
+        !self.is_unasked_project() && self.get("informational").and_then(Item::flag) != Some(true)
+    }
 }
 
 pub fn statuses<'a>(file: &'a Item, flags: &Flags<'a>, notes: &mut Notes<'_>) -> Vec<Status<'a>> {
@@ -81,7 +90,9 @@ fn of_coverage(file: &Item) -> Vec<Status<'_>> {
     }
     for (key, kind) in KINDS {
         let Some(group) = section.and_then(|section| section.entry(key)) else {
-            all.extend((kind != Kind::Changes).then(|| Status::by_default(key, kind)));
+            if kind != Kind::Changes {
+                all.push(Status::by_default(key, kind));
+            }
             continue;
         };
         if group.flag() == Some(true) {

@@ -23,8 +23,9 @@ pub fn advice(file: &Item, policy: &Policy, uploads: &[Upload], notes: &mut Note
         text += "Several jobs upload: have each save its reports as an artifact, and put the step\nin one job that `needs` them all and downloads those.\n";
     }
     let contents = if saves { "write" } else { "read" };
+    let statuses = if policy.rules_with_status().is_empty() { "" } else { ", statuses: write" };
     text += &format!(
-        "Its job needs `permissions: {{contents: {contents}, pull-requests: write, statuses: write}}`.\n\n      - uses: OWNER/covkeeper@v{}\n",
+        "Its job needs `permissions: {{contents: {contents}, pull-requests: write{statuses}}}`.\n\n      - uses: OWNER/covkeeper@v{}\n",
         env!("CARGO_PKG_VERSION")
     );
     let mut inputs = Vec::new();

@@ -38,6 +38,12 @@ fn check(item: &Item, shape: &Shape, path: &str, notes: &mut Notes<'_>) {
     let below = |name: &str| if path.is_empty() { name.into() } else { format!("{path}.{name}") };
     let mut mistake = |message| notes.add(NoteKind::Mistake, item.line, message);
     match (shape, &item.content) {
+        _ if is_empty_status(item, shape, path) => {
+            let message = format!(
+                "`{path}` is empty, which to Codecov means off, so it gets no rule; to turn it on, set it to `true` and import again"
+            );
+            notes.add(NoteKind::ReadsDifferently, item.line, message)
+        }
         (Shape::Switch(_), Content::Null) => {
             notes.add(NoteKind::NoEquivalent, item.line, format!("`{path}` has no value"))
         }
@@ -86,6 +92,18 @@ fn check(item: &Item, shape: &Shape, path: &str, notes: &mut Notes<'_>) {
         }
         _ if fits(item, shape) => {}
         _ => mistake(format!("`{path}` takes {}, so it is left out", expected(shape))),
+    }
+}
+
+/// Codecov skips a status with no value, and `project: {}` replaces its default with no status.
+fn is_empty_status(item: &Item, shape: &Shape, path: &str) -> bool {
+    if !path.starts_with("coverage.status.") {
+        return false;
+    }
+    match (shape, &item.content) {
+        (Shape::Switch(_), Content::Null) => true,
+        (Shape::Switch(Shape::Named(_)), Content::Mapping { .. }) => item.entries().is_empty(),
+        _ => false,
     }
 }
 
