@@ -200,7 +200,9 @@ impl<'a> Rules<'a> {
         };
         // Other files in a unit can hide these from a percentage; two rules' allowances add up.
         let is_per_file = matches!(old.per, Per::File | Per::Function);
-        let may_cover_others = is_per_file || matches!(kind, None | Some(LimitKind::Cap));
+        let follows_base = matches!(demand, Demand::Limit { limit, .. } if matches!(limit.bound, Bound::BelowBase(_)));
+        let may_cover_others =
+            !follows_base && (is_per_file || matches!(kind, None | Some(LimitKind::Cap)));
         let may_be_split = is_per_file || matches!(kind, None | Some(LimitKind::Floor));
         // A rule that made the same demand before only overlaps, and may cover other files tomorrow.
         let did_before = |new: &Rule| {
