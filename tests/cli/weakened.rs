@@ -501,7 +501,7 @@ fn adding_poorly_tested_files_to_a_rule_lowers_its_base_floor() {
         {
             project.write(".covkeeper.yml", policy(paths));
             let run = project.run(&["check", "c.info", "--base", "HEAD", "--format", "json"]);
-            assert_eq!(findings(&run.exits(1).json()), [code], "{per} {paths}");
+            assert_eq!(each(&run.exits(1).json()["findings"], "code"), [code], "{per} {paths}");
         }
     }
 }
