@@ -118,6 +118,10 @@ def summary(page: Page) -> None:
     expect(page.locator(".group.error strong")).to_have_text(["cover 3 lines again", "cover 2 more lines"])
     expect(page.locator(".group.waived code")).to_have_text("v1")
     expect(page.locator("main")).not_to_contain_text("`")
+    expect(page.locator(".tally .tag").first).to_have_text("▼ 1 lost")
+    link(page, "2 source files").click()
+    expect(names(page)).to_have_text(["src/billing/ledger.cpp", "src/billing/tax.cpp"])
+    back(page)
     link(page, f"{INVOICE}:13-14").click()
     expect(line(page, 13)).to_be_focused()
     expect(page.locator("tr.target")).to_have_count(2)
@@ -126,24 +130,28 @@ def summary(page: Page) -> None:
 def change(page: Page) -> None:
     """Each kind of line has a word of its own, so none depends on colour."""
     visit(page, "change")
-    invoice, ledger, tax, refund, readme = (page.locator(".file").nth(at) for at in range(5))
-    expect(invoice.locator(".filebar .figure")).to_have_text("50.0% 2/4")
+    invoice, ledger, refund, tax, readme = (page.locator(".file").nth(at) for at in range(5))
+    expect(invoice.locator(".filebar")).to_contain_text("Lines 50.0% 2/4")
+    expect(invoice.locator(".filebar")).to_contain_text("Branches 50.0% 1/2")
+    expect(line(invoice, 14).locator("+ tr")).to_contain_text("cover 2 more lines")
     expect(readme).to_have_text("src/billing/README.mdadded, in no report")
     for file, number, expected in [
         (invoice, 4, ["9", "✓", ""]),
         (invoice, 6, ["22", "✓", "= refactored"]),
-        (invoice, 12, ["6", "◐", "+ partial"]),
-        (invoice, 13, ["0", "✗", "+ uncovered"]),
+        (invoice, 12, ["6", "◐", "± partial"]),
+        (invoice, 13, ["0", "✗", "! uncovered"]),
         (invoice, 16, ["6", "✓", "+ new"]),
         (invoice, 18, ["", "", "? unmeasured"]),
         (ledger, 2, ["", "", ""]),
         (ledger, 3, ["", "", "▽ dropped out"]),
+        (tax, 1, ["", "", "· changed"]),
         (tax, 2, ["", "", "? unmeasured"]),
         (refund, 5, ["0", "✗", "▼ lost"]),
         (refund, 11, ["0", "✗", "~ flaky"]),
     ]:
         assert cells(line(file, number))[1:4] == expected, (number, cells(line(file, number)))
-    for file, number in [(invoice, 12), (invoice, 13), (invoice, 18), (ledger, 1), (tax, 2), (refund, 5)]:
+    gaps = [(invoice, 12), (invoice, 13), (invoice, 18), (ledger, 1), (refund, 5), (refund, 11), (tax, 2)]
+    for file, number in gaps:
         page.keyboard.press("n")
         expect(line(file, number)).to_be_focused()
     button(invoice, "Lines of").click()
@@ -157,10 +165,12 @@ def change(page: Page) -> None:
 
 def rules(page: Page) -> None:
     visit(page, "rules")
-    expected = ["Lines", "80.9% 17/21", "at least 75%, at most 0 lost", "−19.1"]
+    expected = ["Lines ✗ Failed", "80.9% 17/21 3 lost", "at least 75%, at most 0 lost", "−19.1"]
     assert cells(row(page, "billing")) == ["✗ Failed", "billing · 1 findingsrc/billing", *expected]
-    assert cells(row(page, "patch"))[2:5] == ["Lines in new code", "50.0% 2/4", "at least 80%"]
+    assert cells(row(page, "patch"))[2:5] == ["Lines in new code ✗ Failed", "50.0% 2/4", "at least 80%"]
     assert cells(row(page, "Branches")) == ["Branches", "56.2% 27/48", "at least 40%", ""]
+    assert cells(row(page, "Unmeasured changed files"))[1:3] == ["1 file", "none"]
+    assert cells(row(page, "every file"))[0] == "– Waived"
     expect(row(page, "Carried").locator("b")).to_have_text("web")
     expect(row(page, "Fresh").locator("b")).to_have_text("native")
     link(page, "3 findings").click()
@@ -170,13 +180,14 @@ def rules(page: Page) -> None:
 def tree(page: Page) -> None:
     visit(page, "files")
     # The baseline's figure includes ledger.cpp, which has dropped out.
-    assert cells(row(page, "billing/"))[:4] == ["billing/", "4", "80.9% 17/21", "−19.1"]
+    assert cells(row(page, "billing/"))[:4] == ["billing/ ✗ Failed", "4", "80.9% 17/21", "−19.1"]
     assert cells(row(page, "All files"))[2:4] == ["78.7% 141/179", "−2.0"]
     for directory in ("include/shop/", "web/", "core/", "io/", "util/"):
         button(page, directory).click()
     button(page, "Δ").click()
     rest = ["core/", "io/", "util/", "include/shop/", "web/"]
-    expect(names(page)).to_have_text(["src/", "billing/", "refund.cpp", "invoice.cpp", *rest])
+    billing = ["refund.cpp", "invoice.cpp", "ledger.cpp", "tax.cpp"]
+    expect(names(page)).to_have_text(["src/", "billing/", *billing, *rest])
     button(page, "Flat list").click()
     button(page, "Missed").click()
     expect(names(page).first).to_have_text("src/core/cart.cpp")
@@ -218,7 +229,7 @@ def source(page: Page) -> None:
     page.keyboard.press("Escape")
     expect(row(page, "All files")).to_be_visible()
     visit(page, "file?path=src/%zz.cpp&line=x")
-    expect(page.locator(".callout")).to_contain_text("This run has no such file")
+    expect(page.locator(".callout")).to_contain_text("No report of this run has such a file")
 
 
 def keyboard(page: Page) -> None:
@@ -239,6 +250,11 @@ def keyboard(page: Page) -> None:
     expect(page.locator("[aria-current]")).to_contain_text("Rules")
     page.keyboard.press("4")
     expect(page.locator(".filter")).to_have_value("money.cpp")
+    for key, focused in [("Escape", page.locator("main")), ("Enter", names(page))]:
+        page.keyboard.press("/")
+        page.keyboard.press(key)
+        expect(focused).to_be_focused()
+        expect(page.locator(".filter")).to_have_value("money.cpp")
 
 
 def looks(page: Page) -> None:
@@ -317,6 +333,39 @@ def many_places(page: Page) -> None:
     expect(line(page.locator(".file", has_text="f30.js"), 1)).to_be_focused()
 
 
+def units(page: Page) -> None:
+    """A finding about several files leads to just those, with the figures that it was judged on."""
+    link(page.locator(".group", has_text="by directory"), "src").click()
+    expect(names(page)).to_have_text(["src/long.js", "src/a.js"])
+    back(page)
+    link(page.locator(".group", has_text="all branches"), "Its files").click()
+    expect(names(page).first).to_have_text("lib/src/b.js")
+    assert cells(row(page, "b.js"))[1] == "2"
+    back(page)
+    link(page.locator(".group", has_text="unit total"), "Its files").click()
+    expect(page.locator(".callout")).to_contain_text("with the figures of the suite unit")
+    assert cells(row(page, "a.js"))[1:3] == ["2", "60.0% 3/5"]
+    screenshot(page, "unit")
+    assert_accessible(page)
+    link(page, "src/a.js").click()
+    expect(line(page, 3).locator("+ tr + tr")).to_contain_text("didn't run in the suite unit")
+    visit(page, "files?rule=gone")
+    expect(page.locator(".callout")).to_contain_text("no finding of gone")
+
+
+def suite_and_long_change(page: Page) -> None:
+    visit(page, "change")
+    short, long = (page.locator(".file", has=link(page, f"src/{name}.js")) for name in ("a", "long"))
+    assert cells(line(short, 3))[1:4] == ["1", "✓", "! uncovered"]
+    expect(line(short, 3).locator("+ tr")).to_contain_text("unit patch, on the suite unit alone")
+    expect(line(short, 5).locator("+ tr")).to_contain_text("alone: also line 5")
+    screenshot(page, "suite")
+    expect(long.locator(".line")).to_have_count(150)
+    expect(long).to_contain_text("only these excerpts")
+    link(long, "The file has 53 more marked lines.").click()
+    expect(page.locator(".line.miss")).to_have_count(200)
+
+
 def only_totals(page: Page) -> None:
     expect(page.locator("h1")).to_contain_text("✓ Passed with warnings")
     for view in ("summary", "files", "file?path=src/a.c"):
@@ -346,6 +395,15 @@ def big_project(page: Page) -> None:
     expect(page.locator(".callout")).to_contain_text("only these excerpts")
     expect(line(page, 50)).to_contain_text(f"step_{path.split('/f')[1].removesuffix('.c')}(50)")
 
+    visit(page, "files?filter=d99/f99.c")
+    expect(row(page, "f99.c")).to_contain_text("✗ Failed")
+    names(page).click()
+    expect(page.locator("main")).to_contain_text("✗ Failed This page leaves out 1 finding in this file")
+    visit(page, "file?path=src/d99/f19599.c")
+    expect(page.locator(".callout")).to_contain_text("Its source didn't fit")
+    visit(page, "functions")
+    expect(page.locator(".callout")).to_contain_text("holds 20,000 of 20,001 functions")
+
     visit(page, "files")
     assert page.locator("*").count() < 4000
     page.locator(".filter").fill("f49")
@@ -368,6 +426,7 @@ CHECKS: dict[Callable[[projects.Project], Path], list[Callable[[Page], None]]] =
     projects.shop: [summary, change, rules, tree, functions_and_map, source, keyboard, looks],
     projects.odd: [long_file, markup_stays_text, warnings],
     projects.wide: [many_places],
+    projects.suites: [units, suite_and_long_change],
     projects.totals: [only_totals],
     projects.undecided: [no_verdict],
     projects.big: [big_project],

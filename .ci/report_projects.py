@@ -32,6 +32,14 @@ rules:
 waivers:
   - {rule: every file, path: src/io/legacy.cpp, reason: "goes with `v1`"}
 """
+SUITES_POLICY = """\
+suites: {unit: {reports: unit.info}, e2e: {reports: e2e.info}}
+rules:
+  - {name: by directory, per: directory, lines: 90}
+  - {name: all branches, branches: 90}
+  - {name: unit total, suites: unit, lines: 90}
+  - {name: unit patch, suites: unit, patch: {lines: 100, unmeasured: ignore}}
+"""
 # Before the bar: a line's count, and then those of its branches.
 OLD_INVOICE = """\
       |#include "billing/invoice.h"
@@ -198,6 +206,23 @@ def wide(project: Project) -> Path:
     return project.page(1, "coverage.info", "--diff", "change.diff")
 
 
+def suites(project: Project) -> Path:
+    """New lines that only another suite ran, and 200 that never ran in a file too long to hold."""
+    project.write(".covkeeper.yml", SUITES_POLICY)
+    old = "".join(f"|call_the_function({line});\n" for line in range(30_000))
+    project.measured("src/long.js", old)
+    project.measured("src/a.js", "|a();\n|b();\n")
+    others = project.measured("lib/src/b.js", "1 0 0 1|b();\n") + project.measured("src/sub/c.js", "1|c();\n")
+    project.run("git", "init", "-qb", "main")
+    project.commit("2026-03-09")
+    short = "1|a();\n1|b();\nHITS|c();\n1|d();\nHITS|e();\n"
+    project.write("unit.info", project.measured("src/a.js", short.replace("HITS", "0")))
+    others += project.measured("src/a.js", short.replace("HITS", "1"))
+    new = "".join(f"0|another({line});\n" for line in range(200))
+    project.write("e2e.info", others + project.measured("src/long.js", old + new))
+    return project.page(1, "--base", "HEAD")
+
+
 def undecided(project: Project) -> Path:
     return project.page(2, "gone.info", "--min", "lines=50")
 
@@ -206,9 +231,10 @@ def big(project: Project) -> Path:
     """20,000 files. The first rule fails in 5,200, whose sources are too much to hold whole."""
     report = []
     for n in range(20_000):
-        path, (length, gap, hits) = f"src/d{n % 500}/f{n}.c", (60, 50, 0) if n < 5200 else (2, 2, 1)
+        path, (length, gap, hits) = f"src/d{n % 500}/f{n}.c", (60, 50, 0) if n < 5200 else (8, 2, 1)
         project.write(path, "".join(f"step_{n}({at + 1}); // {'x' * 12}\n" for at in range(length)))
         report.append(f"SF:{path}\nFN:1,run{n}\nFNDA:1,run{n}\nDA:1,1\nDA:{gap},{hits}\nend_of_record\n")
+    report.append("SF:src/d0/f0.c\nFN:2,another\nFNDA:1,another\nend_of_record\n")
     project.write("coverage.info", "".join(report))
     project.write(".covkeeper.yml", "rules: [{name: each, per: file, lines: 60}, {name: later, lines: 99}]")
     return project.page(1, "coverage.info")

@@ -232,7 +232,11 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="leave out lcov and diff-cover, which take minutes"
     )
-    parser.add_argument("--only", choices=["speed", "growth", "source", "exclusions", "suites"], help="print one of the tables")
+    parser.add_argument(
+        "--only",
+        choices=["speed", "growth", "source", "exclusions", "suites"],
+        help="print one of the tables",
+    )
     args = parser.parse_args()
     binary, work = str(args.binary.resolve()), args.work.resolve()
     for tool, advice in [

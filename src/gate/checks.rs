@@ -14,7 +14,9 @@ use super::scoped::ScopedRule;
 use super::suites::View;
 use super::unbuilt::Unbuilt;
 use super::unmeasured::{self, Unmeasured};
-use super::verdict::{ComparedBaseline, DirectoryResult, RuleResult, Skipped, Verdict};
+use super::verdict::{
+    ComparedBaseline, DirectoryResult, PatchDetails, RuleResult, Skipped, Verdict,
+};
 use super::waiver::{WaiverUse, Waivers};
 use super::{markers, next, paths, require, size, threshold};
 use crate::change::Change;
@@ -102,7 +104,7 @@ impl Checks<'_> {
         if is_whole {
             verdict.findings.extend(markers::invalid(self.view.coverage));
         }
-        verdict.unmeasured = unmeasured.count();
+        verdict.unmeasured = unmeasured.paths();
         Ok(())
     }
 
@@ -126,6 +128,7 @@ impl Checks<'_> {
         (verdict.moved, verdict.uncovered) = (change.moved_lines(), patch.uncovered_lines());
         (verdict.patch_files, verdict.partial) = (patch.by_file(), patch.partial_lines());
         verdict.refactored = change.refactored_lines();
+        verdict.unmeasured_in_change = patch.unmeasured_files();
         let mut reported = HashSet::default();
         let baseline =
             self.view.baseline.filter(|_| self.rules.iter().any(|own| own.rule.has_base_floor()));
@@ -149,6 +152,12 @@ impl Checks<'_> {
                         .push(scoped.finding_up_to(self.policy.baseline.missing, problem));
                 }
             }
+            let count = |code| findings.iter().filter(|own| own.code() == code).count();
+            result.patch_details = PatchDetails {
+                base,
+                unmeasured_files: count(Code::FileNotMeasured),
+                unmeasured_regions: count(Code::CodeNotMeasured),
+            };
             for finding in findings {
                 // Several rules' patches may cover the same unmeasured code; a warning about it is said once.
                 let place = || {

@@ -83,6 +83,10 @@ impl<'a> Patch<'a> {
         self.files.par_iter().with_min_len(16).flat_map_iter(TouchedFile::partial_lines).collect()
     }
 
+    pub fn unmeasured_files(&self) -> Vec<String> {
+        self.unmeasured.paths()
+    }
+
     pub fn by_file(&self) -> Vec<(String, Figures)> {
         let has_items = |figures: &Figures| figures.iter().any(|(_, figure)| figure.total > 0);
         let files = self.files.iter().filter(|touched| has_items(&touched.figures));

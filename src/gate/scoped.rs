@@ -1,10 +1,12 @@
 //! A rule with the measured files that it covers, and the units that its `per` makes of them.
 
+use foldhash::HashMap;
+
 use super::finding::{Finding, Place};
 use super::owners::Owners;
 use super::problem::Problem;
 use crate::coverage::{Coverage, MeasuredFile, directory_of};
-use crate::policy::{Level, Per, Rule};
+use crate::policy::{GlobIndex, Level, Per, Rule};
 
 pub struct ScopedRule<'a> {
     pub rule: &'a Rule,
@@ -42,6 +44,28 @@ impl<'a> ScopedRule<'a> {
             ..Finding::warning(problem)
         }
     }
+}
+
+/// The rule's files as sorted indexes into `measured`, by the path or the owner that their unit's
+/// findings name. The total, and the files that nobody owns, have no name.
+pub fn files_by_unit<'a>(
+    rule: &Rule,
+    measured: &GlobIndex<'a>,
+    owners: Option<&'a Owners>,
+) -> HashMap<Option<&'a str>, Vec<usize>> {
+    let mut units = HashMap::<_, Vec<usize>>::default();
+    for at in measured.covered_by(&rule.paths) {
+        for unit in Unit::all_of(measured.paths()[at], rule.per, owners) {
+            let name = match unit {
+                Unit::Total => None,
+                Unit::Owner(name) => name,
+                Unit::Directory(path) => Some(path),
+                Unit::File(path) => Some(path.trim_end_matches('/')),
+            };
+            units.entry(name).or_default().push(at);
+        }
+    }
+    units
 }
 
 /// What a file is judged with.

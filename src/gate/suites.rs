@@ -39,6 +39,11 @@ impl MeasuredPart {
 }
 
 impl Evidence<'_> {
+    /// That of the rules that name these suites.
+    pub fn view_of(&self, suites: &[String]) -> Option<View<'_>> {
+        self.views().find(|view| view.suites == suites)
+    }
+
     /// That of all reports comes first.
     pub(super) fn views(&self) -> impl Iterator<Item = View<'_>> {
         let baseline = self.baseline();

@@ -38,8 +38,8 @@ impl<'a> Unmeasured<'a> {
         ))
     }
 
-    pub fn count(&self) -> usize {
-        self.0.paths().len()
+    pub fn paths(&self) -> Vec<String> {
+        self.0.paths().iter().map(|&path| path.to_owned()).collect()
     }
 
     pub fn has_match(&self, glob: &Glob) -> bool {

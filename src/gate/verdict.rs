@@ -50,8 +50,10 @@ pub struct Verdict {
     pub flaky: Vec<Span>,
     pub suites: Vec<SuiteResult>,
     pub skipped: Vec<Skipped>,
-    /// How many source files are in no report.
-    pub unmeasured: usize,
+    /// The source files that are in no report, sorted.
+    pub unmeasured: Vec<String>,
+    /// Those of them that have new code, sorted.
+    pub unmeasured_in_change: Vec<String>,
     pub directories: Vec<DirectoryResult>,
     pub rules: Vec<RuleResult>,
     /// Failures first.
@@ -100,6 +102,7 @@ pub struct RuleResult {
     pub status: Status,
     pub figures: Figures,
     pub patch: Option<Figures>,
+    pub patch_details: PatchDetails,
     pub baseline: Option<Figures>,
     /// Whether it checks only changed code.
     pub is_patch_only: bool,
@@ -107,6 +110,16 @@ pub struct RuleResult {
     /// How many of its `require` entries are met.
     pub required: Option<Figure>,
     pub unmeasured: usize,
+}
+
+/// What a rule's `patch` came to, besides its figures.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PatchDetails {
+    /// The figures that `min: base` stood for.
+    pub base: Option<Figures>,
+    /// These two count even what another rule has already reported.
+    pub unmeasured_files: usize,
+    pub unmeasured_regions: usize,
 }
 
 impl RuleResult {
@@ -123,6 +136,7 @@ impl RuleResult {
             status: Status::Skipped,
             figures,
             patch: None,
+            patch_details: PatchDetails::default(),
             baseline: None,
             is_patch_only: !rule.stands_alone() && !rule.needs_baseline(),
             minimums: rule

@@ -12,12 +12,13 @@ const STYLES: [&str; 6] = [
 ];
 
 /// They become one module, so each comes after those that it imports, and top-level names are unique.
-const SCRIPTS: [&str; 20] = [
+const SCRIPTS: [&str; 21] = [
     include_str!("script/dom.js"),
     include_str!("script/data.js"),
     include_str!("script/figure.js"),
     include_str!("script/address.js"),
     include_str!("script/table.js"),
+    include_str!("script/unit.js"),
     include_str!("script/finding.js"),
     include_str!("script/trend.js"),
     include_str!("script/mark.js"),

@@ -7,7 +7,7 @@ use super::Material;
 use super::files::Columns;
 use super::marks::Marks;
 use crate::change::FileChange;
-use crate::gate::exclusion_of;
+use crate::gate::{Code, exclusion_of};
 use crate::render::published::Verdict;
 use crate::source::is_test;
 
@@ -36,9 +36,15 @@ pub fn files(
         let aside = "the diff doesn't show how";
         files.push(json!({"path": unshown.path, "status": "edited", "aside": aside}));
     }
-    for span in verdict.lost.iter().chain(&verdict.flaky) {
-        if listed.insert(&span.path) {
-            files.push(json!({"path": span.path, "status": "outside the change"}));
+    let mut regressed = Vec::from_iter(verdict.lost.iter().map(|span| &*span.path));
+    for finding in &verdict.findings {
+        if matches!(finding.code, Code::CoverageLost | Code::CoverageDropped) {
+            regressed.extend(finding.spans.iter().map(|span| &*span.path).chain(finding.file()));
+        }
+    }
+    for path in regressed.into_iter().chain(verdict.flaky.iter().map(|span| &*span.path)) {
+        if listed.insert(path) {
+            files.push(json!({"path": path, "status": "outside the change"}));
         }
     }
     (change.is_some() || !files.is_empty()).then_some(files)

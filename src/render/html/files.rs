@@ -1,10 +1,15 @@
 //! The rows of the page's lists of files and functions. Rows are arrays, because there are so many.
 
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::coverage::{Coverage, Figures, MeasuredFile, Metric};
+use crate::gate::{Evidence, Severity};
 use crate::render::function_name;
+use crate::render::published::Verdict;
 use crate::wording::abridged;
 
 const MOST_FUNCTIONS: usize = 20_000;
@@ -25,25 +30,73 @@ impl Columns {
     }
 }
 
-/// Each is a path, its figures, its figures in the baseline, and whether those are only totals.
-pub fn rows(coverage: &Coverage, baseline: Option<&Coverage>, columns: &Columns) -> Vec<Value> {
-    let row = |file: &MeasuredFile| {
-        let before = baseline.and_then(|baseline| baseline.file(&file.path));
-        let before = before.map(|before| columns.cells(&before.figures));
-        json!([file.path, columns.cells(&file.figures), before, has_only_totals(file)])
-    };
-    coverage.files.iter().map(row).collect()
+pub struct FileRows<'a> {
+    columns: &'a Columns,
+    /// By today's path, the other one that a file had in the baseline.
+    old_paths: HashMap<&'a str, &'a str>,
+    /// By path, the gravest of all findings that point into it, listed or not, and their number.
+    findings: HashMap<&'a str, (Severity, usize)>,
 }
 
-/// The baseline's other files, which count toward what their directories were.
-pub fn former_rows(
-    coverage: &Coverage,
-    baseline: Option<&Coverage>,
-    columns: &Columns,
-) -> Vec<Value> {
-    let files = baseline.iter().flat_map(|baseline| &baseline.files);
-    let former = files.filter(|file| coverage.file(&file.path).is_none());
-    former.map(|file| json!([file.path, columns.cells(&file.figures)])).collect()
+impl<'a> FileRows<'a> {
+    pub fn new(verdict: &'a Verdict, evidence: &'a Evidence<'_>, columns: &'a Columns) -> Self {
+        let mut old_paths = HashMap::default();
+        for file in evidence.change_since_baseline().into_iter().flat_map(|change| &change.files) {
+            if let (Some(old), Some(new)) = (file.old_path.as_deref(), file.path.as_deref())
+                && old != new
+            {
+                old_paths.insert(new, old);
+            }
+        }
+        let mut findings = HashMap::default();
+        for finding in &verdict.findings {
+            let paths = finding.spans.iter().map(|span| &*span.path).chain(finding.file());
+            for path in BTreeSet::from_iter(paths) {
+                // The gravest come first.
+                findings.entry(path).or_insert((finding.severity, 0)).1 += 1;
+            }
+        }
+        FileRows { columns, old_paths, findings }
+    }
+
+    /// Each is a path, its figures, its figures in the baseline, whether those are only totals,
+    /// the path that it was renamed from, and its findings.
+    pub fn of(&self, coverage: &Coverage, baseline: Option<&Coverage>) -> Vec<Value> {
+        let row = |file: &MeasuredFile| {
+            let old_path = self.old_paths.get(&*file.path).copied();
+            let before = baseline.and_then(|own| own.file(old_path.unwrap_or(&file.path)));
+            json!([
+                file.path,
+                self.columns.cells(&file.figures),
+                before.map(|before| self.columns.cells(&before.figures)),
+                has_only_totals(file),
+                old_path,
+                self.findings.get(&*file.path),
+            ])
+        };
+        coverage.files.iter().map(row).collect()
+    }
+
+    /// Each is a path and its findings.
+    pub fn unmeasured(&self, verdict: &Verdict) -> Vec<Value> {
+        let paths = verdict.unmeasured_files.iter();
+        paths.map(|path| json!([path, self.findings.get(&**path)])).collect()
+    }
+
+    /// The baseline's files that are no longer at their paths. They count toward what their
+    /// directories were.
+    pub fn former(&self, coverage: &Coverage, baseline: Option<&Coverage>) -> Vec<Value> {
+        let is_former = |path| coverage.file(path).is_none() || self.old_paths.contains_key(path);
+        let files = baseline.iter().flat_map(|baseline| &baseline.files);
+        let former = files.filter(|file| is_former(&*file.path));
+        former.map(|file| json!([file.path, self.columns.cells(&file.figures)])).collect()
+    }
+}
+
+/// Each is a directory and a severity.
+pub fn directory_findings(verdict: &Verdict) -> BTreeSet<(&str, Severity)> {
+    let findings = verdict.findings.iter().filter(|finding| finding.directory);
+    findings.filter_map(|own| Some((own.path.as_deref()?, own.severity))).collect()
 }
 
 pub fn has_only_totals(file: &MeasuredFile) -> bool {

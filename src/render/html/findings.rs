@@ -50,6 +50,18 @@ fn with_ranks(findings: &[Finding]) -> Vec<(usize, &Finding)> {
     ranked
 }
 
+/// The rule, and the directory or owner, of a finding that is about several files' figure.
+pub fn unit_of(finding: &Finding) -> Option<(&str, Option<&str>)> {
+    let is_about_figure = finding.needed.is_some() && finding.spans.is_empty();
+    if finding.directory || finding.path.is_none() && is_about_figure {
+        return Some((
+            finding.rule.as_deref()?,
+            finding.path.as_deref().or(finding.owner.as_deref()),
+        ));
+    }
+    None
+}
+
 impl Group<'_> {
     pub fn to_json(&self) -> Value {
         let first = self.listed[0];
@@ -75,7 +87,9 @@ fn entry(finding: &Finding) -> Value {
         "remedy": finding.remedy,
         "details": details,
         "file": finding.file(),
-        "directory": finding.path.as_ref().filter(|_| finding.directory),
+        "unit": unit_of(finding),
+        "metric": finding.metric,
+        "isAboutChange": finding.is_about_change(),
         "line": finding.line,
         "next": next,
         "places": outline::grouped(&finding.spans).into_iter().map(place).collect::<Vec<_>>(),

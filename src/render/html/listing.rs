@@ -9,10 +9,10 @@ use crate::render::excluded;
 use crate::wording::abridged;
 
 const CONTEXT: u32 = 4;
-/// Of each place in an excerpt.
+/// Of each place in an excerpt that has no room for all of it.
 const MOST_LINES: u32 = 40;
 const LONGEST_EXCERPT_LINE: usize = 300;
-/// For an excerpt of a file in which nothing points at a line.
+/// For such an excerpt of a file in which nothing points at a line.
 const MOST_GAPS: usize = 3;
 
 pub struct Listing<'a> {
@@ -20,6 +20,9 @@ pub struct Listing<'a> {
     pub file: Option<&'a MeasuredFile>,
     /// `None` if the checkout lacks it.
     pub text: Option<&'a str>,
+    /// Why there is no text, although the checkout has the file.
+    pub unread: Option<String>,
+    pub suite_gaps: Vec<Value>,
 }
 
 impl Listing<'_> {
@@ -28,12 +31,27 @@ impl Listing<'_> {
         self.to_json(&blocks, None).to_string()
     }
 
-    /// Only the lines around `places`, or else around the first gaps.
-    pub fn excerpt(&self, places: &[(u32, u32)]) -> String {
-        let gaps = self.first_gaps();
-        let places = if places.is_empty() { &gaps } else { places };
+    /// The lines around `places` and around every gap. Past `bytes`, other gaps go first, and then
+    /// all but the start of each place.
+    pub fn excerpt(&self, places: &[(u32, u32)], bytes: usize) -> String {
+        let mut gaps = self.gaps();
+        if gaps.is_empty() && places.is_empty() {
+            gaps.push((1, MOST_LINES));
+        }
+        let needed = if places.is_empty() { &gaps[..gaps.len().min(MOST_GAPS)] } else { places };
+        for wanted in [&[places, &gaps].concat(), needed] {
+            let excerpt = self.around(wanted, u32::MAX);
+            if excerpt.len() <= bytes {
+                return excerpt;
+            }
+        }
+        self.around(needed, MOST_LINES)
+    }
+
+    /// At most `most` lines of each place.
+    fn around(&self, places: &[(u32, u32)], most: u32) -> String {
         let shown = LineSet::of(places.iter().map(|&(first, last)| {
-            let last = last.min(first.saturating_add(MOST_LINES));
+            let last = last.min(first.saturating_add(most - 1));
             (first.saturating_sub(CONTEXT), last.saturating_add(CONTEXT))
         }));
         let lines = (1..).zip(self.text.unwrap_or_default().lines());
@@ -46,12 +64,18 @@ impl Listing<'_> {
         self.to_json(&blocks, Some(&shown)).to_string()
     }
 
-    fn first_gaps(&self) -> Vec<(u32, u32)> {
-        let lines = self.file.iter().flat_map(|file| &file.data.lines);
-        let mut gaps = uncovered_ranges(lines.map(|line| (line.number, line.hits > 0)));
-        gaps.truncate(MOST_GAPS);
-        if gaps.is_empty() {
-            gaps.push((1, MOST_LINES));
+    /// The runs of lines that never ran, and then those that ran in part.
+    fn gaps(&self) -> Vec<(u32, u32)> {
+        let Some(file) = self.file else { return Vec::new() };
+        let mut gaps = Vec::new();
+        for metric in [Metric::Lines, Metric::Statements, Metric::Branches, Metric::Mcdc] {
+            let lines = file.figures_by_line(metric).into_iter();
+            let lines = lines.map(|(line, figure)| (line, figure.uncovered() == 0));
+            if metric == Metric::Lines {
+                gaps.extend(uncovered_ranges(lines));
+            } else {
+                gaps.extend(lines.filter(|(_, is_fine)| !is_fine).map(|(line, _)| (line, line)));
+            }
         }
         gaps
     }
@@ -65,9 +89,20 @@ impl Listing<'_> {
             "isExcerpt": shown.is_some(),
             "hasText": self.text.is_some(),
         });
+        if let Some(cause) = &self.unread {
+            listing["unread"] = json!(cause);
+        }
+        if !self.suite_gaps.is_empty() {
+            listing["suiteGaps"] = json!(self.suite_gaps);
+        }
         if let Some(file) = self.file {
             let lines = file.data.lines.iter().filter(|line| is_shown(line.number));
             listing["hits"] = lines.map(|line| json!([line.number, line.hits])).collect();
+            if shown.is_some() {
+                let missed = file.data.lines.iter().filter(|line| line.hits == 0);
+                listing["hiddenMisses"] =
+                    missed.filter(|line| !is_shown(line.number)).count().into();
+            }
             listing["parts"] = parts(file, &is_shown).into();
             listing["exclusions"] = exclusions(file).into();
             listing["excludedLines"] =

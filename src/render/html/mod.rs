@@ -8,13 +8,17 @@ mod listing;
 mod marks;
 mod rules;
 mod sources;
+mod suites;
+mod units;
+
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use self::files::Columns;
-use super::outline;
+use self::files::{Columns, FileRows};
+use self::suites::SuiteRules;
 use super::published::Verdict;
-use crate::coverage::Coverage;
+use super::{excluded, outline};
 use crate::diagnostic::Result;
 use crate::gate::{Code, Evidence, Severity};
 use crate::policy::Policy;
@@ -28,8 +32,8 @@ pub struct Material<'a> {
     pub evidence: &'a Evidence<'a>,
     /// Newest first.
     pub history: &'a Result<Vec<Measurement>>,
-    /// A source file's text, if it can be read.
-    pub read: &'a dyn Fn(&str) -> Option<String>,
+    /// A source file's text; `None` if the checkout lacks it.
+    pub read: &'a dyn Fn(&str) -> Result<Option<String>>,
 }
 
 /// There is no material if the run could not decide.
@@ -37,14 +41,18 @@ pub fn page(verdict: &Verdict, material: Option<&Material<'_>>) -> String {
     let Some(material) = material else {
         return bundle::page(&json!({"error": verdict.error, "commit": verdict.commit}), &[]);
     };
-    let (coverage, baseline) = (&material.evidence.coverage, baseline(material));
+    let coverage = &material.evidence.coverage;
+    let baseline = material.evidence.baseline().map(|baseline| &baseline.coverage);
     let columns = Columns(outline::distinct_metrics(&verdict.totals));
     let findings = findings::select(verdict);
-    let marks = marks::of_files(verdict, material);
-    let sources = sources::embed(&findings, &marks, material);
+    let suite_rules = SuiteRules::new(verdict, material);
+    let marks = marks::of_files(verdict, material.evidence, &suite_rules);
+    let units = units::of_findings(&findings, material);
+    let sources = sources::embed(&findings, &marks, &units, &suite_rules, material);
+    let rows = FileRows::new(verdict, material.evidence, &columns);
 
     let mut notes = outline::change_notes(verdict);
-    notes.extend(outline::uncounted_notes(verdict));
+    notes.extend(excluded::note(&verdict.excluded));
     notes.extend(sources.note(coverage));
     if let Err(error) = material.history {
         notes.push(format!("The trend could not be read: {}", error.cause()));
@@ -60,6 +68,7 @@ pub fn page(verdict: &Verdict, material: Option<&Material<'_>>) -> String {
         "totals": columns.cells(&verdict.totals),
         "baseline": verdict.baseline.as_ref().map(|own| columns.cells(&own.totals)),
         "patch": verdict.patch.as_ref().map(|patch| columns.cells(patch)),
+        "patchLimits": patch_limits(material.policy),
         "trend": trend(verdict, material, &columns),
         "warnings": verdict.warnings,
         "notes": notes,
@@ -68,8 +77,12 @@ pub fn page(verdict: &Verdict, material: Option<&Material<'_>>) -> String {
         "suites": verdict.suites,
         "change": change::files(verdict, material, &marks, &columns),
         "marks": marks.iter().map(|(path, own)| (path, marks::runs(own))).collect::<Vec<_>>(),
-        "files": files::rows(coverage, baseline, &columns),
-        "formerFiles": files::former_rows(coverage, baseline, &columns),
+        "files": rows.of(coverage, baseline),
+        "formerFiles": rows.former(coverage, baseline),
+        "directoryFindings": files::directory_findings(verdict),
+        "units": units.iter().map(units::Unit::to_json).collect::<Vec<_>>(),
+        "suiteFiles": units::suite_rows(&units, &rows),
+        "unmeasuredFiles": rows.unmeasured(verdict),
         "functions": files::functions(coverage),
         "functionCount": coverage.files.iter().map(|file| file.functions.len()).sum::<usize>(),
     });
@@ -85,8 +98,10 @@ fn ways_through(verdict: &Verdict) -> Option<String> {
     outline::possible_override_note(verdict).filter(|_| !verdict.passed)
 }
 
-fn baseline<'a>(material: &Material<'a>) -> Option<&'a Coverage> {
-    material.evidence.baseline().map(|baseline| &baseline.coverage)
+/// The keys of the metrics that some rule limits in new code.
+fn patch_limits(policy: &Policy) -> BTreeSet<&'static str> {
+    let patches = policy.rules.iter().filter_map(|rule| rule.patch.as_ref());
+    patches.flat_map(|patch| &patch.limits).map(|limits| limits.metric.key()).collect()
 }
 
 /// Oldest first. This run's own figures take the place of any that its commit has stored.

@@ -6,10 +6,13 @@ use foldhash::HashMap;
 
 use super::Material;
 use super::files::has_only_totals;
-use super::findings::Group;
+use super::findings::{Group, unit_of};
 use super::listing::Listing;
 use super::marks::{self, Marks};
+use super::suites::SuiteRules;
+use super::units::Unit;
 use crate::coverage::{Coverage, MeasuredFile, Metric};
+use crate::diagnostic::Result;
 use crate::render::published::Finding;
 use crate::wording::counted;
 
@@ -64,7 +67,9 @@ impl Sources {
         if size <= LARGEST_WHOLE.min(*room) && self.add(listing.whole(), room) {
             return;
         }
-        if self.add(listing.excerpt(places), excerpt_room) {
+        // Half of the room is kept for short excerpts, so that long ones don't crowd out later files.
+        let most = LARGEST_WHOLE.min(excerpt_room.saturating_sub(ROOM_FOR_EXCERPTS / 2));
+        if self.add(listing.excerpt(places, most), excerpt_room) {
             self.excerpts += 1;
         } else {
             self.left_out += 1;
@@ -72,9 +77,15 @@ impl Sources {
     }
 }
 
-pub fn embed(findings: &[Group<'_>], marks: &Marks<'_>, material: &Material<'_>) -> Sources {
+pub fn embed<'a>(
+    findings: &[Group<'a>],
+    marks: &Marks<'a>,
+    units: &[Unit<'a>],
+    suite_rules: &SuiteRules<'_>,
+    material: &Material<'_>,
+) -> Sources {
     let coverage = &material.evidence.coverage;
-    let linked = LinkedFiles::new(findings, marks);
+    let linked = LinkedFiles::new(findings, marks, units);
     let mut sources = Sources::default();
     let (mut room, mut excerpt_room) = (ROOM_FOR_LINKED, ROOM_FOR_EXCERPTS);
     for &path in &linked.order {
@@ -83,10 +94,10 @@ pub fn embed(findings: &[Group<'_>], marks: &Marks<'_>, material: &Material<'_>)
             continue;
         }
         let text = (material.read)(path);
-        if file.is_none() && text.is_none() && !marks.contains_key(path) {
+        if file.is_none() && matches!(text, Ok(None)) && !marks.contains_key(path) {
             continue;
         }
-        let listing = Listing { path, file, text: text.as_deref() };
+        let listing = listing_of(path, file, &text, suite_rules);
         sources.add_file(&listing, &linked.places[path], &mut room, &mut excerpt_room);
     }
 
@@ -94,10 +105,10 @@ pub fn embed(findings: &[Group<'_>], marks: &Marks<'_>, material: &Material<'_>)
     others.retain(|file| !linked.places.contains_key(&*file.path) && !has_only_totals(file));
     others.sort_by_key(|file| Reverse(uncovered_lines(file)));
     let mut room = ROOM_FOR_OTHERS;
-    for (done, file) in others.iter().enumerate() {
+    for (done, &file) in others.iter().enumerate() {
         let text = (material.read)(&file.path);
-        let listing = Listing { path: &file.path, file: Some(file), text: text.as_deref() };
-        if text.as_ref().is_some_and(|text| text.len() > LARGEST_WHOLE) {
+        let listing = listing_of(&file.path, Some(file), &text, suite_rules);
+        if listing.text.is_some_and(|text| text.len() > LARGEST_WHOLE) {
             sources.add_file(&listing, &[], &mut room, &mut excerpt_room);
         } else if !sources.add(listing.whole(), &mut room) {
             sources.left_out += others.len() - done;
@@ -105,6 +116,20 @@ pub fn embed(findings: &[Group<'_>], marks: &Marks<'_>, material: &Material<'_>)
         }
     }
     sources
+}
+
+fn listing_of<'a>(
+    path: &'a str,
+    file: Option<&'a MeasuredFile>,
+    text: &'a Result<Option<String>>,
+    suite_rules: &SuiteRules<'_>,
+) -> Listing<'a> {
+    let (text, unread) = match text {
+        Ok(text) => (text.as_deref(), None),
+        Err(error) => (None, Some(error.cause())),
+    };
+    let suite_gaps = file.map_or(Vec::new(), |file| suite_rules.gaps_in(file));
+    Listing { path, file, text, unread, suite_gaps }
 }
 
 fn uncovered_lines(file: &MeasuredFile) -> u64 {
@@ -120,18 +145,29 @@ struct LinkedFiles<'a> {
 
 /// A reader meets these of each rule's findings before any click.
 const FIRST_FINDINGS: usize = 10;
+/// Of the files behind a total, a directory or an owner, those that head its list.
+const WORST_FILES: usize = 10;
 /// What a finding about a function shows of it.
 const LINES_OF_FUNCTION: u32 = 20;
 
 impl<'a> LinkedFiles<'a> {
-    /// Each rule's first findings, then the change, then the other findings.
-    fn new(findings: &[Group<'a>], marks: &Marks<'a>) -> Self {
+    /// Each rule's first findings, the change, those findings' worst files, and the other findings.
+    fn new(findings: &[Group<'a>], marks: &Marks<'a>, units: &[Unit<'a>]) -> Self {
         let mut linked = LinkedFiles::default();
         for group in findings {
             group.listed.iter().take(FIRST_FINDINGS).for_each(|own| linked.add_finding(own));
         }
         for (path, marks) in marks {
             linked.of(path).extend(marks::runs(marks).into_iter().map(|run| (run.0, run.1)));
+        }
+        for &finding in findings.iter().flat_map(|group| group.listed.iter().take(FIRST_FINDINGS)) {
+            let (Some(key), Some(metric)) = (unit_of(finding), finding.metric) else { continue };
+            let Ok(at) = units.binary_search_by_key(&key, |unit| (unit.rule, unit.name)) else {
+                continue;
+            };
+            for path in units[at].worst_files(metric).into_iter().take(WORST_FILES) {
+                linked.of(path);
+            }
         }
         for group in findings {
             group.listed.iter().skip(FIRST_FINDINGS).for_each(|own| linked.add_finding(own));

@@ -80,6 +80,11 @@ pub struct Verdict {
     pub skipped: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub unmeasured: usize,
+    /// These two are only for the page, which is never made from a saved verdict.
+    #[serde(skip)]
+    pub unmeasured_files: Vec<String>,
+    #[serde(skip)]
+    pub unmeasured_in_change: Vec<String>,
     #[serde(default)]
     pub directories: Vec<Directory>,
     #[serde(default)]
@@ -142,6 +147,9 @@ pub struct Rule {
     pub required: Option<Figure>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub unmeasured: usize,
+    /// Only for the page.
+    #[serde(skip)]
+    pub patch_details: gate::PatchDetails,
 }
 
 impl From<gate::RuleResult> for Rule {
@@ -160,6 +168,7 @@ impl From<gate::RuleResult> for Rule {
             patch_only: rule.is_patch_only,
             required: rule.required,
             unmeasured: rule.unmeasured,
+            patch_details: rule.patch_details,
         }
     }
 }
@@ -198,7 +207,9 @@ impl Verdict {
             flaky: verdict.flaky.iter().map(Span::from).collect(),
             suites: verdict.suites.into_iter().map(Suite::from).collect(),
             skipped: verdict.skipped.into_iter().map(sentence::skipped).collect(),
-            unmeasured: verdict.unmeasured,
+            unmeasured: verdict.unmeasured.len(),
+            unmeasured_files: verdict.unmeasured,
+            unmeasured_in_change: verdict.unmeasured_in_change,
             directories: directories
                 .map(|own| Directory {
                     path: own.path,

@@ -47,7 +47,7 @@ export function stepToLine(direction) {
 
 export function stepToGap(direction) {
   let found = step("tr.gap", direction);
-  const moreFiles = document.querySelector(".changed > .more");
+  const moreFiles = document.querySelector(".changes > .more");
   if (!found && direction > 0 && moreFiles) {
     moreFiles.click();
     found = step("tr.gap", direction);

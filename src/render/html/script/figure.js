@@ -1,4 +1,5 @@
 // Figures, which are `[covered, total]`. They round as the terminal's do.
+import { data } from "./data.js";
 import { make, number } from "./dom.js";
 
 /** Rounded down, so that nothing short of a target reads as meeting it. */
@@ -47,4 +48,12 @@ export function shownDelta(now, before) {
   if (!tenths) return null;
   const text = `${tenths > 0 ? "+" : "−"}${(Math.abs(tenths) / 10).toFixed(1)}`;
   return make(`span.delta.${tenths > 0 ? "good" : "bad"}`, { title: `From ${rate(before)} (${counts(before)})` }, text);
+}
+
+/** The first of `cells` that counts anything, and the others that miss anything, each by its name. */
+export function namedFigures(cells, suffix = "") {
+  const named = data.metrics.map(({ heading }, at) => [`${heading}${suffix} `, cells?.[at]]);
+  const counting = named.filter(([, figure]) => figure?.[1]);
+  const telling = counting.filter(([, figure], at) => at === 0 || figure[0] < figure[1]);
+  return telling.map(([name, figure], at) => make("span", {}, name, shownFigure(figure, at === 0)));
 }

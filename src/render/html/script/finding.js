@@ -1,8 +1,9 @@
 // A finding, with what to do about it and every place that it points at.
-import { addressOf, sourceLink } from "./address.js";
+import { sourceLink } from "./address.js";
 import { data } from "./data.js";
 import { append, joined, make, sentence } from "./dom.js";
 import { growingList } from "./table.js";
+import { suitesOf, unitAddress } from "./unit.js";
 
 const PLACES_AT_FIRST = 8;
 const STATUS_LABELS = {
@@ -11,6 +12,7 @@ const STATUS_LABELS = {
   warning: ["warn", "! Warning"],
   warned: ["warn", "! Warning"],
   passed: ["good", "✓ Passed"],
+  overridden: ["warn", "– Overridden"],
   waived: ["faint", "– Waived"],
   skipped: ["faint", "– Skipped"],
 };
@@ -21,14 +23,29 @@ export function statusBadge(status) {
   return make(`span.badge.${tone}`, {}, label);
 }
 
-/** By path, the findings that point into a file, each with its group. The gravest come first. */
+/** Of two severities, either of which may be absent. */
+export function graver(a, b) {
+  return ["error", "warning", "waived"].find((severity) => severity === a || severity === b);
+}
+
+/** By path, the findings that point into a file, each with its group and lines. The gravest come first. */
 export const findingsAt = new Map();
 for (const group of data.groups ?? []) {
   for (const finding of group.findings) {
-    for (const path of new Set([finding.file, ...finding.places.map((place) => place.path)])) {
-      append(findingsAt, path, { group, finding, line: path === finding.file && finding.line });
+    const rangesAt = new Map([[finding.file, []]]);
+    for (const { path, ranges } of finding.places) {
+      for (const range of ranges) append(rangesAt, path, range);
+    }
+    for (const [path, ranges] of rangesAt) {
+      append(findingsAt, path, { group, finding, line: path === finding.file && finding.line, ranges });
     }
   }
+}
+
+/** Its severity, its rule, and that rule's suites. */
+export function groupLabel(group) {
+  const suites = suitesOf(group.rule);
+  return [statusBadge(group.severity), " ", make("b", {}, group.heading), suites && [", on ", suites, " alone"]];
 }
 
 function remedyOf({ remedy }) {
@@ -38,15 +55,7 @@ function remedyOf({ remedy }) {
 /** As it is shown in the source. */
 export function briefFinding({ group, finding }) {
   const details = finding.details.map((detail) => ["; ", sentence(detail)]);
-  return [
-    statusBadge(group.severity),
-    " ",
-    make("b", {}, group.heading),
-    ": ",
-    sentence(finding.cause),
-    remedyOf(finding),
-    details,
-  ];
+  return [groupLabel(group), ": ", sentence(finding.cause), remedyOf(finding), details];
 }
 
 function placeItem({ path, function: name, ranges }) {
@@ -57,18 +66,18 @@ function placeItem({ path, function: name, ranges }) {
   return make("li", {}, joined(links, ", "), name && [" in ", sentence(name)]);
 }
 
-function subjectLink({ file, line, directory }) {
-  if (!directory) return file && sourceLink(file, line);
-  const filter = directory === "." ? "" : directory.replace(/\/?$/, "/");
-  return make("a.path", { href: addressOf("files", { filter }) }, directory);
+function subjectLink(finding) {
+  if (finding.file) return sourceLink(finding.file, finding.line);
+  const href = unitAddress(finding);
+  return href && (finding.unit[1] ? make("a.path", { href }, finding.unit[1]) : make("a", { href }, "Its files"));
 }
 
 /** The link takes the place of the path where the sentence has that, and otherwise follows it. */
 function linkedStatement(finding) {
   const [words, link] = [sentence(finding.cause), subjectLink(finding)];
-  const names = [finding.file, finding.directory, link?.textContent];
+  const names = [finding.file, link?.textContent];
   const at = words.findIndex((word) => word.textContent && names.includes(word.textContent));
-  if (at >= 0) words[at] = link;
+  if (at >= 0 && link) words[at] = link;
   return [words, remedyOf(finding), at < 0 && link && !finding.places.length && [" · ", link]];
 }
 

@@ -1,11 +1,14 @@
 // A file's lines as a table: each with its count, its signs and what there is to say of it.
 import { sourceLink } from "./address.js";
-import { marksAt } from "./data.js";
-import { make, number, sentence } from "./dom.js";
-import { briefFinding, findingsAt } from "./finding.js";
+import { fileAt, marksAt } from "./data.js";
+import { counted, make, number, sentence } from "./dom.js";
+import { briefFinding, findingsAt, groupLabel } from "./finding.js";
 import { MARKS, markTag, STATES } from "./mark.js";
+import { suitesOf } from "./unit.js";
 
 const LINE_HEADINGS = ["Line", "Count", "State", "Change", "Source"];
+// A finding stands under its lines, unless they are so many that it would be out of sight.
+const MOST_LINES_ABOVE_FINDING = 10;
 
 function textsByLine(listing) {
   const texts = new Map();
@@ -20,7 +23,8 @@ function textsByLine(listing) {
 export function linesOf(listing) {
   const lines = new Map();
   const lineAt = (line) => {
-    if (!lines.has(line)) lines.set(line, { line, parts: [], exclusions: [], findings: [] });
+    if (!lines.has(line))
+      lines.set(line, { line, parts: [], exclusions: [], findings: [], repeats: [], suiteGaps: [] });
     return lines.get(line);
   };
   for (const [line, text] of textsByLine(listing)) lineAt(line).text = text;
@@ -32,10 +36,23 @@ export function linesOf(listing) {
       if (lines.has(line) || !listing.hasText) lineAt(line).mark = mark;
     }
   }
-  for (const own of findingsAt.get(listing.path) ?? []) lines.get(own.line)?.findings.push(own);
+  for (const own of findingsAt.get(listing.path) ?? []) addFinding(lines, own);
+  for (const gap of listing.suiteGaps ?? []) lines.get(gap.line)?.suiteGaps.push(gap);
   const ordered = [...lines.values()].sort((a, b) => a.line - b.line);
   addExclusions(ordered, listing.exclusions ?? []);
   return ordered;
+}
+
+/** It is said once, and its rule is named again wherever the lines' own signs show nothing amiss. */
+function addFinding(lines, own) {
+  let isSaid = lines.has(own.line);
+  lines.get(own.line)?.findings.push(own);
+  for (const [first, last] of own.ranges.filter(([first]) => lines.has(first))) {
+    const at = (last - first < MOST_LINES_ABOVE_FINDING && lines.get(last)) || lines.get(first);
+    if (!isSaid) at.findings.push(own);
+    else if (first !== own.line && stateOf(at) === "hit") at.repeats.push({ ...own, first, last });
+    isSaid = true;
+  }
 }
 
 function addExclusions(lines, exclusions) {
@@ -90,11 +107,28 @@ function partsRow({ heading, figure, items }) {
   return noteRow("parts", make("b", {}, `${heading} ${figure.join("/")}`), each);
 }
 
+function linesName(first, last) {
+  return first === last ? `line ${first}` : `lines ${first}–${last}`;
+}
+
+function findingRows({ findings, repeats, suiteGaps }) {
+  const suiteGap = ({ line, end, rule, heading }) => [
+    `✗ ${heading}: some of what ran on ${linesName(line, end)} didn't run in `,
+    [suitesOf(rule), ", on which ", make("b", {}, rule), " is judged"],
+  ];
+  return [
+    ...findings.map(briefFinding),
+    ...repeats.map(({ group, first, last }) => [groupLabel(group), `: also ${linesName(first, last)}`]),
+    ...suiteGaps.map(suiteGap),
+  ].map((content) => noteRow("said", content));
+}
+
 /** What kind of gap a line is part of; `null` if it ends one, and `undefined` if it does neither. */
-function gapKind({ line, mark }, state) {
+function gapKind({ line, mark, findings, repeats, suiteGaps }, state) {
   if (state === "part") return line;
   if (MARKS[mark]?.isGap) return mark;
   if (state === "miss") return state;
+  if (suiteGaps.length || [...findings, ...repeats].some(({ group }) => group.severity !== "waived")) return line;
   return state === "hit" ? null : undefined;
 }
 
@@ -118,7 +152,7 @@ export function listingTable(listing, lines) {
       rows.push(noteRow("exclusion", "⊘ Excluded: ", sentence(exclusion.text)));
       said.add(exclusion);
     }
-    rows.push(own.findings.map((finding) => noteRow("said", briefFinding(finding))));
+    rows.push(findingRows(own));
   }
   const headings = LINE_HEADINGS.map((text) => make("th", { scope: "col" }, make("span.unseen", {}, text)));
   const table = make("table.listing", {}, make("thead", {}, make("tr", {}, headings)), make("tbody", {}, rows));
@@ -126,7 +160,26 @@ export function listingTable(listing, lines) {
 }
 
 /** Why a listing is less than the whole source, if it is. */
-export function listingCaveat(listing) {
-  if (!listing.hasText) return "The checkout didn't have this file, so its lines are shown without their text.";
-  return listing.isExcerpt && "To stay small, this page holds only these excerpts of the file.";
+export function listingCaveat({ hasText, unread, isExcerpt, hiddenMisses }) {
+  const cause = unread ? `The source isn't here, because ${unread}` : "The checkout didn't have this file";
+  const caveats = [
+    !hasText && `${cause}, so its lines are shown without their text.`,
+    isExcerpt && "To stay small, this page holds only these excerpts of the file.",
+    hiddenMisses > 0 && `They leave out ${counted(hiddenMisses, "line")} that never ran.`,
+  ];
+  return caveats.filter(Boolean).join(" ");
+}
+
+/** Why a file has no listing. */
+export function whyNoLines(path) {
+  const file = fileAt.get(path);
+  if (file?.hasOnlyTotals) {
+    return "Its report gives only totals, so there are no lines to show. Give covkeeper a report that lists lines, such as LCOV.";
+  }
+  if (file && !file.isUnmeasured) {
+    return "Its source didn't fit in this page. `covkeeper explain` with its path lists the lines that never ran.";
+  }
+  if (file?.findingCount || marksAt.has(path)) return "No report measures it, and its source didn't fit in this page.";
+  if (file) return "No report measures it, so this page doesn't hold its source.";
+  return "No report of this run has such a file. It may be excluded, or have been deleted.";
 }

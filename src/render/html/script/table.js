@@ -50,6 +50,13 @@ export function filterBox(label, onChange) {
     onChange(wordsOf(input.value));
     setParameters({ filter: input.value });
   };
+  // Both give the keyboard back to the page, and keep the filter.
+  input.onkeydown = (event) => {
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    const first = event.key === "Enter" && document.querySelector(".rows tbody a, .changes a");
+    (first || document.getElementById("view")).focus({ preventScroll: true });
+  };
   return input;
 }
 

@@ -1,5 +1,6 @@
-// The files as a tree of directories, each with the sums of all that lies beneath it.
+// The files as a tree of directories, each with the sums and the gravest finding of all beneath it.
 import { data, files } from "./data.js";
+import { graver } from "./finding.js";
 
 function newDirectory(path) {
   return { path, now: [], before: [], children: [], directories: new Map() };
@@ -28,7 +29,9 @@ function addFile(root, file) {
   chain.at(-1).children.push(file);
   for (const directory of chain) {
     addFigures(directory.now, file.now);
-    addFigures(directory.before, file.before);
+    // What a renamed file was counts where it was, as one of the former files.
+    if (!file.oldPath) addFigures(directory.before, file.before);
+    if (file.severity) directory.severity = graver(directory.severity, file.severity);
   }
 }
 
@@ -43,6 +46,12 @@ function chainTo(root, path) {
   return chain;
 }
 
+function addDirectoryFindings(root) {
+  for (const [path, severity] of data.directoryFindings) {
+    for (const directory of chainTo(root, `${path}/`)) directory.severity = graver(directory.severity, severity);
+  }
+}
+
 let treeRoot;
 
 /** A directory has `children`, and its path ends in `/` unless it is the root's. */
@@ -53,6 +62,7 @@ export function directoriesTo(path) {
     for (const [former, before] of data.formerFiles) {
       for (const directory of chainTo(treeRoot, former)) addFigures(directory.before, before);
     }
+    addDirectoryFindings(treeRoot);
   }
   return chainTo(treeRoot, path);
 }

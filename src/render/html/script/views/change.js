@@ -3,14 +3,16 @@ import { isToggled, parameter, sourceLink, toggle } from "../address.js";
 import { gapControls } from "../cursor.js";
 import { data, fileAt, listingAt, marksAt } from "../data.js";
 import { counted, fill, make, sentence, unseenHeading } from "../dom.js";
-import { shownFigure } from "../figure.js";
-import { linesOf, listingCaveat, listingTable } from "../listing.js";
-import { countTags, legend, MARKS, markCounts } from "../mark.js";
+import { namedFigures } from "../figure.js";
+import { briefFinding, findingsAt, statusBadge } from "../finding.js";
+import { linesOf, listingCaveat, listingTable, whyNoLines } from "../listing.js";
+import { allMarkCounts, countTags, legend, MARKS, markCounts } from "../mark.js";
 import { filterBox, growingList, hasWords, wordsOf } from "../table.js";
 
 const CONTEXT_LINES = 3;
 const MOST_LINES_OF_A_FILE = 150;
 const FILES_AT_FIRST = 30;
+const FINDINGS_ABOVE_LINES = 3;
 // In a larger change, only the files with gaps start open.
 const MOST_FILES_ALL_OPEN = 15;
 
@@ -22,22 +24,41 @@ function linesAround(lines, isWanted) {
   return lines.filter(isNear);
 }
 
+/** The gravest first. Old debt in a changed file is not among them. */
+function findingsOfChange(path) {
+  return (findingsAt.get(path) ?? []).filter(({ finding }) => finding.isAboutChange);
+}
+
+function isBlamed({ findings, repeats }) {
+  return [...findings, ...repeats].some(({ finding }) => finding.isAboutChange);
+}
+
 /** Of too many marked lines, the gaps are shown. */
+function hunkLines(listing) {
+  const lines = linesOf(listing);
+  const marked = linesAround(lines, (own) => own.mark || isBlamed(own));
+  const isGap = (own) => MARKS[own.mark]?.isGap || isBlamed(own);
+  const gaps = marked.length > MOST_LINES_OF_A_FILE ? linesAround(lines, isGap) : [];
+  return (gaps.length ? gaps : marked).slice(0, MOST_LINES_OF_A_FILE);
+}
+
 function hunks(path) {
   const listing = listingAt(path);
-  if (!listing) {
-    const hasOnlyTotals = fileAt.get(path)?.hasOnlyTotals;
-    return make("p.faint", {}, hasOnlyTotals ? "Its report gives only totals." : "Its source didn't fit in this page.");
-  }
-  const lines = linesOf(listing);
-  const marked = linesAround(lines, (own) => own.mark);
-  const gaps = marked.length > MOST_LINES_OF_A_FILE ? linesAround(lines, (own) => MARKS[own.mark]?.isGap) : [];
-  const shown = (gaps.length ? gaps : marked).slice(0, MOST_LINES_OF_A_FILE);
-  const rest = `The file has ${counted(marked.length - shown.length, "more line")} in and around the change.`;
+  const shown = listing ? hunkLines(listing) : [];
+  const said = new Set(shown.flatMap((own) => own.findings));
+  const findings = findingsOfChange(path).filter((own) => !said.has(own));
+  const caveat = listing ? listingCaveat(listing) : marksAt.has(path) && whyNoLines(path);
+  const marked = [...markCounts(path).values()].reduce((sum, count) => sum + count, 0);
+  const rest = marked - shown.filter((own) => own.mark).length;
+  const more = `The file has ${counted(rest, "more marked line")}.`;
   return [
-    !listing.hasText && make("p.faint", {}, listingCaveat(listing)),
-    listingTable(listing, shown),
-    shown.length < marked.length && make("p", {}, sourceLink(path, shown.at(-1).line, rest)),
+    findings.length > 0 &&
+      growingList("div", `findings ${path}`, findings, FINDINGS_ABOVE_LINES, (own) => make("p", {}, briefFinding(own))),
+    caveat && make("p.faint", {}, sentence(caveat)),
+    shown.length > 0 && [
+      listingTable(listing, shown),
+      rest > 0 && make("p", {}, sourceLink(path, shown.at(-1).line, more)),
+    ],
   ];
 }
 
@@ -56,20 +77,21 @@ function foldButton(path, body, startsOpen) {
   return button;
 }
 
-function changedFile({ path, status, aside, patch, lines, startsOpen }) {
+function changedFile({ path, status, aside, patch, lines, severity, startsOpen }) {
   const body = make("div", {});
-  const hasMarks = marksAt.has(path);
+  const hasBody = marksAt.has(path) || severity;
   const bar = make(
     "div.filebar",
     {},
     make(
       "h3",
       {},
-      hasMarks ? foldButton(path, body, startsOpen) : make("span.fold", {}),
-      hasMarks || fileAt.has(path) ? sourceLink(path) : make("span.path", {}, path),
+      hasBody ? foldButton(path, body, startsOpen) : make("span.fold", {}),
+      hasBody || fileAt.has(path) ? sourceLink(path) : make("span.path", {}, path),
     ),
+    severity && statusBadge(severity),
     make("span.faint", {}, sentence(status), aside && `, ${aside}`),
-    make("span.tags", {}, countTags(lines), patch?.[0] && shownFigure(patch[0])),
+    make("span.tags", {}, countTags(lines), namedFigures(patch)),
   );
   return make("section.file", {}, bar, body);
 }
@@ -79,22 +101,19 @@ function rankedFiles() {
   const ranked = data.change.map((file) => {
     const lines = markCounts(file.path);
     const gaps = [...lines].reduce((sum, [mark, count]) => sum + (MARKS[mark].isGap ? count : 0), 0);
-    return { ...file, lines, gaps, startsOpen: gaps > 0 || data.change.length <= MOST_FILES_ALL_OPEN };
+    const severity = findingsOfChange(file.path)[0]?.group.severity;
+    const startsOpen = gaps > 0 || severity === "error" || data.change.length <= MOST_FILES_ALL_OPEN;
+    return { ...file, lines, gaps, severity, startsOpen };
   });
-  return ranked.sort((a, b) => b.gaps - a.gaps || (b.lines.size > 0) - (a.lines.size > 0));
+  const interest = ({ severity, lines }) => 2 * (severity === "error") + (lines.size > 0);
+  return ranked.sort((a, b) => b.gaps - a.gaps || interest(b) - interest(a));
 }
 
 export function changeView() {
   const ranked = rankedFiles();
   if (!ranked.length) return make("p.callout", {}, "The change touches no file.");
-  const allLines = new Map();
-  for (const [mark, count] of ranked.flatMap((file) => [...file.lines])) {
-    allLines.set(mark, (allLines.get(mark) ?? 0) + count);
-  }
-  const figures = data.metrics.map(
-    ({ heading }, at) => data.patch?.[at] && make("span", {}, `${heading} `, shownFigure(data.patch[at])),
-  );
-  const list = make("div.changed", {});
+  const [allLines, figures] = [allMarkCounts(), namedFigures(data.patch)];
+  const list = make("div.changes", {});
   const caption = make("span.faint.count", { role: "status" });
   const drawOnce = (file) => {
     file.element ??= changedFile(file);
@@ -108,7 +127,7 @@ export function changeView() {
   draw(wordsOf(parameter("filter")));
   return [
     unseenHeading("Change"),
-    make("p.overall", {}, data.patch && make("b", {}, "New code"), figures),
+    figures.length > 0 && make("p.overall", {}, make("b", {}, "New code"), figures),
     make("div.toolbar", {}, filterBox("Filter changed files", draw), caption, gapControls()),
     make("div.tally", {}, legend(allLines), make("span.tags", {}, countTags(allLines))),
     list,

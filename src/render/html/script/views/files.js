@@ -1,11 +1,21 @@
 // The files as a tree, or as one list when they are filtered or the reader asks for that.
-import { isToggled, parameter, remember, remembered, setParameters, sourceLink, toggle } from "../address.js";
+import {
+  addressOf,
+  isToggled,
+  parameter,
+  remember,
+  remembered,
+  setParameters,
+  sourceLink,
+  toggle,
+} from "../address.js";
 import { data, files } from "../data.js";
 import { counted, make, number, unseenHeading } from "../dom.js";
 import { counts, difference, share, shownDelta, shownFigure } from "../figure.js";
-import { findingsAt, statusBadge } from "../finding.js";
+import { statusBadge } from "../finding.js";
 import { hasWords, SortableTable } from "../table.js";
 import { directoriesTo, innermost, nameWithin } from "../tree.js";
+import { filesOfUnit, suitesOf } from "../unit.js";
 
 const MOST_ROWS_OPENED = 60;
 
@@ -38,10 +48,14 @@ function treeRows(root, open, sort) {
 
 function nameCell({ node, name, depth, isOpen }, onToggle) {
   if (!node.path) return make("b", {}, name);
-  const worst = findingsAt.get(node.path)?.[0].group.severity;
-  const content = node.children
+  const label = node.children
     ? make("button.fold.path", { ariaExpanded: `${isOpen}`, onclick: (event) => onToggle(node, event.target) }, name)
-    : [sourceLink(node.path, 0, name), worst && [" ", statusBadge(worst)]];
+    : sourceLink(node.path, 0, name);
+  const content = [
+    label,
+    node.severity && [" ", statusBadge(node.severity)],
+    node.isUnmeasured && [" ", make("span.tag.unmeasured", {}, "? in no report")],
+  ];
   const cell = make(node.children || depth === undefined ? "div.node" : "div.node.leaf", {}, content);
   cell.style.setProperty("--depth", depth ?? 0);
   return cell;
@@ -72,13 +86,15 @@ function metricColumns({ key, heading }, at) {
 }
 
 function fileColumns(onToggle) {
-  const missed = ({ now }) => (now[0] ? now[0][1] - now[0][0] : null);
+  const named = data.metrics.findIndex(({ key }) => key === parameter("metric"));
+  const at = Math.max(0, named);
+  const missed = ({ now }) => (now[at] ? now[at][1] - now[at][0] : null);
   return [
     { key: "path", heading: "Path", isText: true, value: (node) => node.path, cell: (row) => nameCell(row, onToggle) },
     data.metrics.length > 0 && {
       key: "missed",
-      heading: "Missed",
-      title: `${data.metrics[0].heading} that never ran`,
+      heading: at > 0 ? `${data.metrics[at].heading} missed` : "Missed",
+      title: `${data.metrics[at].heading} that never ran`,
       isWorstHighest: true,
       value: missed,
       cell: ({ node }) => missed(node) !== null && number(missed(node)),
@@ -87,16 +103,32 @@ function fileColumns(onToggle) {
   ].filter(Boolean);
 }
 
+/** The files that the address narrows the list to, if it does, and a sentence that says so. */
+function narrowing() {
+  const [rule, unit] = [parameter("rule"), parameter("unit")];
+  const all = [" ", make("a", { href: addressOf("files") }, "Show all files")];
+  if (parameter("only") === "unmeasured") {
+    return { only: files.filter((file) => file.isUnmeasured), note: ["The source files that are in no report.", all] };
+  }
+  if (!rule) return {};
+  const [only, suites] = [filesOfUnit(rule, unit), suitesOf(rule)];
+  const subject = [make("b", {}, rule), unit && [" for ", make("code", {}, unit)]];
+  if (!only) return { note: ["This run has no finding of ", subject, ", so all files are shown."] };
+  return { only, note: ["The files behind ", subject, suites && [", with the figures of ", suites], ".", all] };
+}
+
 export function filesView() {
+  const { only, note } = narrowing();
+  const listed = only ?? files;
   const [root] = directoriesTo("");
   const open = openAtFirst(root);
   const select = (words, sort) => {
-    if (!words.length && !parameter("flat")) {
+    if (!only && !words.length && !parameter("flat")) {
       return { rows: treeRows(root, open, sort), caption: counted(files.length, "file") };
     }
-    const found = sort(files).filter((file) => hasWords(file.path.toLowerCase(), words));
+    const found = sort(listed).filter((file) => hasWords(file.path.toLowerCase(), words));
     const rows = found.map((node) => ({ node, name: node.path }));
-    return { rows, caption: `${number(rows.length)} of ${counted(files.length, "file")}` };
+    return { rows, caption: `${number(rows.length)} of ${counted(listed.length, "file")}` };
   };
   const onToggle = (node, button) => {
     const at = button.closest("tr").sectionRowIndex;
@@ -113,10 +145,11 @@ export function filesView() {
     flat.ariaPressed = `${Boolean(parameter("flat"))}`;
     table.draw();
   };
-  const hasNoLines = files.length > 0 && files.every((file) => file.hasOnlyTotals);
+  const hasNoLines = data.files.length > 0 && files.every((file) => file.hasOnlyTotals || file.isUnmeasured);
   return [
     unseenHeading("Files"),
     hasNoLines && make("p.callout", {}, "The reports give only totals, so there are no lines to show."),
-    table.show(flat),
+    note && make("p.callout", {}, note),
+    table.show(!only && flat),
   ];
 }

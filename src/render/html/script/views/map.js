@@ -40,7 +40,10 @@ function nodesToDraw(directory) {
 function tile(directory, { node, x, y, width, height }) {
   const [name, figure] = [nameWithin(directory, node), node.now[0]];
   const href = addressOf(node.children ? "map" : "file", { path: node.path });
-  const link = make("a", { href, title: `${name} ${rate(figure)} (${counts(figure)})` }, `${name}\n${rate(figure)}`);
+  // A small tile has room for only the start of each line, so the name goes before its directory.
+  const cut = name.lastIndexOf("/", name.length - 2) + 1;
+  const label = `${name.slice(cut)}\n${rate(figure)}\n${name.slice(0, cut)}`;
+  const link = make("a", { href, title: `${name} ${rate(figure)} (${counts(figure)})` }, label);
   link.style.cssText = `left:${x}%;top:${y}%;width:${width}%;height:${height}%;--share:${100 * share(figure)}%`;
   return link;
 }

@@ -24,6 +24,15 @@ function ruleName({ name, paths, suites }, findings) {
   ];
 }
 
+function checkName({ name, severity }) {
+  return [name, severity && [" ", statusBadge(severity)]];
+}
+
+function checkFigure({ now, counts }) {
+  if (!now && counts.length) return counts.join(", ");
+  return make("span", {}, shownFigure(now), counts.length > 0 && [" ", make("small.scope", {}, counts.join(", "))]);
+}
+
 function rulesTable() {
   const findings = new Map();
   for (const { rule, count } of data.groups) findings.set(rule, (findings.get(rule) ?? 0) + count);
@@ -32,13 +41,13 @@ function rulesTable() {
     { heading: "Rule", isText: true, cell: (rule) => ruleName(rule, findings.get(rule.name)) },
   ];
   const ofCheck = [
-    { heading: "Check", isText: true, cell: (check) => check.name },
-    { heading: "Figure", cell: (check) => shownFigure(check.now) },
+    { heading: "Check", isText: true, cell: checkName },
+    { heading: "Figure", cell: checkFigure },
     { heading: "Target", isText: true, cell: (check) => check.target },
     data.baseline && { heading: "Delta", cell: (check) => shownDelta(check.now, check.before) },
   ].filter(Boolean);
   const body = (rule) => {
-    const rows = rule.checks.map((check) => tableRow(ofCheck, check));
+    const rows = (rule.checks.length ? rule.checks : [{ counts: [] }]).map((check) => tableRow(ofCheck, check));
     const cells = [...tableRow(ofRule, rule).cells];
     for (const cell of cells) cell.rowSpan = rows.length;
     rows[0].prepend(...cells);

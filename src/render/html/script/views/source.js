@@ -1,18 +1,18 @@
 // One file: its figures, which stay in view, and its lines.
-import { goBack, parameter } from "../address.js";
+import { goBack, parameter, sourceLink } from "../address.js";
 import { gapControls, moveTo } from "../cursor.js";
-import { changeAt, data, fileAt, listingAt } from "../data.js";
-import { make, sentence } from "../dom.js";
-import { shownDelta, shownFigure } from "../figure.js";
-import { briefFinding, findingsAt } from "../finding.js";
-import { linesOf, listingCaveat, listingTable } from "../listing.js";
+import { changeAt, data, fileAt, files, listingAt } from "../data.js";
+import { counted, make, sentence } from "../dom.js";
+import { namedFigures, shownDelta, shownFigure } from "../figure.js";
+import { briefFinding, findingsAt, statusBadge } from "../finding.js";
+import { linesOf, listingCaveat, listingTable, whyNoLines } from "../listing.js";
 import { legend, markCounts } from "../mark.js";
 import { growingList } from "../table.js";
 
 const FINDINGS_ABOVE_SOURCE = 5;
 
 function fileFigures(path) {
-  const [file, patch] = [fileAt.get(path), changeAt.get(path)?.patch?.[0]];
+  const file = fileAt.get(path);
   const figures = data.metrics.map(
     ({ heading }, at) =>
       file?.now[at] &&
@@ -21,18 +21,22 @@ function fileFigures(path) {
   return make(
     "p.overall",
     {},
-    file ? figures : make("span.warn", {}, "In no report"),
-    patch && make("span", {}, "New code ", shownFigure(patch)),
+    file && !file.isUnmeasured ? figures : make("span.warn", {}, "In no report"),
+    namedFigures(changeAt.get(path)?.patch, " in new code"),
   );
 }
 
-function whyNoLines(path) {
-  const file = fileAt.get(path);
-  if (!file) return "This run has no such file. It may have been renamed, deleted or excluded.";
-  if (file.hasOnlyTotals) {
-    return "Its report gives only totals, so there are no lines to show. Give covkeeper a report that lists lines, such as LCOV.";
-  }
-  return "Its source didn't fit in this page. `covkeeper explain` with its path lists the lines that never ran.";
+function noLinesNote(path) {
+  const renamed = !fileAt.has(path) && files.find((file) => file.oldPath === path);
+  if (!renamed) return make("p.callout", {}, sentence(whyNoLines(path)));
+  return make("p.callout", {}, "It was renamed to ", sourceLink(renamed.path), ".");
+}
+
+function unlistedFindings(path) {
+  const [file, listed] = [fileAt.get(path), findingsAt.get(path)?.length ?? 0];
+  if (!(file?.findingCount > listed)) return null;
+  const text = `This page leaves out ${counted(file.findingCount - listed, "finding")} in this file; \`--format json\` lists all.`;
+  return make("p", {}, !listed && [statusBadge(file.severity), " "], sentence(text));
 }
 
 /** Marks the rows of the address's `line`, which may be a range. False if there are none. */
@@ -57,7 +61,11 @@ function listingBody(listing, lines) {
   table.onclick = followLineLink;
   const isLineAbsent = !markTarget(table) && parameter("line") && `Line ${parameter("line")} is not among those here.`;
   const caveats = [listingCaveat(listing), isLineAbsent].filter(Boolean);
-  return [caveats.length > 0 && make("p.callout", {}, caveats.join(" ")), legend(markCounts(listing.path)), table];
+  return [
+    caveats.length > 0 && make("p.callout", {}, sentence(caveats.join(" "))),
+    legend(markCounts(listing.path)),
+    table,
+  ];
 }
 
 export function sourceView() {
@@ -78,6 +86,7 @@ export function sourceView() {
       fileFigures(path),
     ),
     growingList("div", "findings", findings, FINDINGS_ABOVE_SOURCE, (own) => make("p", {}, briefFinding(own))),
-    listing ? listingBody(listing, lines) : make("p.callout", {}, sentence(whyNoLines(path))),
+    unlistedFindings(path),
+    listing ? listingBody(listing, lines) : noLinesNote(path),
   );
 }

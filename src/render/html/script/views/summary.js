@@ -3,7 +3,8 @@ import { addressOf, parameter } from "../address.js";
 import { data } from "../data.js";
 import { counted, make, number, sentence, unseenHeading } from "../dom.js";
 import { counts, meter, rate, shownDelta } from "../figure.js";
-import { findingItem, statusBadge } from "../finding.js";
+import { findingItem, groupLabel } from "../finding.js";
+import { allMarkCounts, countTags, MARKS } from "../mark.js";
 import { growingList } from "../table.js";
 import { trendCard } from "../trend.js";
 
@@ -35,10 +36,30 @@ function totalCards() {
   const cards = data.metrics.map(({ key, heading }, at) =>
     figureCard(heading, data.totals[at], data.baseline?.[at], addressOf("files", { sort: key })),
   );
-  if (data.patch?.[0]) {
-    cards.unshift(figureCard(`${data.metrics[0].heading} in new code`, data.patch[0], null, addressOf("change")));
-  }
-  return make("div.cards", {}, cards, trendCard());
+  const ofPatch = data.metrics.map(
+    ({ key, heading }, at) =>
+      (at === 0 || data.patchLimits.includes(key)) &&
+      data.patch?.[at] &&
+      figureCard(`${heading} in new code`, data.patch[at], null, addressOf("change")),
+  );
+  return make("div.cards", {}, ofPatch, cards, trendCard());
+}
+
+/** What a reviewer would want to see, whether or not a rule minds it. */
+function leads() {
+  const gaps = new Map([...allMarkCounts()].filter(([mark]) => MARKS[mark].isGap));
+  const unmeasured = data.unmeasuredFiles.length;
+  return [
+    gaps.size > 0 &&
+      make("p.tally", {}, make("a", { href: addressOf("change") }, "The change's lines"), countTags(gaps)),
+    unmeasured > 0 &&
+      make(
+        "p",
+        {},
+        make("a", { href: addressOf("files", { only: "unmeasured" }) }, counted(unmeasured, "source file")),
+        ` ${unmeasured === 1 ? "is" : "are"} in no report, and so in no figure.`,
+      ),
+  ];
 }
 
 function groupSection(group, index, isTarget) {
@@ -47,14 +68,7 @@ function groupSection(group, index, isTarget) {
   return make(
     `section.group.${group.severity}${isTarget ? ".target" : ""}`,
     { tabIndex: -1 },
-    make(
-      "h3",
-      {},
-      statusBadge(group.severity),
-      " ",
-      group.heading,
-      group.count > 1 && [" ", make("small", {}, counted(group.count, "finding"))],
-    ),
+    make("h3", {}, groupLabel(group), group.count > 1 && [" ", make("small", {}, counted(group.count, "finding"))]),
     growingList("ul.findings", `findings ${index}`, findings, FINDINGS_AT_FIRST, (own) => findingItem(...own)),
     unlisted > 0 &&
       make("p.faint", {}, sentence(`${number(unlisted)} more are not in this page; \`--format json\` lists all.`)),
@@ -81,6 +95,7 @@ export function summaryView() {
     data.warnings.length > 0 && warningsBox(),
     unseenHeading("Totals"),
     totalCards(),
+    leads(),
     findingsSection(),
     data.waysThrough && make("p", {}, sentence(data.waysThrough)),
     notes.length > 0 && [make("h2", {}, "About this run"), make("ul.notes", {}, notes)],
