@@ -50,7 +50,7 @@ struct Reply {
 }
 
 enum Transport {
-    GitHub(Octocrab),
+    GitHub(Box<Octocrab>),
     GitLab(reqwest::Client),
 }
 
@@ -85,9 +85,8 @@ impl Client {
             Api::GitHub => {
                 let builder = Octocrab::builder().personal_token(token.to_owned());
                 let builder = builder.base_uri(api_url).map_err(lost)?;
-                Transport::GitHub(
-                    builder.build_with_reqwest(http.build().map_err(lost)?).map_err(lost)?,
-                )
+                let api = builder.build_with_reqwest(http.build().map_err(lost)?).map_err(lost)?;
+                Transport::GitHub(Box::new(api))
             }
             // A redirect would take GitLab's own header, with the token, to any host.
             Api::GitLab => Transport::GitLab(

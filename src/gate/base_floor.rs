@@ -1,13 +1,10 @@
 //! `min: base`: new code must be as well tested as the baseline's.
 
 use super::evidence::Evidence;
-use super::finding::Finding;
-use super::problem::Problem;
 use super::scoped::ScopedRule;
-use super::staleness::Staleness;
 use super::survivor::NewCode;
 use crate::coverage::{Coverage, Figure, Figures, MeasuredFile, Metric, Percent};
-use crate::policy::{GlobIndex, Level, Rule};
+use crate::policy::{GlobIndex, Rule};
 
 /// The baseline's figure, less some percentage points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,16 +34,6 @@ pub fn has_code_to_judge(rule: &Rule, new_code: Option<Figures>) -> bool {
     let (Some(patch), Some(new_code)) = (&rule.patch, new_code) else { return false };
     let mut floors = patch.limits.iter().filter(|limits| limits.below_base.is_some());
     floors.any(|limits| new_code.get(limits.metric).is_some_and(|figure| figure.total > 0))
-}
-
-/// A floor from a stale baseline may not be the base's, so missing it is at worst `level`.
-pub fn demote_if_stale(finding: &mut Finding, staleness: &Staleness<'_>, level: Level) {
-    if matches!(finding.problem, Problem::BelowThreshold { base: Some(_), .. })
-        && !finding.spans.is_empty()
-        && finding.spans.iter().all(|span| staleness.concerns(&span.path))
-    {
-        finding.severity = finding.severity.max(level.into());
-    }
 }
 
 pub struct BaseFigures<'a> {

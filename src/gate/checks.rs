@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::base_floor::{BaseFigures, demote_if_stale, has_code_to_judge};
+use super::base_floor::{BaseFigures, has_code_to_judge};
 use super::code::{Code, Severity, Status};
 use super::evidence::{Baseline, BaselineSearch, Evidence, Piece};
 use super::patch::Patch;
@@ -209,16 +209,13 @@ impl Checks<'_> {
         verdict.baseline = Some(ComparedBaseline {
             commit: baseline.commit.clone(),
             distance: baseline.distance,
-            stale_suites: comparison.staleness().suite_names(),
+            stale_suites: comparison.stale_suites(),
             totals: then.totals(),
         });
         (verdict.lost, verdict.flaky) = (comparison.lost_lines(), comparison.flaky_spans());
         let directories: HashMap<_, _> = then.directories().into_iter().collect();
         for directory in &mut verdict.directories {
             directory.baseline = directories.get(&*directory.path).copied();
-        }
-        for finding in &mut verdict.findings {
-            demote_if_stale(finding, comparison.staleness(), self.policy.baseline.stale);
         }
         let (paths, mut lacking) = (comparison.paths(), BTreeSet::new());
         for (scoped, result) in self.rules.iter().zip(&mut verdict.rules) {

@@ -327,8 +327,8 @@ impl<'a> Comparison<'a> {
         self.dropped(&certain, metric, allowed, held).is_some()
     }
 
-    pub fn staleness(&self) -> &Staleness<'a> {
-        &self.staleness
+    pub fn stale_suites(&self) -> Vec<String> {
+        self.staleness.suite_names()
     }
 
     fn restated(&self, unit: &UnitFiles<'_>, metric: Metric) -> Figure {

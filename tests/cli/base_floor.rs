@@ -93,24 +93,16 @@ fn a_change_with_no_new_code_for_the_rule_needs_no_baseline() {
 }
 
 #[test]
-fn a_floor_from_a_stale_baseline_takes_the_severity_of_baseline_stale() {
-    for (between, limit, stale, expected) in [
-        ("build.sh", "base", "warning", vec!["warning"]),
-        ("build.sh", "base", "error", vec!["error"]),
-        ("README.md", "base", "warning", vec!["error"]),
-        ("build.sh", "{min: base, max_uncovered: 1}", "warning", vec!["error", "warning"]),
-        ("build.sh", "50", "warning", vec!["error"]),
-    ] {
-        let project = changed("src/new.c", 0);
-        project.git(&["reset", "-q", "HEAD~1"]);
-        project.write(between, "make\n");
-        project.git(&["add", between]);
-        project.git(&["commit", "-qm", "Another's change"]);
-        project.commit();
-        let policy = format!("patch: {{lines: {limit}}}\nbaseline: {{stale: {stale}}}");
-        let severities = each(&judged(&project, &policy)["findings"], "severity");
-        assert_eq!(severities, expected, "{between}, {policy}");
-    }
+fn untested_new_code_fails_against_a_stale_baseline_too() {
+    let project = changed("src/new.c", 0);
+    project.git(&["reset", "-q", "HEAD~1"]);
+    project.write("build.sh", "make\n");
+    project.git(&["add", "build.sh"]);
+    project.git(&["commit", "-qm", "Another's change"]);
+    project.commit();
+    let verdict = judged(&project, "patch: {lines: base}");
+    assert_eq!(verdict["baseline"]["distance"], 1);
+    assert_eq!(each(&verdict["findings"], "severity"), ["error"]);
 }
 
 #[test]

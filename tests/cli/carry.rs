@@ -241,23 +241,6 @@ fn a_drop_is_demoted_only_if_the_stale_suites_explain_it() {
 }
 
 #[test]
-fn a_floor_from_the_base_is_demoted_only_for_a_stale_suites_code() {
-    for (name, expected) in [("web", "warning"), ("api", "error")] {
-        let (project, _) =
-            monorepo(&POLICY.replace("lines: {min: 60, max_lost: 0}", "patch: {lines: base}"));
-        project.write("web/extra", "");
-        project.commit();
-        run_suite(&project, "web", 8);
-        run_suite(&project, "api", 6);
-        let (path, report) = (format!("{name}/new.c"), format!("out/{name}.info"));
-        project.write(&path, source(30..35));
-        project.write(&report, project.read(&report) + &ratio(&path, 0, 5));
-        let verdict = project.run(&["check", "--base", "HEAD", "--format", "json"]).json();
-        assert_eq!(each(&verdict["findings"], "severity"), [expected]);
-    }
-}
-
-#[test]
 fn a_suite_that_the_baseline_never_had_demotes_nothing() {
     let (project, _) = monorepo(POLICY);
     project.write("web/extra", "");
