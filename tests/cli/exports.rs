@@ -72,11 +72,13 @@ fn the_page_embeds_only_the_checkouts_sources_and_only_as_data() {
 #[cfg(unix)]
 #[test]
 fn the_gitlab_example_runs_as_a_merge_request_pipeline() {
-    let pipeline: serde_json::Value = serde_yaml::from_str(
-        &std::fs::read_to_string(repository().join("examples/gitlab-ci.yml")).unwrap(),
-    )
-    .unwrap();
-    let (job, project) = (&pipeline["coverage"], Project::shop());
+    let yaml = |path: &str| -> serde_json::Value {
+        serde_yaml::from_slice(&std::fs::read(repository().join(path)).unwrap()).unwrap()
+    };
+    let example = yaml("examples/gitlab-ci.yml");
+    let address = example["include"][0]["remote"].as_str().unwrap();
+    let (_, template) = address.split_once(concat!("/v", env!("CARGO_PKG_VERSION"), "/")).unwrap();
+    let (job, project) = (&yaml(template)["covkeeper"], Project::shop());
     project.write(".covkeeper.yml", "patch: {lines: 100}");
     let base = project.commit();
     project.write(
@@ -85,8 +87,16 @@ fn the_gitlab_example_runs_as_a_merge_request_pipeline() {
     );
     project.commit();
     let mut shell = isolated("sh", &project.root);
-    let script = job["script"].as_array().unwrap().last().unwrap().as_str().unwrap();
-    shell.args(["-c", &script.replacen("covkeeper", "\"$0\"", 1), env!("CARGO_BIN_EXE_covkeeper")]);
+    let script: Vec<String> = serde_json::from_value(job["script"].clone()).unwrap();
+    shell.args(["-ec", &script.join("\n")]);
+    // With covkeeper on the path, the template downloads nothing.
+    let bin = std::path::Path::new(env!("CARGO_BIN_EXE_covkeeper")).parent().unwrap();
+    shell.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    for variables in [&job["variables"], &example["covkeeper"]["variables"]] {
+        for (name, value) in variables.as_object().unwrap() {
+            shell.env(name, value.as_str().unwrap());
+        }
+    }
     Run::of(shell.envs([
         ("CI", "true"),
         ("GITLAB_CI", "true"),
@@ -98,6 +108,7 @@ fn the_gitlab_example_runs_as_a_merge_request_pipeline() {
     assert!(
         report("codequality").contains("src/io/legacy.cpp") && report("junit").contains("<failure")
     );
+    assert!(project.read(job["artifacts"]["paths"][0].as_str().unwrap()).contains("legacy.cpp"));
 }
 
 /// Every other line of a new file never ran.
