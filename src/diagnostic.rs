@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::spelling::without_verbatim;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why covkeeper could not decide: one problem, or all those of a policy.
@@ -45,7 +47,7 @@ impl Error {
     pub fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         let cause = cause.to_string();
         let cause = cause.split(" (os error").next().unwrap_or(&cause);
-        Error::new(format!("cannot {action} `{}`: {cause}", path.display()))
+        Error::new(format!("cannot {action} `{}`: {cause}", without_verbatim(path).display()))
     }
 
     /// Its first problem, without the advice, to quote in another sentence.

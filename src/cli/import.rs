@@ -12,6 +12,7 @@ use crate::evidence::{from_here, read_limited};
 use crate::policy::Item;
 use crate::render::terminal::printable;
 use crate::repo::Checkout;
+use crate::spelling::without_verbatim;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +26,7 @@ pub struct Arguments {
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
     let checkout = shared.checkout()?;
     let Some(source) = arguments.file.clone().or_else(|| codecov_file(&checkout)) else {
-        let root = checkout.root().display();
+        let root = without_verbatim(checkout.root()).display().to_string();
         return Err(Error::new(format!(
             "there is no `codecov.yml` in `{root}`, `.github` or `dev`"
         ))

@@ -15,7 +15,7 @@ use crate::render::terminal::printable;
 use crate::repo::Checkout;
 use crate::report::{self, PlacedPath, Purpose, Source};
 use crate::source::is_test;
-use crate::spelling::normalise;
+use crate::spelling::{normalise, without_verbatim};
 use crate::wording::{counted, listed};
 
 const MOST_MARKERS: usize = 10;
@@ -213,7 +213,8 @@ fn discover(workspace: &Workspace, project: &Project<'_>) -> Result<(Vec<Source>
         .flatten()
         .map(|entry| entry.file_name().to_string_lossy().into())
         .collect();
-    let mut message = format!("there is no coverage report under `{}`", root.display());
+    let mut message =
+        format!("there is no coverage report under `{}`", without_verbatim(root).display());
     let mut help =
         format!("{}; then run `covkeeper init` again", adopt::how_to_make_a_report(&names));
     if !samples.is_empty() {

@@ -79,7 +79,7 @@ impl Workspace {
         Error::new(format!(
             "there is no `{}` in `{}`",
             DEFAULT_PATHS[0],
-            self.checkout.root().display()
+            without_verbatim(self.checkout.root()).display()
         ))
     }
 

@@ -11,7 +11,7 @@ use super::git::Git;
 use super::history::History;
 use super::remote::Credentials;
 use crate::diagnostic::{Error, Result};
-use crate::spelling::{is_absolute, normalise};
+use crate::spelling::{is_absolute, normalise, without_verbatim};
 
 /// Outside git, a root may be someone's whole home directory.
 const MOST_FILES_WALKED: usize = 1_000_000;
@@ -77,8 +77,11 @@ impl Checkout {
 
     pub(super) fn git(&self) -> Result<&Git> {
         self.git.as_ref().ok_or_else(|| {
-            Error::new(format!("`{}` is not in a git repository", self.root.display()))
-                .help("run in a git checkout, or pass the change as `--diff FILE`")
+            Error::new(format!(
+                "`{}` is not in a git repository",
+                without_verbatim(&self.root).display()
+            ))
+            .help("run in a git checkout, or pass the change as `--diff FILE`")
         })
     }
 

@@ -51,3 +51,64 @@ fn a_policy_named_in_another_letter_case_is_still_compared_with_the_bases() {
     let verdict = project.run(&arguments).exits(0).json();
     assert_eq!(each(&verdict["findings"], "code"), ["policy-weakened"]);
 }
+
+/// Git for Windows checks out with CRLF what it stores with LF.
+#[test]
+fn a_checkout_that_converts_line_ends_is_judged_by_its_edits_alone() {
+    let policy = "reports: c.info\nrules: [{lines: {max_lost: 0}}]\npatch: {lines: 100}\n\
+                  baseline: {missing: error}\n";
+    let source = "void f(void) {\n  g(1);\n  h(2);\n}\n";
+    let project =
+        Project::with(&[(".gitignore", "c.info\n"), (".covkeeper.yml", policy), ("a.c", source)]);
+    project.commit();
+    project.git(&["config", "core.autocrlf", "true"]);
+    project.git(&["rm", "-rq", "."]);
+    project.git(&["reset", "-q", "--hard"]);
+    let converted = project.read("a.c");
+    assert_eq!(converted, source.replace('\n', "\r\n"));
+    project.write("c.info", section("a.c", &[(2, 1), (3, 0)]));
+    project.run(&["baseline", "save"]).exits(0);
+
+    let check = ["check", "--format", "json", "--base", "HEAD"];
+    project.write("a.c", converted.replace("h(2);", "h(2); // why"));
+    assert_eq!(findings(&project.run(&check).exits(0).json()), NONE);
+    project.write("a.c", converted.replace("h(2)", "h(3)"));
+    assert_eq!(figures(&project.run(&check).exits(1).json()["patch"]), "lines 0/1");
+}
+
+#[test]
+fn an_output_is_replaced_whole_while_a_reader_has_it_open() {
+    let project = changed();
+    project.write("verdict.json", "old");
+    let reader = std::fs::File::open(project.root.join("verdict.json")).unwrap();
+    project.run(&["check", "--output", "json=verdict.json"]).exits(0);
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
+    assert!(project.read("verdict.json").contains("\"passed\""));
+}
+
+#[test]
+fn no_message_shows_the_verbatim_mark() {
+    let project = Project::with(&[("sub/.keep", "")]);
+    let absent = project.root.canonicalize().unwrap().join("absent.yml");
+    let says_plainly = |arguments: &[&str]| {
+        let run = project.run(arguments).exits(2);
+        assert!(run.stderr.contains("project") && !run.stderr.contains(r"\\?\"), "{}", run.stderr);
+    };
+    says_plainly(&["import"]);
+    says_plainly(&["init"]);
+    project.write("c.info", section("a.c", &[(1, 1)]));
+    says_plainly(&["check", "c.info"]);
+    says_plainly(&["check", "c.info", "--min", "lines=1", "--base", "HEAD"]);
+    says_plainly(&["check", "c.info", "--policy", absent.to_str().unwrap()]);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_report_may_spell_the_root_in_another_letter_case() {
+    let project = changed();
+    let path = project.root.join(r"src\Cart.c").display().to_string();
+    for spelt in [path.to_uppercase(), path.to_lowercase(), format!(r"\\?\{path}")] {
+        project.write("out/a/c.info", section(&spelt, &[(2, 1), (3, 0)]));
+        project.run(&["check", "--base", "HEAD"]).exits(1).prints("src/Cart.c:3");
+    }
+}
