@@ -37,7 +37,9 @@ pub fn write_file(
         if let Some(existing) = existing {
             temporary.as_file().set_permissions(existing.permissions())?;
         }
-        temporary.persist(&target).map(drop).map_err(|failure| failure.error)
+        // On Windows, `persist` can't replace a file that another program has open.
+        let unfinished = temporary.into_temp_path();
+        std::fs::rename(&unfinished, &target)
     };
     write().map_err(|cause| Error::io("write", path, &cause))
 }

@@ -109,7 +109,7 @@ fn renames_and_moves_are_not_new_but_untracked_files_are() {
         (figures(&verdict["patch"]), &verdict["moved"]),
         ("lines 0/1".to_owned(), &json!(6))
     );
-    assert_eq!(verdict["uncovered"], json!([{"path": "né \"w\".c", "line": 7, "end": 7}]));
+    assert_eq!(verdict["uncovered"], json!([{"path": odd, "line": 7, "end": 7}]));
     assert_eq!(project.git(&["status", "--porcelain"]), status);
 }
 

@@ -77,18 +77,26 @@ fn a_checkout_that_converts_line_ends_is_judged_by_its_edits_alone() {
 }
 
 #[test]
-fn an_output_is_replaced_whole_while_a_reader_has_it_open() {
+fn an_output_that_a_reader_has_open_is_replaced_whole_or_not_at_all() {
     let project = changed();
-    project.write("verdict.json", "old");
-    let reader = std::fs::File::open(project.root.join("verdict.json")).unwrap();
-    project.run(&["check", "--output", "json=verdict.json"]).exits(0);
+    project.write("kept/verdict.json", "old");
+    let reader = std::fs::File::open(project.root.join("kept/verdict.json")).unwrap();
+    let run = project.run(&["check", "--output", "json=kept/verdict.json"]);
+    // Not every file system of Windows can replace an open file, and Wine can't.
+    if cfg!(windows) && run.code != 0 {
+        run.exits(2).says("cannot write `kept/verdict.json`");
+        assert_eq!(project.read("kept/verdict.json"), "old");
+    } else {
+        run.exits(0);
+        assert!(project.read("kept/verdict.json").contains("\"passed\""));
+    }
     assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
-    assert!(project.read("verdict.json").contains("\"passed\""));
+    assert_eq!(std::fs::read_dir(project.root.join("kept")).unwrap().count(), 1);
 }
 
 #[test]
 fn no_message_shows_the_verbatim_mark() {
-    let project = Project::with(&[("sub/.keep", "")]);
+    let project = Project::new();
     let absent = project.root.canonicalize().unwrap().join("absent.yml");
     let says_plainly = |arguments: &[&str]| {
         let run = project.run(arguments).exits(2);
@@ -98,8 +106,9 @@ fn no_message_shows_the_verbatim_mark() {
     says_plainly(&["init"]);
     project.write("c.info", section("a.c", &[(1, 1)]));
     says_plainly(&["check", "c.info"]);
-    says_plainly(&["check", "c.info", "--min", "lines=1", "--base", "HEAD"]);
     says_plainly(&["check", "c.info", "--policy", absent.to_str().unwrap()]);
+    project.write(".covkeeper.yml", "patch: {lines: 1}");
+    says_plainly(&["check", "c.info", "--base", "HEAD"]);
 }
 
 #[cfg(windows)]
