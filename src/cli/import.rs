@@ -12,7 +12,7 @@ use crate::evidence::{from_here, read_limited};
 use crate::policy::Item;
 use crate::render::terminal::printable;
 use crate::repo::Checkout;
-use crate::spelling::without_verbatim;
+use crate::spelling::{with_slashes, without_verbatim};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -37,7 +37,7 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Result<()> {
         return Err(Error::new(format!("the policy would replace `{}` itself", source.display()))
             .help("name another file with `--policy`"));
     }
-    let (name, file) = (source.display().to_string(), read(&source)?);
+    let (name, file) = (with_slashes(&source), read(&source)?);
     let tracked = checkout.tracked()?;
     let (workflows, unread) = workflows(&checkout, &[tracked, checkout.untracked()?].concat());
     let imported =
@@ -59,7 +59,7 @@ pub fn codecov_file(checkout: &Checkout) -> Option<PathBuf> {
 
 fn read(path: &Path) -> Result<Item> {
     let bytes = read_limited(path).map_err(|cause| Error::io("read", path, &cause))?;
-    Item::parse(&path.display().to_string(), &bytes)
+    Item::parse(&with_slashes(path), &bytes)
 }
 
 /// With the errors of those that can't be read.
