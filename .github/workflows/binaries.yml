@@ -24,22 +24,17 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       SUFFIX: ${{ matrix.suffix }}
-      CC_x86_64_unknown_linux_musl: musl-gcc
-      CC_aarch64_unknown_linux_musl: musl-gcc
       # So that it needs no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -Ctarget-feature=+crt-static
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - name: Install a C compiler for static builds
-        if: runner.os == 'Linux'
-        run: sudo apt-get update -qq && sudo apt-get install -y -qq 'musl-tools=1.2.4-*'
       - name: Build
         run: |
           rustup toolchain install --no-self-update
           rustup target add "$TARGET"
-          cargo build --release --locked --target "$TARGET"
+          .ci/build-binary.sh "$TARGET"
           cp "target/$TARGET/release/covkeeper$SUFFIX" "covkeeper-$TARGET$SUFFIX"
       - name: Run it
         run: .ci/smoke.sh "covkeeper-$TARGET$SUFFIX"
