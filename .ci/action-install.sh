@@ -104,6 +104,8 @@ judges_anothers_checkout() {
   env GIT_TEST_ASSUME_DIFFERENT_OWNER=1 COVKEEPER="$(realpath "$binary")" INPUT_WORKING_DIRECTORY="$work/shop" \
     INPUT_COMMENT=never INPUT_BASE=HEAD "$@" sh action/run.sh >"$work/log" 2>&1 && ! grep -q safe.directory "$work/log"
 }
+GIT_TEST_ASSUME_DIFFERENT_OWNER=1 expect "another user's checkout on GitLab" gitlab_job_exits 0 "--base HEAD"
+expect "git answers there" test "$(grep -c safe.directory "$work/log")" = 0
 for path in "$PATH" "$tools/old-git/bin:$PATH"; do
   expect "another user's checkout" judges_anothers_checkout PATH="$path" GITHUB_WORKSPACE="$work/shop"
   judges_anothers_checkout PATH="$path" GITHUB_WORKSPACE="$work/bin" && fail "one outside the workspace was trusted"

@@ -24,8 +24,9 @@ fi
 # only for its own step.
 top=$PWD
 while [ "$top" != "${top%/*}" ] && [ ! -e "$top/.git" ]; do top=${top%/*}; done
+workspace=${GITHUB_WORKSPACE:-none}
 case $top/ in
-  "${GITHUB_WORKSPACE:-none}"/*)
+  "${workspace%/}"/*)
     count=${GIT_CONFIG_COUNT:-0}
     export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$top" GIT_CONFIG_COUNT=$((count + 1))
     # Before 2.38, git takes that only from the user's files. It reads this one besides ~/.gitconfig.
@@ -35,7 +36,7 @@ case $top/ in
       export XDG_CONFIG_HOME
       mkdir "$XDG_CONFIG_HOME/git"
       git config --file "$XDG_CONFIG_HOME/git/config" include.path "$own"
-      git config --file "$XDG_CONFIG_HOME/git/config" safe.directory "$top"
+      git config --file "$XDG_CONFIG_HOME/git/config" safe.directory "$(cd "$top" && pwd -P)"
     fi
     ;;
 esac

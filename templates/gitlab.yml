@@ -30,6 +30,10 @@ covkeeper:
         GITHUB_OUTPUT=$tool/outputs sh "$tool/action/install.sh"
         binary=$(sed -n 's/^binary=//p' "$tool/outputs")
       fi
+    # In an image with its own user, the checkout is another's.
+    - |
+      count=${GIT_CONFIG_COUNT:-0}
+      export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$PWD" GIT_CONFIG_COUNT=$((count + 1))
     # The note needs GITLAB_TOKEN: a masked variable that holds an access token with the `api` scope.
     - |
       set -f

@@ -9,6 +9,7 @@ use super::repository::Repository;
 use crate::change::Change;
 use crate::coverage::Coverage;
 use crate::diagnostic::{Error, Result};
+use crate::forge::github::Workflow;
 use crate::forge::{Base, CiRun, Event, PullRequest};
 use crate::gate::{Cause, ChangeSince, Piece, Reason};
 use crate::repo::Tip;
@@ -58,10 +59,7 @@ pub fn find(
     };
     base.and_then(|base| {
         let change = diff(repository, coverage, &base, source)?;
-        if change.files.is_empty()
-            && has_unknown_head(repository.ci)
-            && repository.history()?.commit("HEAD")?.as_ref() == Some(&base)
-        {
+        if is_on_base(repository, &change, &base)? {
             return Err(Error::new(
                 "this run is about a pull request, but its base is checked out",
             )
@@ -71,6 +69,16 @@ pub fn find(
         }
         Ok(RawChange { change, base: Some(base), prefix: repository.root_prefix() })
     })
+}
+
+fn is_on_base(repository: &Repository<'_>, change: &Change, base: &str) -> Result<bool> {
+    if !has_unknown_head(repository.ci) {
+        return Ok(false);
+    }
+    let Some(current) = repository.history()?.commit("HEAD")? else { return Ok(false) };
+    let workflow = repository.ci.and_then(|run| run.workflow.as_ref());
+    Ok(change.files.is_empty() && current == base
+        || workflow.and_then(Workflow::trunk_commit) == Some(&current))
 }
 
 /// Whether the run is about a pull request, and nothing says that the checkout is its code.

@@ -9,6 +9,7 @@ use super::workspace::from_here;
 use crate::diagnostic::{Error, Result, Warning, WarningCode};
 use crate::gate::{Cause, Piece, Reason};
 use crate::policy::{CODEOWNERS_PATHS, CodeOwners, Dialect, Per};
+use crate::repo::Checkout;
 use crate::text::decode_file;
 use crate::wording::{line_ranges, listed};
 
@@ -36,7 +37,7 @@ pub fn find(
         {
             return Ok(file);
         }
-        first(&|path| on_disk(top, path))?.ok_or_else(|| {
+        first(&|path| today(&workspace.checkout, top, path))?.ok_or_else(|| {
             let places = listed(&CODEOWNERS_PATHS, CODEOWNERS_PATHS.len());
             Error::new("`per: owner` needs a CODEOWNERS file, and there is none")
                 .help(format!("add one; the places for it are {places}"))
@@ -105,6 +106,13 @@ fn before(
     undone.map(Some).ok_or_else(|| {
         Error::new(format!("the diff doesn't show how `{path}` changed")).help("pass `--base REV`")
     })
+}
+
+fn today(checkout: &Checkout, top: &Path, path: &str) -> Result<Option<Vec<u8>>> {
+    match on_disk(top, path)? {
+        None if checkout.may_be_sparse() && checkout.root() == top => checkout.sparse_file(path),
+        bytes => Ok(bytes),
+    }
 }
 
 fn on_disk(top: &Path, path: &str) -> Result<Option<Vec<u8>>> {

@@ -4,13 +4,14 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::texts::{read_changed_source, read_source, text_of};
+use super::texts::{read_source, read_tracked_source, text_of};
 use super::workspace::Workspace;
 use crate::change::{Change, Comparison, FileChange, Versions, compare};
 use crate::coverage::Coverage;
 use crate::diagnostic::{Result, Warning, WarningCode};
 use crate::gate::{self, ChangedMarks, Outlines, SuiteCoverage};
 use crate::source::{self, LARGEST_SOURCE, Limit, Outline, SourceKind};
+use crate::wording::{counted, listed};
 
 /// A changed file that is still there.
 pub struct ChangedSource {
@@ -94,7 +95,7 @@ impl<'a> ChangeReader<'a> {
             return Ok(None);
         }
         let new = match &file.path {
-            Some(path) => read_changed_source(self.workspace, path)?,
+            Some(path) => read_tracked_source(self.workspace, path)?,
             None => Some(Vec::new()),
         };
         let Some((old, new)) = new.and_then(|new| Some((file.undo(&new)?, new))) else {
@@ -154,16 +155,28 @@ pub fn outlines(
     needed.dedup();
     needed.retain(|path| !known.contains_key(*path));
     let outline = |path: &&str| {
-        let source =
-            read_source(workspace, path)?.map(|bytes| source::parse(path, &text_of(&bytes)));
+        // A file in no report counts against its rule unread, but a measured one would pass.
+        let read = if coverage.file(path).is_some() { read_tracked_source } else { read_source };
+        let source = read(workspace, path)?.map(|bytes| source::parse(path, &text_of(&bytes)));
         Ok(source.map(|source| (source.outline, source.limit)))
     };
     let read: Vec<Result<_>> = needed.par_iter().map(outline).collect();
+    let mut absent = Vec::new();
     for (path, outcome) in needed.into_iter().zip(read) {
         if let Some((outline, limit)) = outcome? {
             warnings.extend(limit.map(|limit| past_limit(path, limit)));
             known.insert(path.to_owned(), outline);
+        } else if coverage.file(path).is_some_and(|file| !file.data.lines.is_empty()) {
+            absent.push(path);
         }
+    }
+    if let Some(first) = absent.first() {
+        let message = format!(
+            "`unmeasured_code` can't be checked in {}, which the checkout lacks: {}",
+            counted(absent.len(), "measured file"),
+            listed(&absent, 2)
+        );
+        warnings.push(Warning::new(WarningCode::SourceAbsent, message).at(*first));
     }
     Ok(known)
 }

@@ -59,8 +59,9 @@ pub fn read_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>>
     }
 }
 
-/// Also where a sparse checkout leaves it out, so that the change is judged there as it is anywhere.
-pub fn read_changed_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
+/// Also where a sparse checkout leaves it out, so that it is judged there as it is anywhere. A
+/// partial clone may fetch each such file on its own.
+pub fn read_tracked_source(workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>> {
     if workspace.checkout.root().join(path).symlink_metadata().is_ok() {
         return read_source(workspace, path);
     }

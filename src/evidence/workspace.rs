@@ -45,17 +45,32 @@ impl Settings {
     }
 }
 
+fn default_policy(checkout: &Checkout) -> Result<Option<PolicyFile>> {
+    let path_of = |name: &str| from_here(&checkout.root().join(name));
+    for path in DEFAULT_PATHS.map(path_of) {
+        if path.symlink_metadata().is_ok() {
+            return Ok(Some(PolicyFile { bytes: read_policy(&path)?, path }));
+        }
+    }
+    for name in DEFAULT_PATHS {
+        if checkout.may_be_sparse()
+            && let Some(bytes) = checkout.sparse_file(name)?
+        {
+            return Ok(Some(PolicyFile { path: path_of(name), bytes }));
+        }
+    }
+    Ok(None)
+}
+
 impl Workspace {
     pub fn open(checkout: Checkout, settings: Settings, watcher: Watcher) -> Result<Workspace> {
-        let mut defaults = DEFAULT_PATHS.iter().map(|name| from_here(&checkout.root().join(name)));
-        let Some(path) = settings
-            .policy
-            .clone()
-            .or_else(|| defaults.find(|path| path.symlink_metadata().is_ok()))
-        else {
+        let found = match &settings.policy {
+            Some(path) => Some(PolicyFile { path: path.clone(), bytes: read_policy(path)? }),
+            None => default_policy(&checkout)?,
+        };
+        let Some(PolicyFile { path, bytes }) = found else {
             return Ok(Workspace::without_policy(checkout, settings, watcher));
         };
-        let bytes = read_policy(&path)?;
         let policy = settings.add_to(policy::parse(&with_slashes(&path), &bytes)?);
         let policy_file = Some(PolicyFile { path, bytes });
         Ok(Workspace { checkout, policy, policy_file, settings, watcher })

@@ -47,7 +47,7 @@ impl<'a> Target<'a> {
             Some(Trigger::WorkflowRun(finished)) => return Ok(Target::OfFinishedRun(finished)),
             Some(Trigger::AboutPullRequest(name)) => {
                 return none(format!(
-                    "a `{name}` event doesn't say which code is the pull request's"
+                    "the event `{name}` doesn't say which code is the pull request's"
                 ));
             }
             Some(Trigger::MergeGroup { .. } | Trigger::Unreadable(_)) | None => {}

@@ -95,7 +95,7 @@ impl CiRun {
         self.host.as_ref().ok_or_else(|| match self.workflow {
             Some(_) => "`GITHUB_REPOSITORY` is not set".to_owned(),
             None => format!(
-                "this {} run names no repository on GitHub or GitLab. Comments can be posted from GitLab CI, and from CircleCI, Buildkite and Jenkins, where Enterprise Server may need `GITHUB_API_URL`",
+                "this {} run names no repository on GitHub or GitLab. Comments can be posted on GitLab's own merge requests, and on GitHub from CircleCI, Buildkite and Jenkins, where Enterprise Server may need `GITHUB_API_URL`",
                 self.service
             ),
         })

@@ -126,6 +126,15 @@ impl Checkout {
         self.untracked.get_or_init(list).as_deref().map_err(Error::clone)
     }
 
+    /// Told without running git, which a command that reads only reports can do without.
+    pub fn may_be_sparse(&self) -> bool {
+        let Some(top) = &self.top else { return false };
+        // In a linked worktree or a submodule, `.git` is a file that names the directory.
+        let link = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
+        let directory = link.trim_end().strip_prefix("gitdir: ").unwrap_or(".git");
+        top.join(directory).join("info/sparse-checkout").exists()
+    }
+
     /// A file that a sparse checkout leaves out. A partial clone has it once it was in a diff.
     pub fn sparse_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let Some(git) = &self.git else { return Ok(None) };

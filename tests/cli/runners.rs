@@ -1,5 +1,6 @@
 //! The checkouts and the gits that real runners have.
 
+use crate::mock_github::Workflow;
 use crate::source::{PATCH, changed, measured};
 use crate::support::*;
 
@@ -29,4 +30,44 @@ fn a_sparse_partial_clone_judges_the_change_by_its_code() {
         job.run(&["check", "c.info", "--base", "HEAD~", "--format", "json"]).exits(0).json();
     assert_eq!(figures(&verdict["patch"]), "lines 1/1");
     assert!(!job.root.join("src").exists());
+}
+
+#[test]
+fn a_sparse_checkout_has_its_policy_owners_and_unmeasured_code() {
+    let policy = "rules: [{unmeasured_code: error}, {name: teams, per: owner, lines: 1}]";
+    let project = Project::with(&[
+        (".github/covkeeper.yml", policy),
+        (".github/CODEOWNERS", "* @team\n"),
+        ("src/a.c", "int f() { return 1; }\n#ifdef NEVER\nint g() { return 2; }\n#endif\n"),
+        ("c.info", &measured("src/a.c", &[1], &[])),
+    ]);
+    project.commit();
+    project.git(&["sparse-checkout", "init", "--cone"]);
+    assert!(!project.root.join("src").exists() && !project.root.join(".github").exists());
+    let run = project.run(&["check", "c.info", "--min", "lines=1", "--format", "json"]);
+    assert_eq!(findings(&run.exits(1).json()), ["code-not-measured src/a.c"]);
+}
+
+#[test]
+fn unmeasured_code_names_the_sources_that_it_lacks() {
+    let project = Project::with(&[("c.info", &measured("a.c", &[1], &[]))]);
+    let verdict = project.judge("rules: [{unmeasured_code: error}]", &["c.info"]);
+    assert_eq!(each(&verdict["warnings"], "code"), ["source-absent"]);
+}
+
+#[test]
+fn a_comments_run_on_the_default_branch_never_passes_for_the_pull_request() {
+    let project = changed(
+        PATCH,
+        &[("a.c", "int f() { return 1; }\n")],
+        &[("README.md", "The default branch has moved on.\n")],
+    );
+    project.write("c.info", ratio("a.c", 1, 1));
+    let trunk = project.commit();
+    let mut workflow = Workflow::new(project);
+    workflow.event = ("issue_comment", serde_json::json!({"issue": {"pull_request": {}}}));
+    let arguments = ["check", "c.info", "--base", "HEAD~"];
+    workflow.run(&arguments).exits(0);
+    workflow.variables.push(("GITHUB_SHA", trunk));
+    workflow.run(&arguments).exits(2).says("its base is checked out");
 }

@@ -119,6 +119,14 @@ impl Workflow {
         Ok(branch.is_some_and(|branch| self.reference == Some(format!("refs/heads/{branch}"))))
     }
 
+    /// The default branch's commit, on which a comment on a pull request starts its run.
+    pub fn trunk_commit(&self) -> Option<&str> {
+        match &self.trigger {
+            Trigger::AboutPullRequest(name) if name == "issue_comment" => self.commit.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The commit of the pull request that the run is about.
     pub fn head(&self) -> Option<&str> {
         match &self.trigger {
