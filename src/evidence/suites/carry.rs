@@ -47,29 +47,50 @@ type Outcome = std::result::Result<Candidate, Obstacle>;
 
 impl<'a, 'b> Carrier<'a, 'b> {
     pub fn new(baselines: &'b Baselines<'a>, request: &ReportRequest<'_>) -> Result<Self> {
+        Ok(Self::open(baselines, request, |_, _| Ok(()))?.0)
+    }
+
+    /// Reading the working tree is slow, so `meanwhile` can wait for the remote. It gets the head.
+    fn open<T>(
+        baselines: &'b Baselines<'a>,
+        request: &ReportRequest<'_>,
+        meanwhile: impl FnOnce(&Store<'a>, &str) -> Result<T>,
+    ) -> Result<(Self, T)> {
         let repository = baselines.repository;
-        let head = repository.history()?.commit("HEAD")?;
-        Ok(Carrier {
-            baselines,
-            store: baselines.store()?,
-            head: head.ok_or_else(|| Error::new("the repository has no commit yet"))?,
-            inputs: Inputs::read(repository.workspace, request)?,
-            stored: RefCell::default(),
+        let workspace = repository.workspace;
+        std::thread::scope(|scope| {
+            let inputs = scope.spawn(|| Inputs::read(workspace, request));
+            let head = repository.history()?.commit("HEAD")?;
+            let head = head.ok_or_else(|| Error::new("the repository has no commit yet"))?;
+            let store = baselines.store()?;
+            let result = meanwhile(store, &head)?;
+            let inputs = inputs.join().expect("reading the inputs doesn't panic")?;
+            Ok((Carrier { baselines, store, head, inputs, stored: RefCell::default() }, result))
         })
     }
 
-    pub fn carry(&self, suites: &[&'a Suite]) -> Result<Vec<Part>> {
+    pub fn carry(
+        baselines: &'b Baselines<'a>,
+        request: &ReportRequest<'_>,
+        suites: &[&'a Suite],
+    ) -> Result<Vec<Part>> {
+        let uncertain_first = |cause| uncertain(suites[0], cause);
         // The nearest baseline's snapshots are most likely the ones that are needed.
-        let outcomes = self.store.ancestors(&self.head, 1).and_then(|nearest| {
-            self.store.fetch(&nearest)?;
-            self.search(suites, &nearest)
-        });
-        let outcomes = outcomes.map_err(|cause| uncertain(suites[0], cause))?;
+        let fetch_nearest = |store: &Store<'a>, head: &str| {
+            let nearest = store.ancestors(head, 1)?;
+            let read = |own: &Ancestor| Ok((own.commit.clone(), Rc::new(store.stored(own)?)));
+            let stored = nearest.iter().map(read).collect::<Result<_>>()?;
+            Ok((nearest, stored))
+        };
+        let (carrier, (nearest, stored)) =
+            Self::open(baselines, request, fetch_nearest).map_err(uncertain_first)?;
+        carrier.stored.replace(stored);
+        let outcomes = carrier.search(suites, &nearest).map_err(uncertain_first)?;
         let mut parts = Vec::new();
         for (suite, outcome) in suites.iter().zip(outcomes) {
-            let candidate = outcome.map_err(|obstacle| self.refusal(suite, &obstacle))?;
+            let candidate = outcome.map_err(|obstacle| carrier.refusal(suite, &obstacle))?;
             let source =
-                self.snapshot(suite, &candidate).map_err(|cause| uncertain(suite, cause))?;
+                carrier.snapshot(suite, &candidate).map_err(|cause| uncertain(suite, cause))?;
             let suite = Some(suite.name.clone());
             parts.push(Part {
                 suite,

@@ -54,9 +54,7 @@ pub fn whole_run(baselines: &Baselines<'_>, request: &ReportRequest<'_>) -> Resu
     }
     let mut carried = Vec::new();
     if !absent.is_empty() {
-        let carrier =
-            Carrier::new(baselines, request).map_err(|cause| uncertain(absent[0], cause))?;
-        carried = carrier.carry(&absent)?;
+        carried = Carrier::carry(baselines, request, &absent)?;
     }
     let mut carried = carried.into_iter();
     let mut parts = Vec::from_iter(loose_part(loose));

@@ -54,8 +54,9 @@ pub enum Signature {
 pub const FORMATS: &[Format] = &[
     lcov::FORMAT,
     go::FORMAT,
-    gcov_text::FORMAT,
+    // Before the formats that decode their head, which is slow for one that isn't text.
     snapshot::FORMAT,
+    gcov_text::FORMAT,
     clover::FORMAT,
     sonarqube::FORMAT,
     cobertura::FORMAT,
