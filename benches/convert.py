@@ -57,9 +57,9 @@ class Tally:
         (out / "expected.json").write_text(json.dumps({"lines": [sum(self.ran.values()), len(self.ran)]}))
 
 
-def checkout(workload: Path, out: Path) -> None:
-    """A repository with the measured files among 100,000 others."""
-    others = (f"test/{n % 1500}/{n}.{'ll' if n % 5 else 'cpp'}" for n in range(100_000))
+def checkout(workload: Path, out: Path, other_files: int = 100_000) -> None:
+    """A repository with the measured files among others."""
+    others = (f"test/{n % 1500}/{n}.{'ll' if n % 5 else 'cpp'}" for n in range(other_files))
     for path in {section.path for section in sections(workload)} | set(others):
         (out / path).parent.mkdir(parents=True, exist_ok=True)
         (out / path).touch()

@@ -212,14 +212,16 @@ def print_exclusions(binary: str, work: Path, rounds: int) -> None:
 
 def print_suites(binary: str, work: Path, rounds: int) -> None:
     small = generated(work / "100mb")
-    directory = prepared(work / "suites", partial(suites.make, binary, small))
-    checks = suites.checks(binary, small, directory)
-    cases = {name: verified(command, small) for name, command in checks.items()}
-    cases["`affected`"] = suites.affected(binary, directory)
-    times = medians(list(cases.values()), rounds, work)
-    print("| Run | Time | Against the first |\n|---|--:|--:|")
-    for name, seconds in zip(cases, times):
-        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / times[0]:.2f} |")
+    print("| Other files | Run | Time | Against the first |\n|--:|---|--:|--:|")
+    for other_files in (0, 100_000):
+        make = partial(suites.make, binary, small, other_files)
+        directory = prepared(work / f"suites-{other_files}", make)
+        checks = suites.checks(binary, small, directory)
+        cases = {name: verified(command, small) for name, command in checks.items()}
+        cases["`affected`"] = suites.affected(binary, directory)
+        times = medians(list(cases.values()), rounds, work)
+        for name, seconds in zip(cases, times):
+            print(f"| {other_files:,} | {name} | {seconds * 1000:,.0f} ms | {seconds / times[0]:.2f} |")
 
 
 def main() -> None:

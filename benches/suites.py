@@ -1,4 +1,4 @@
-"""The 100 MB workload as 50 suites in a checkout of 100,000 files, with a stored baseline."""
+"""The 100 MB workload as 50 suites in a checkout, with a stored baseline."""
 
 import json
 import subprocess
@@ -9,11 +9,11 @@ import convert
 SUITES = 50
 
 
-def make(binary: str, workload: Path, out: Path) -> None:
+def make(binary: str, workload: Path, other_files: int, out: Path) -> None:
     """Each suite measures some directories. The last has the default inputs, and so all files."""
     checkout = out / "checkout"
     checkout.mkdir(exist_ok=True)
-    convert.checkout(workload, checkout)
+    convert.checkout(workload, checkout, other_files)
     by_directory: dict[str, list[str]] = {}
     for text, section in zip(convert.texts(workload), convert.sections(workload)):
         by_directory.setdefault(section.path.rpartition("/")[0], []).append(text)
