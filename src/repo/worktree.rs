@@ -114,16 +114,27 @@ fn entry(line: &str) -> Result<([&str; 3], &str)> {
 
 /// `git` is at the top level.
 fn work_files(git: &Git) -> Result<Vec<WorkFile>> {
-    // Each of these waits for the disk in its own way.
-    let (staged, changed, untracked) = std::thread::scope(|scope| {
-        let changed =
-            scope.spawn(|| git.names(&["diff-files", "-z", "--raw", "--ignore-submodules=none"]));
-        let others =
-            scope.spawn(|| git.names(&["ls-files", "-z", "--others", "--exclude-standard"]));
-        let staged = git.names(&["ls-files", "-z", "--stage", "-v"]);
-        let [changed, others] = [changed, others].map(|own| own.join().expect("git only fails"));
-        (staged, changed, others)
-    });
+    // Each waits for the disk in its own way.
+    let (tracked, untracked) = both(
+        || tracked_files(git),
+        || git.names(&["ls-files", "-z", "--others", "--exclude-standard"]),
+    );
+    let mut files = tracked?;
+    for path in untracked? {
+        let path = path.trim_end_matches('/').to_owned();
+        let mode = Mode::on_disk(&git.directory().join(&path));
+        files.push(WorkFile { path, mode, id: None, is_untracked: true });
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.dedup_by(|a, b| a.path == b.path);
+    Ok(files)
+}
+
+fn tracked_files(git: &Git) -> Result<Vec<WorkFile>> {
+    let (staged, changed) = both(
+        || git.names(&["ls-files", "-z", "--stage", "-v"]),
+        || git.names(&["diff-files", "-z", "--raw", "--ignore-submodules=none"]),
+    );
     let changed = changed?;
     // Each is `:OLD NEW …`, and then its path.
     let new_modes: HashMap<&str, &str> = changed
@@ -146,14 +157,15 @@ fn work_files(git: &Git) -> Result<Vec<WorkFile>> {
             files.push(WorkFile { path: path.to_owned(), mode, id, is_untracked: false });
         }
     }
-    for path in untracked? {
-        let path = path.trim_end_matches('/').to_owned();
-        let mode = Mode::on_disk(&git.directory().join(&path));
-        files.push(WorkFile { path, mode, id: None, is_untracked: true });
-    }
-    files.sort_by(|a, b| a.path.cmp(&b.path));
-    files.dedup_by(|a, b| a.path == b.path);
     Ok(files)
+}
+
+/// On threads of their own, since rayon has only as many as there are cores.
+fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().expect("git only fails"))
+    })
 }
 
 fn hash(git: &Git, paths: &[&str]) -> Result<Vec<String>> {

@@ -46,10 +46,6 @@ enum Obstacle {
 type Outcome = std::result::Result<Candidate, Obstacle>;
 
 impl<'a, 'b> Carrier<'a, 'b> {
-    pub fn new(baselines: &'b Baselines<'a>, request: &ReportRequest<'_>) -> Result<Self> {
-        Ok(Self::open(baselines, request, |_, _| Ok(()))?.0)
-    }
-
     /// Reading the working tree is slow, so `meanwhile` can wait for the remote. It gets the head.
     fn open<T>(
         baselines: &'b Baselines<'a>,
@@ -103,19 +99,31 @@ impl<'a, 'b> Carrier<'a, 'b> {
     }
 
     /// For each suite, why it can't be carried.
-    pub fn obstacles(&self, suites: &[&'a Suite]) -> Result<Vec<Option<String>>> {
-        let outcomes = self.search(suites, &[])?.into_iter();
-        Ok(outcomes.map(|outcome| outcome.err().map(|obstacle| cause(&obstacle))).collect())
+    pub fn obstacles(
+        baselines: &'b Baselines<'a>,
+        request: &ReportRequest<'_>,
+        suites: &[&'a Suite],
+    ) -> Result<Vec<Option<String>>> {
+        let (carrier, ancestors) =
+            Self::open(baselines, request, |store, head| store.ancestors(head, MOST_ANCESTORS))?;
+        let index = carrier.inputs.index();
+        let mut outcomes = carrier.untried(suites, &index);
+        carrier.try_each(&ancestors, suites, &index, &mut outcomes)?;
+        Ok(outcomes.iter().map(|outcome| outcome.as_ref().err().map(cause)).collect())
+    }
+
+    fn untried(&self, suites: &[&'a Suite], index: &GlobIndex<'_>) -> Vec<Outcome> {
+        let start = |suite: &&Suite| match self.inputs.idle_input(suite, index) {
+            Some(glob) => Err(Obstacle::IdleInput(glob.as_str().to_owned())),
+            None => Err(Obstacle::NeverStored),
+        };
+        suites.iter().map(start).collect()
     }
 
     /// `first` are tried before any other ancestor is looked for.
     fn search(&self, suites: &[&'a Suite], first: &[Ancestor]) -> Result<Vec<Outcome>> {
         let index = self.inputs.index();
-        let start = |suite: &&Suite| match self.inputs.idle_input(suite, &index) {
-            Some(glob) => Err(Obstacle::IdleInput(glob.as_str().to_owned())),
-            None => Err(Obstacle::NeverStored),
-        };
-        let mut outcomes: Vec<Outcome> = suites.iter().map(start).collect();
+        let mut outcomes = self.untried(suites, &index);
         self.try_each(first, suites, &index, &mut outcomes)?;
         if outcomes.iter().any(is_open) {
             let ancestors = self.store.ancestors(&self.head, MOST_ANCESTORS)?;

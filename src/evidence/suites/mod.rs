@@ -146,7 +146,7 @@ pub fn affected<'a>(
     let obstacles = if carrying.is_empty() {
         Ok(Vec::new())
     } else {
-        Carrier::new(&baselines, &request).and_then(|carrier| carrier.obstacles(&carrying))
+        Carrier::obstacles(&baselines, &request, &carrying)
     };
     let mut obstacles = match obstacles {
         Ok(obstacles) => obstacles.into_iter(),
