@@ -104,7 +104,10 @@ judges_anothers_checkout() {
   env GIT_TEST_ASSUME_DIFFERENT_OWNER=1 COVKEEPER="$(realpath "$binary")" INPUT_WORKING_DIRECTORY="$work/shop" \
     INPUT_COMMENT=never INPUT_BASE=HEAD "$@" sh action/run.sh >"$work/log" 2>&1 && ! grep -q safe.directory "$work/log"
 }
+# The image has the binary, since the variable would also disown our stand-in for the remote.
+ln -s "$(realpath "$binary")" "$work/slim/covkeeper"
 GIT_TEST_ASSUME_DIFFERENT_OWNER=1 expect "another user's checkout on GitLab" gitlab_job_exits 0 "--base HEAD"
+rm "$work/slim/covkeeper"
 expect "git answers there" test "$(grep -c safe.directory "$work/log")" = 0
 for path in "$PATH" "$tools/old-git/bin:$PATH"; do
   expect "another user's checkout" judges_anothers_checkout PATH="$path" GITHUB_WORKSPACE="$work/shop"
