@@ -46,17 +46,14 @@ impl Settings {
 }
 
 fn default_policy(checkout: &Checkout) -> Result<Option<PolicyFile>> {
-    let path_of = |name: &str| from_here(&checkout.root().join(name));
-    for path in DEFAULT_PATHS.map(path_of) {
+    let may_be_sparse = checkout.may_be_sparse();
+    for name in DEFAULT_PATHS {
+        let path = from_here(&checkout.root().join(name));
         if path.symlink_metadata().is_ok() {
             return Ok(Some(PolicyFile { bytes: read_policy(&path)?, path }));
         }
-    }
-    for name in DEFAULT_PATHS {
-        if checkout.may_be_sparse()
-            && let Some(bytes) = checkout.sparse_file(name)?
-        {
-            return Ok(Some(PolicyFile { path: path_of(name), bytes }));
+        if may_be_sparse && let Some(bytes) = checkout.sparse_file(name)? {
+            return Ok(Some(PolicyFile { path, bytes }));
         }
     }
     Ok(None)

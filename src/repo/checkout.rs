@@ -126,13 +126,18 @@ impl Checkout {
         self.untracked.get_or_init(list).as_deref().map_err(Error::clone)
     }
 
-    /// Told without running git, which a command that reads only reports can do without.
+    /// Told without running git, which a command that reads only reports can do without. In doubt it
+    /// is true, so that git gets asked.
     pub fn may_be_sparse(&self) -> bool {
         let Some(top) = &self.top else { return false };
+        let mut directory = top.join(".git");
         // In a linked worktree or a submodule, `.git` is a file that names the directory.
-        let link = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
-        let directory = link.trim_end().strip_prefix("gitdir: ").unwrap_or(".git");
-        top.join(directory).join("info/sparse-checkout").exists()
+        if !directory.is_dir() {
+            let Ok(link) = std::fs::read_to_string(&directory) else { return true };
+            let Some(named) = link.trim_end().strip_prefix("gitdir: ") else { return true };
+            directory = top.join(named);
+        }
+        directory.join("info/sparse-checkout").try_exists().unwrap_or(true)
     }
 
     /// A file that a sparse checkout leaves out. A partial clone has it once it was in a diff.

@@ -49,6 +49,40 @@ fn a_sparse_checkout_has_its_policy_owners_and_unmeasured_code() {
 }
 
 #[test]
+fn a_policy_that_is_left_out_still_comes_before_a_later_name() {
+    let project = Project::with(&[
+        (".covkeeper.yml", "rules: [{lines: 100}]"),
+        (".github/covkeeper.yml", "rules: [{lines: 1}]"),
+        ("c.info", &ratio("a.c", 1, 2)),
+    ]);
+    project.commit();
+    project.git(&["config", "core.sparseCheckout", "true"]);
+    project.write(".git/info/sparse-checkout", "/*\n!/.covkeeper.yml\n");
+    project.git(&["read-tree", "-mu", "HEAD"]);
+    assert!(!project.root.join(".covkeeper.yml").exists());
+    project.run(&["check", "c.info"]).exits(1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_sparse_checkout_has_its_policy_whatever_its_git_directory_is_called() {
+    use std::os::unix::ffi::OsStrExt;
+    for name in [&b"../plain"[..], b"../caf\xe9"] {
+        let project = Project::with(&[
+            (".github/covkeeper.yml", "rules: [{lines: 100}]"),
+            ("c.info", &ratio("a.c", 1, 2)),
+        ]);
+        let mut init = isolated("git", &project.root);
+        init.args(["init", "-q", "--separate-git-dir"]).arg(std::ffi::OsStr::from_bytes(name));
+        Run::of(&mut init).exits(0);
+        project.commit();
+        project.git(&["sparse-checkout", "init", "--cone"]);
+        assert!(!project.root.join(".github").exists());
+        project.run(&["check", "c.info", "--min", "lines=1"]).exits(1);
+    }
+}
+
+#[test]
 fn unmeasured_code_names_the_sources_that_it_lacks() {
     let project = Project::with(&[("c.info", &measured("a.c", &[1], &[]))]);
     let verdict = project.judge("rules: [{unmeasured_code: error}]", &["c.info"]);
