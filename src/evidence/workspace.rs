@@ -187,7 +187,7 @@ impl Workspace {
             warnings.extend(more);
             let wanted = FilesToName::for_checks(&self.policy, &coverage);
             warnings.extend(functions::name(&mut coverage, &wanted, texts)?);
-            warnings.extend(gate::exclude_within_files(&mut coverage, &self.policy.exclude));
+            warnings.extend(gate::exclude_within_files(&mut coverage, &self.policy.exclude)?);
             warnings.extend(exclusions::apply(&mut coverage, &self.policy.exclude, texts)?);
             Ok((coverage, warnings))
         })

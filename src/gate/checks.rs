@@ -43,12 +43,12 @@ pub fn of_view(
         directories: view.coverage.directories().into_iter().map(directory).collect(),
         ..Verdict::default()
     };
-    let waivers = Waivers::new(policy, view, evidence.today);
+    let waivers = Waivers::new(policy, view, evidence.today)?;
     let mut checks = Checks { policy, evidence, view, rules: &rules, waivers, verdict };
     checks.reports(&measured)?;
     checks.change()?;
     checks.regressions()?;
-    checks.waivers.apply(&rules, &mut checks.verdict.findings, uses);
+    checks.waivers.apply(&rules, &mut checks.verdict.findings, uses)?;
     Ok(checks.verdict)
 }
 

@@ -2,9 +2,10 @@
 
 use super::evidence::Piece;
 use super::paths::MOST_SUGGESTED;
+use super::size;
 use super::suggest::nearest_glob;
-use crate::coverage::{Coverage, ExclusionKind, Model, Query, select};
-use crate::diagnostic::{Warning, WarningCode};
+use crate::coverage::{Coverage, ExclusionKind, Model, Query};
+use crate::diagnostic::{Result, Warning, WarningCode};
 use crate::policy::{Exclusions, GlobIndex};
 use crate::source::is_test;
 
@@ -49,8 +50,11 @@ pub fn exclude_files<'a>(
     (coverage, warnings)
 }
 
-pub fn exclude_within_files(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Warning> {
-    let mut warnings = exclude_functions(coverage, exclusions);
+pub fn exclude_within_files(
+    coverage: &mut Coverage,
+    exclusions: &Exclusions,
+) -> Result<Vec<Warning>> {
+    let mut warnings = exclude_functions(coverage, exclusions)?;
     if exclusions.exception_branches {
         let marks_any = |coverage: &Coverage, marked: bool| {
             coverage
@@ -66,7 +70,7 @@ pub fn exclude_within_files(coverage: &mut Coverage, exclusions: &Exclusions) ->
         coverage.files.iter_mut().for_each(|file| file.remove_exception_branches());
     }
     warnings.extend(coverage.warnings());
-    warnings
+    Ok(warnings)
 }
 
 pub fn idle_exclusion(text: &str, what: &str, meant: Option<String>) -> Warning {
@@ -77,11 +81,11 @@ pub fn idle_exclusion(text: &str, what: &str, meant: Option<String>) -> Warning 
     )
 }
 
-fn exclude_functions(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Warning> {
+fn exclude_functions(coverage: &mut Coverage, exclusions: &Exclusions) -> Result<Vec<Warning>> {
     let files: Vec<usize> = (0..coverage.files.len()).collect();
     let queries: Vec<_> =
         exclusions.functions.iter().map(|pattern| Query { pattern, files: &files }).collect();
-    let selections = select(&coverage.files, &queries);
+    let selections = size::named_functions("exclude.functions", &coverage.files, &queries)?;
     let idle =
         exclusions.functions.iter().zip(&selections).filter(|(_, selected)| selected.is_empty());
     let warnings =
@@ -107,5 +111,5 @@ fn exclude_functions(coverage: &mut Coverage, exclusions: &Exclusions) -> Vec<Wa
         }
         file.remove_functions(&whole);
     }
-    warnings
+    Ok(warnings)
 }

@@ -36,10 +36,8 @@ pub fn confirm_latin1<'a>(
     if !texts.patterns.is_empty() {
         let coverage = Coverage::new(model.clone());
         let files: Vec<usize> = (0..coverage.files.len()).collect();
-        let queries: Vec<_> =
-            texts.patterns.iter().map(|pattern| Query { pattern, files: &files }).collect();
-        for (pattern, selected) in texts.patterns.iter().zip(select(&coverage.files, &queries)) {
-            if selected.is_empty() {
+        for pattern in &texts.patterns {
+            if select(&coverage.files, &[Query { pattern, files: &files }]).concat().is_empty() {
                 return refuse(pattern.as_str(), "function");
             }
         }

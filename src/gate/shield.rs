@@ -3,7 +3,9 @@
 use foldhash::HashMap;
 
 use super::finding::Waived;
-use crate::coverage::{Body, Coverage, Metric, Query, select};
+use super::size;
+use crate::coverage::{Body, Coverage, Metric, Query};
+use crate::diagnostic::Result;
 use crate::policy::{GlobIndex, Waiver};
 
 /// One line's items of a metric, or one function.
@@ -16,6 +18,7 @@ pub struct ItemPlace {
 }
 
 /// The parts of one coverage that waivers name.
+#[derive(Default)]
 pub struct Shields {
     by_file: HashMap<usize, FileShields>,
 }
@@ -37,7 +40,7 @@ struct FunctionShield {
 }
 
 impl Shields {
-    pub fn on(coverage: &Coverage, waivers: &[&Waiver]) -> Shields {
+    pub fn on(coverage: &Coverage, waivers: &[&Waiver]) -> Result<Shields> {
         let index = GlobIndex::new(coverage.paths());
         let all: Vec<usize> = (0..coverage.files.len()).collect();
         let files: Vec<_> = waivers
@@ -57,7 +60,8 @@ impl Shields {
             }
         }
         let mut bodies = HashMap::default();
-        for (waiver, selection) in askers.into_iter().zip(select(&coverage.files, &queries)) {
+        let selections = size::named_functions("waivers", &coverage.files, &queries)?;
+        for (waiver, selection) in askers.into_iter().zip(selections) {
             for selected in selection {
                 let file = &coverage.files[selected.file];
                 // One instance of a template shares its lines with the others.
@@ -86,7 +90,7 @@ impl Shields {
                 shield.reach = reach;
             }
         }
-        Shields { by_file }
+        Ok(Shields { by_file })
     }
 
     /// The first waiver that names the item, of those for which `applies` holds; one for the whole

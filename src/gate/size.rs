@@ -12,6 +12,8 @@ pub const MOST_FINDINGS: usize = 250_000;
 const MOST_COVERED_FILES: usize = 20_000_000;
 /// A symbol counts once for each pattern that names it.
 const MOST_REQUIRED_SYMBOLS: usize = 1_000_000;
+/// The same for exclusions and for waivers, which may well name every symbol once besides.
+const MOST_REPEATED_SYMBOLS: usize = 1_000_000;
 
 pub fn scoped_rules<'a>(
     policy: &'a Policy,
@@ -51,6 +53,21 @@ pub fn required_functions(
             "the `require` patterns together name more than 1 million symbols, which is the limit",
         )
         .help("narrow the patterns, or use `per: function` with `functions: 100`")
+    })
+}
+
+/// `key` is where the policy has the patterns.
+pub fn named_functions(
+    key: &str,
+    files: &[MeasuredFile],
+    queries: &[Query<'_>],
+) -> Result<Vec<Vec<Selected>>> {
+    let symbols: usize = files.iter().map(|file| file.data.symbols.len()).sum();
+    select_at_most(symbols + MOST_REPEATED_SYMBOLS, files, queries).ok_or_else(|| {
+        Error::new(format!(
+            "the patterns in `{key}` name the same symbols again more than 1 million times, which is the limit"
+        ))
+        .help("narrow the patterns, or keep one of those that name the same functions")
     })
 }
 

@@ -1,6 +1,7 @@
 //! Waivers: findings that stay visible but no longer fail, and waivers that no longer earn a place.
 
-use std::cell::{Cell, OnceCell};
+use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
@@ -12,8 +13,10 @@ use super::paths::MOST_SUGGESTED;
 use super::problem::Problem;
 use super::scoped::ScopedRule;
 use super::shield::{ItemPlace, Shields, waived_by};
+use super::size;
 use super::suites::View;
-use crate::coverage::{Query, Selected, select};
+use crate::coverage::{Query, Selected};
+use crate::diagnostic::Result;
 use crate::policy::{GlobIndex, Limits, Policy, Rule, Waiver};
 use crate::symbol::{Candidate, Pattern, PatternSet};
 use crate::wording::nearest;
@@ -27,8 +30,8 @@ pub struct Waivers<'a> {
     view: View<'a>,
     current: Vec<&'a Waiver>,
     is_used: Vec<Cell<bool>>,
-    on_today: OnceCell<Shields>,
-    on_baseline: OnceCell<Shields>,
+    on_today: Shields,
+    on_baseline: Shields,
 }
 
 #[derive(Clone, Default)]
@@ -73,33 +76,28 @@ pub fn notices(
 }
 
 impl<'a> Waivers<'a> {
-    pub fn new(policy: &'a Policy, view: View<'a>, today: Date) -> Self {
+    pub fn new(policy: &'a Policy, view: View<'a>, today: Date) -> Result<Self> {
         let current: Vec<_> =
             policy.waivers.iter().filter(|waiver| !waiver.has_expired(today)).collect();
         let is_used = vec![Cell::new(false); current.len()];
-        Waivers { view, current, is_used, on_today: OnceCell::new(), on_baseline: OnceCell::new() }
-    }
-
-    fn on_today(&self) -> &Shields {
-        self.on_today.get_or_init(|| Shields::on(self.view.coverage, &self.current))
+        let (mut on_today, mut on_baseline) = Default::default();
+        if !current.is_empty() {
+            on_today = Shields::on(view.coverage, &current)?;
+            if let Some(baseline) = view.baseline {
+                on_baseline = Shields::on(baseline, &current)?;
+            }
+        }
+        Ok(Waivers { view, current, is_used, on_today, on_baseline })
     }
 
     /// The waiver that takes one of today's items out of the finding.
     pub fn over_item(&self, finding: &Finding, item: ItemPlace) -> Option<usize> {
-        if self.current.is_empty() {
-            return None;
-        }
-        self.on_today().over(item, |at| fits_kind(self.current[at], finding))
+        self.on_today.over(item, |at| fits_kind(self.current[at], finding))
     }
 
     /// The same for an item of the baseline, which today's reports may no longer have.
     pub fn over_baseline_item(&self, finding: &Finding, item: ItemPlace) -> Option<usize> {
-        if self.current.is_empty() {
-            return None;
-        }
-        let baseline = self.view.baseline?;
-        let shields = self.on_baseline.get_or_init(|| Shields::on(baseline, &self.current));
-        shields.over(item, |at| fits_kind(self.current[at], finding))
+        self.on_baseline.over(item, |at| fits_kind(self.current[at], finding))
     }
 
     /// Records that these waivers took items out of a finding.
@@ -114,14 +112,14 @@ impl<'a> Waivers<'a> {
         rules: &[ScopedRule<'_>],
         findings: &mut [Finding],
         uses: &mut Vec<WaiverUse>,
-    ) {
+    ) -> Result<()> {
         if self.current.is_empty() {
-            return;
+            return Ok(());
         }
         uses.resize(self.current.len(), WaiverUse::default());
         let mut first_waivers = vec![None; findings.len()];
         let index = FindingIndex::new(findings);
-        for (at, named) in self.named_findings(&index).enumerate() {
+        for (at, named) in self.named_findings(&index)?.enumerate() {
             for index in named {
                 let code = findings[index].code();
                 if self.current[at].code.is_none() && ONLY_BY_CODE.contains(&code) {
@@ -141,24 +139,21 @@ impl<'a> Waivers<'a> {
         for (at, own) in uses.iter_mut().enumerate() {
             own.is_needed |= self.is_used[at].get() || awaiting.contains(&at);
         }
+        Ok(())
     }
 
     /// For each current waiver, the indexes of the findings that fit all its fields.
-    fn named_findings(&self, index: &FindingIndex<'_>) -> impl Iterator<Item = Vec<usize>> {
+    fn named_findings(&self, index: &FindingIndex<'_>) -> Result<impl Iterator<Item = Vec<usize>>> {
         let places = GlobIndex::new(index.by_place.keys().map(String::as_str).collect());
         let mut place_of = vec![None; index.findings.len()];
         for (place, findings) in index.by_place.values().enumerate() {
             findings.iter().for_each(|&at| place_of[at] = Some(place));
         }
-        let files: BTreeSet<usize> = index.by_function.keys().map(|id| id.0).collect();
-        let files = Vec::from_iter(files);
         let patterns: Vec<_> =
             self.current.iter().filter_map(|waiver| waiver.function.as_ref()).collect();
-        let queries: Vec<_> =
-            patterns.iter().map(|pattern| Query { pattern, files: &files }).collect();
-        let selections = select(&self.view.coverage.files, &queries).into_iter();
+        let selections = self.selections(index)?.into_iter();
         let mut selections = selections.zip(index.unmatched_by(&patterns));
-        self.current.iter().map(move |waiver| {
+        Ok(self.current.iter().map(move |waiver| {
             let at_path = waiver.path.as_ref().map(|glob| places.matching(glob));
             let of_rule = waiver.rule.as_ref();
             let of_rule =
@@ -187,7 +182,27 @@ impl<'a> Waivers<'a> {
             }
             named.retain(|&at| fits_kind(waiver, &index.findings[at]));
             named
-        })
+        }))
+    }
+
+    /// For each waiver with a `function`, what it names under its `path`, in the files with findings.
+    fn selections(&self, index: &FindingIndex<'_>) -> Result<Vec<Vec<Selected>>> {
+        let files = &self.view.coverage.files;
+        let with_findings: BTreeSet<usize> = index.by_function.keys().map(|id| id.0).collect();
+        let with_findings = Vec::from_iter(with_findings);
+        let paths = GlobIndex::new(with_findings.iter().map(|&at| &*files[at].path).collect());
+        let mut searches = Vec::new();
+        for Waiver { function, path, .. } in &self.current {
+            let Some(pattern) = function else { continue };
+            let searched = match path {
+                Some(glob) => paths.matching(glob).iter().map(|&at| with_findings[at]).collect(),
+                None => Cow::Borrowed(&with_findings[..]),
+            };
+            searches.push((pattern, searched));
+        }
+        let queries =
+            Vec::from_iter(searches.iter().map(|(pattern, files)| Query { pattern, files }));
+        size::named_functions("waivers", files, &queries)
     }
 
     /// Those that name untested code under a `patch` limit, which the next edit to it will need.
@@ -195,7 +210,7 @@ impl<'a> Waivers<'a> {
         if rules.iter().all(|scoped| scoped.rule.patch.is_none()) {
             return HashSet::default();
         }
-        let uncovered = self.on_today().over_uncovered(self.view.coverage);
+        let uncovered = self.on_today.over_uncovered(self.view.coverage);
         let mut patch_rules: HashMap<usize, Vec<&Rule>> =
             uncovered.iter().map(|&(_, file)| (file, Vec::new())).collect();
         for scoped in rules.iter().filter(|scoped| scoped.rule.patch.is_some()) {

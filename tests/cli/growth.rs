@@ -115,6 +115,31 @@ fn a_verdict_that_no_memory_would_hold_is_refused() {
 }
 
 #[test]
+fn patterns_that_name_the_same_functions_over_and_over_are_refused() {
+    let report = numbered(1..=5000, "SF:@.c\nFN:1,f\nDA:1,0\nend_of_record");
+    let project = Project::with(&[("r", &report)]);
+    for (start, entry, key) in [
+        ("exclude:\n  functions:", "  - /f|@/", "`exclude.functions`"),
+        ("waivers:", "- {function: f, reason: no. @}", "`waivers`"),
+    ] {
+        let entries = numbered(1..=202, entry);
+        project.write(".covkeeper.yml", format!("rules: [{{lines: 80}}]\n{start}\n{entries}"));
+        project.run(&["check", "r"]).exits(2).says(key).says("more than 1 million times");
+    }
+}
+
+#[test]
+fn a_waivers_pattern_counts_only_under_its_path() {
+    let report = numbered(1..=2000, "SF:@.c\nFN:1,f\nDA:1,0\nend_of_record");
+    let waivers = numbered(2..=2000, "- {path: @.c, function: f, reason: old}");
+    let policy = format!("rules: [{{per: function, lines: 80}}]\nwaivers:\n{waivers}");
+    let verdict = Project::with(&[("r", &report)]).judge(&policy, &["r"]);
+    let findings = verdict["findings"].as_array().unwrap();
+    let errors = findings.iter().filter(|finding| finding["severity"] == "error");
+    assert_eq!(Vec::from_iter(errors.map(|finding| &finding["path"])), ["1.c"]);
+}
+
+#[test]
 fn regular_expressions_that_no_memory_would_hold_are_refused() {
     let policy = format!("rules:\n- require:\n{}", numbered(1..=100, "  - /a{100000}[@]/"));
     Project::with(&[(".covkeeper.yml", &policy)]).run(&["validate"]).exits(2).says("128 MiB");
