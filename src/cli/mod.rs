@@ -12,6 +12,8 @@ mod history;
 mod import;
 mod init;
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory_cap;
 mod merge;
 mod options;
 mod output;
@@ -19,6 +21,8 @@ mod progress;
 mod publish;
 mod ratchet;
 mod summary;
+#[cfg(target_os = "linux")]
+mod supervisor;
 mod validate;
 
 use std::process::ExitCode;
@@ -96,19 +100,26 @@ pub fn run() -> ExitCode {
         tell_if_check(&error, mistake.kind() == ErrorKind::InvalidSubcommand);
         std::process::exit(Exit::Undecided as i32)
     });
-    let outcome = match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
-        Ok(pool) => pool.install(|| dispatch(cli)),
-        Err(cause) => {
-            let error = Error::new(format!("cannot start threads: {cause}"));
-            tell_if_check(&error, false);
-            Err(error)
-        }
+    #[cfg(target_os = "linux")]
+    if let Some(outcome) = supervisor::run_apart() {
+        return outcome.unwrap_or_else(|error| give_up(&error));
+    }
+    let pool = match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
+        Ok(pool) => pool,
+        Err(cause) => return give_up(&Error::new(format!("cannot start threads: {cause}"))),
     };
-    let exit = outcome.unwrap_or_else(|error| {
+    let exit = pool.install(|| dispatch(cli)).unwrap_or_else(|error| {
         console::error(&error);
         Exit::Undecided
     });
     ExitCode::from(exit as u8)
+}
+
+/// For a command that could not start, or did not get to its end.
+fn give_up(error: &Error) -> ExitCode {
+    console::error(error);
+    tell_if_check(error, false);
+    ExitCode::from(Exit::Undecided as u8)
 }
 
 fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
@@ -133,7 +144,7 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// For an error before any command could start. A misspelt command with `--output` can only be `check`.
+/// For an error outside any command. A misspelt command with `--output` can only be `check`.
 fn tell_if_check(error: &Error, is_misspelt: bool) {
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();

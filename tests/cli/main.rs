@@ -30,6 +30,8 @@ mod layouts;
 mod lcov;
 mod markers;
 mod max_drop;
+#[cfg(target_os = "linux")]
+mod memory_cap;
 mod merge;
 mod mock_github;
 mod mock_gitlab;

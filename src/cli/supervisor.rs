@@ -1,0 +1,60 @@
+//! Under a memory cap, the command runs in a second process that this one outlives.
+//!
+//! A process that runs out of memory is aborted or killed on the spot. Only another can then give
+//! exit code 2, and replace the files and the comment that tell of an earlier pass.
+
+use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
+use std::process::{Command, ExitCode, ExitStatus};
+
+use rustix::process::{Resource, Rlimit, Signal, set_parent_process_death_signal, setrlimit};
+
+use super::exit::Exit;
+use super::memory_cap::MemoryCap;
+use crate::diagnostic::{Error, Result};
+
+/// Holds a process's id, so that a covkeeper started by a git hook doesn't take it for its own.
+const SUPERVISOR: &str = "COVKEEPER_SUPERVISOR";
+const THREADS: &str = "RAYON_NUM_THREADS";
+
+/// How the command ended in a process of its own; `None` if this process is to run it.
+pub fn run_apart() -> Option<Result<ExitCode>> {
+    if std::env::var(SUPERVISOR).is_ok_and(|id| id == parent_id().to_string()) {
+        // Neither is needed for a verdict: they stop with the supervisor, and leave no core file.
+        _ = set_parent_process_death_signal(Some(Signal::KILL));
+        _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+        return None;
+    }
+    let cap = MemoryCap::find()?;
+    // Where no second process can start, the command still runs in this one.
+    let mut worker = this_command().ok()?.spawn().ok()?;
+    Some(match worker.wait() {
+        Ok(status) => outcome(status, &cap),
+        Err(cause) => Err(Error::new(format!("cannot learn how the run ended: {cause}"))),
+    })
+}
+
+fn this_command() -> std::io::Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let mut words = std::env::args_os();
+    command.arg0(words.next().unwrap_or_default()).args(words);
+    command.env(SUPERVISOR, std::process::id().to_string());
+    if let Some(most) = MemoryCap::most_threads()
+        && std::env::var_os(THREADS).is_none()
+    {
+        command.env(THREADS, most.min(std::thread::available_parallelism()?.get()).to_string());
+    }
+    Ok(command)
+}
+
+fn outcome(status: ExitStatus, cap: &MemoryCap) -> Result<ExitCode> {
+    if let Some(code) = status.code().filter(|code| *code <= Exit::Undecided as i32) {
+        return Ok(ExitCode::from(code as u8));
+    }
+    let is_memory = |signal: Signal| status.signal() == Some(signal.as_raw());
+    // A thread that can't start is a panic, which has an exit code.
+    if status.code().is_none() && ![Signal::ABORT, Signal::KILL].into_iter().any(is_memory) {
+        return Err(Error::new(format!("the run was stopped ({status})")));
+    }
+    Err(Error::new(format!("the run was stopped ({status}), most likely by {cap}"))
+        .help("raise the limit, or check fewer reports in one run"))
+}
