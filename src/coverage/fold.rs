@@ -138,8 +138,8 @@ pub fn fold(file: &FileCoverage) -> Vec<Function> {
         let end = all().map(|symbol| symbol.end).max().unwrap_or(0);
         Function { line: at(members[0]).line, end, hits, symbols: members, in_source: None }
     };
-    let mut functions: Vec<_> =
-        groups.into_iter().filter(|g| !g.is_empty()).map(function).collect();
+    groups.retain(|group| !group.is_empty());
+    let mut functions: Vec<_> = groups.into_iter().map(function).collect();
     functions.sort_by_key(|function| function.line);
     functions
 }

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use foldhash::{HashMap, HashSet};
 
 use crate::change::Change;
-use crate::coverage::{Coverage, Model};
+use crate::coverage::{Coverage, Model, directory_of};
 use crate::gate::UnplacedNamesake;
 use crate::paths::{may_be, name_key};
 use crate::repo::Checkout;
@@ -15,7 +15,12 @@ use crate::spelling::is_absolute;
 
 /// Whether any of the reports' files, or the directories of a genhtml index, is on disk.
 pub fn has_checkout_file(checkout: &Checkout, model: &Model) -> bool {
-    model.keys().any(|path| !is_absolute(path) && checkout.root().join(path).exists())
+    let is_here = |path: &str| !is_absolute(path) && checkout.root().join(path).exists();
+    let paths = Vec::from_iter(model.keys());
+    // A job without the sources would otherwise ask the disk about every file.
+    let mut by_directory = paths.chunk_by(|a, b| directory_of(a) == directory_of(b));
+    by_directory
+        .any(|files| is_here(directory_of(files[0])) && files.iter().any(|path| is_here(path)))
 }
 
 /// For each file with new code that is in no report, a path of the reports that may be it.

@@ -115,6 +115,10 @@ pub fn is_generic_directory(name: &str) -> bool {
 
 /// What follows the directory that Python installs packages into.
 pub fn in_python_package(path: &str) -> Option<&str> {
+    // Far quicker than the searches below, and nearly every path ends here.
+    if !path.contains("-packages/") {
+        return None;
+    }
     let installed =
         path.rsplit_once("site-packages/").or_else(|| path.rsplit_once("dist-packages/"));
     installed.map(|(_, rest)| rest)

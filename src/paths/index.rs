@@ -12,7 +12,7 @@ use crate::spelling::{file_name, is_absolute, join};
 pub struct Index<'a> {
     pub tree: &'a dyn Tree,
     directories: RwLock<HashMap<String, Option<Arc<Directory>>>>,
-    top: OnceLock<Option<Arc<Directory>>>,
+    top: OnceLock<Arc<Directory>>,
     tracked_by_name: OnceLock<ByName<'a>>,
     untracked_by_name: OnceLock<ByName<'a>>,
     disk_failure: OnceLock<Error>,
@@ -25,6 +25,16 @@ struct Directory {
     entries: HashMap<String, Entry>,
     /// `None` where several entries differ only in case.
     by_lower_case: OnceLock<HashMap<String, Option<String>>>,
+}
+
+impl Directory {
+    /// Its one entry that has this name, in any case.
+    fn spelling_of<'n>(&'n self, name: &'n str) -> Option<&'n str> {
+        if self.entries.contains_key(name) {
+            return Some(name);
+        }
+        self.by_lower_case.get_or_init(|| by_lower_case(self)).get(&name.to_lowercase())?.as_deref()
+    }
 }
 
 /// Each name's files, sorted from their ends, so that those with one ending are together.
@@ -43,6 +53,10 @@ fn by_name(paths: &[String]) -> ByName<'_> {
 
 fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
+}
+
+fn first_name(path: &str) -> &str {
+    &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())]
 }
 
 fn is_inside(path: &str) -> bool {
@@ -90,14 +104,27 @@ impl<'a> Index<'a> {
         self.noting_failure(self.tree.read(path))
     }
 
+    /// Most guesses at a path are wrong from their first name on, and this needs no lock.
+    fn top(&self) -> &Arc<Directory> {
+        self.top.get_or_init(|| self.listed(String::new()))
+    }
+
+    fn listed(&self, real: String) -> Arc<Directory> {
+        let entries = self.noting_failure(self.tree.entries(&real)).into_iter().collect();
+        Arc::new(Directory { real, entries, by_lower_case: OnceLock::new() })
+    }
+
     fn directory(&self, path: &str) -> Option<Arc<Directory>> {
+        if path.is_empty() {
+            return Some(self.top().clone());
+        }
         if let Some(known) =
             self.directories.read().unwrap_or_else(PoisonError::into_inner).get(path)
         {
             return known.clone();
         }
         // From the top down, so that a path of any depth costs no stack and stops where the disk does.
-        let mut directory = self.remembered("", || Some(String::new()))?;
+        let mut directory = self.top().clone();
         for end in
             path.match_indices('/').map(|(at, _)| at).chain([path.len()]).filter(|&end| end > 0)
         {
@@ -120,10 +147,7 @@ impl<'a> Index<'a> {
         {
             return known.clone();
         }
-        let directory = real().map(|real| {
-            let entries = self.noting_failure(self.tree.entries(&real)).into_iter().collect();
-            Arc::new(Directory { real, entries, by_lower_case: OnceLock::new() })
-        });
+        let directory = real().map(|real| self.listed(real));
         self.directories
             .write()
             .unwrap_or_else(PoisonError::into_inner)
@@ -131,15 +155,8 @@ impl<'a> Index<'a> {
         directory
     }
 
-    /// Most guesses at a path are wrong from their first name on, and this needs no lock.
-    fn may_be_on_disk(&self, path: &str) -> bool {
-        let Some(top) = self.top.get_or_init(|| self.directory("")) else { return false };
-        let first = &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())];
-        top.entries.contains_key(first)
-    }
-
     pub fn is_on_disk(&self, path: &str) -> bool {
-        if !self.may_be_on_disk(path) {
+        if !self.top().entries.contains_key(first_name(path)) {
             return false;
         }
         let (directory, name) = split(path);
@@ -197,23 +214,9 @@ impl<'a> Index<'a> {
 
     /// The one file that a disk which ignores case would open for `path`.
     pub fn in_any_case(&self, path: &str) -> Option<String> {
-        let (top, mut found) =
-            (self.top.get_or_init(|| self.directory("")).as_ref()?, String::new());
-        if top.entries.is_empty() {
-            return None;
-        }
-        for name in path.split('/') {
-            let directory = self.directory(&found)?;
-            let spelling = if directory.entries.contains_key(name) {
-                name
-            } else {
-                directory
-                    .by_lower_case
-                    .get_or_init(|| by_lower_case(&directory))
-                    .get(&name.to_lowercase())?
-                    .as_deref()?
-            };
-            found = join(&found, spelling);
+        let mut found = self.top().spelling_of(first_name(path))?.to_owned();
+        for name in path.split('/').skip(1) {
+            found = join(&found, self.directory(&found)?.spelling_of(name)?);
         }
         self.is_on_disk(&found).then_some(found)
     }
