@@ -14,8 +14,11 @@ fn has_drive(path: &str) -> bool {
 
 /// With `/`, without `.` or inner `..`, and with an upper-case drive. A closing `/` is kept.
 pub fn normalise(raw: &str) -> String {
-    let is_odd = |pair: &[u8]| matches!(pair, [b'/', b'/' | b'.'] | [b'\\' | b':', _] | [_, b'\\']);
-    if raw.len() > 1 && !raw.starts_with('.') && !raw.as_bytes().windows(2).any(is_odd) {
+    let is_odd = raw.starts_with('.')
+        || memchr::memchr2(b'\\', b':', raw.as_bytes()).is_some()
+        || raw.contains("//")
+        || raw.contains("/.");
+    if !is_odd {
         return raw.to_owned();
     }
     let mut path = match raw.strip_prefix("file://") {
@@ -61,7 +64,7 @@ pub fn with_slashes(path: &Path) -> String {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |slash| &path[slash + 1..])
 }
 
 /// Whether `path` is in `directory`, at any depth. An empty one is the root.

@@ -7,7 +7,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Metric;
+use super::{Metric, MetricSet};
 use crate::wording::number;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,19 +87,29 @@ impl Sum for Figure {
 
 /// A figure for each measured metric.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Figures([Option<Figure>; Metric::ALL.len()]);
+pub struct Figures {
+    /// Zero for the others. Every file holds several of these, and options would add half.
+    figures: [Figure; Metric::ALL.len()],
+    measured: MetricSet,
+}
 
 impl Figures {
     pub fn get(&self, metric: Metric) -> Option<Figure> {
-        self.0[metric as usize]
+        self.measured.contains(metric).then_some(self.figures[metric as usize])
     }
 
     pub fn set(&mut self, metric: Metric, figure: impl Into<Option<Figure>>) {
-        self.0[metric as usize] = figure.into();
+        let figure = figure.into();
+        self.figures[metric as usize] = figure.unwrap_or_default();
+        match figure {
+            Some(_) => self.measured.insert(metric),
+            None => self.measured.remove(metric),
+        }
     }
 
     pub fn add(&mut self, metric: Metric, figure: Figure) {
-        *self.0[metric as usize].get_or_insert_default() += figure;
+        self.figures[metric as usize] += figure;
+        self.measured.insert(metric);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Metric, Figure)> + '_ {

@@ -76,6 +76,10 @@ impl MetricSet {
         self.0 |= 1 << metric as u8;
     }
 
+    pub fn remove(&mut self, metric: Metric) {
+        self.0 &= !(1 << metric as u8);
+    }
+
     pub fn contains(self, metric: Metric) -> bool {
         self.0 & 1 << metric as u8 != 0
     }

@@ -20,7 +20,7 @@ pub struct Coverage {
     pub(super) removed_files: BTreeMap<ExclusionKind, Excluded>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct MeasuredFile {
     pub path: String,
     pub data: FileCoverage,
@@ -42,9 +42,12 @@ pub struct MeasuredFile {
 
 impl Coverage {
     pub fn new(model: Model) -> Self {
-        let entries: Vec<_> = model.into_iter().collect();
-        let files = entries.into_par_iter().with_min_len(64);
-        let files = files.map(|(path, data)| MeasuredFile::new(path, data)).collect();
+        let mut files = Vec::from_iter(model.into_iter().map(MeasuredFile::uncounted));
+        files.par_iter_mut().with_min_len(64).for_each(|file| {
+            file.reconcile();
+            file.functions = fold(&file.data);
+            file.count();
+        });
         Coverage { files, ..Coverage::default() }
     }
 
@@ -114,34 +117,21 @@ pub fn directory_of(path: &str) -> &str {
 }
 
 impl MeasuredFile {
-    fn new(path: String, mut data: FileCoverage) -> Self {
-        let mut lower_bounds = MetricSet::default();
+    fn uncounted((path, data): (String, FileCoverage)) -> Self {
+        MeasuredFile { path, data, ..MeasuredFile::default() }
+    }
+
+    fn reconcile(&mut self) {
         let points = [
-            (Metric::Branches, &mut data.branches),
-            (Metric::Mcdc, &mut data.mcdc),
-            (Metric::Statements, &mut data.statements),
+            (Metric::Branches, &mut self.data.branches),
+            (Metric::Mcdc, &mut self.data.mcdc),
+            (Metric::Statements, &mut self.data.statements),
         ];
         for (metric, points) in points {
             if items::reconcile(points) {
-                lower_bounds.insert(metric);
+                self.lower_bounds.insert(metric);
             }
         }
-        let functions = fold(&data);
-        let (has_source_functions, excluded, left_out, figures, unlisted) = Default::default();
-        let mut file = MeasuredFile {
-            path,
-            data,
-            functions,
-            has_source_functions,
-            without_lines: Vec::new(),
-            excluded,
-            left_out,
-            figures,
-            unlisted,
-            lower_bounds,
-        };
-        file.count();
-        file
     }
 
     /// The path as it is shown: a directory's totals lose their closing `/`.

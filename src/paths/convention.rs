@@ -126,5 +126,5 @@ pub fn in_python_package(path: &str) -> Option<&str> {
 
 /// Bundlers name a file's parts `PATH?vue&type=script`.
 pub fn without_query(path: &str) -> &str {
-    path.split_once('?').map_or(path, |(file, _)| file)
+    memchr::memchr(b'?', path.as_bytes()).map_or(path, |mark| &path[..mark])
 }
