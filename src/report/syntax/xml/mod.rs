@@ -21,8 +21,16 @@ pub fn read<H: Handler + Send>(mut input: Input, handler: &mut H) -> Result<()> 
     let mut parser = Parser::new(decoded(&mut input), H::WITH_TEXT);
     let (mut batch, mut next) = (Batch::default(), Batch::default());
     let (mut handled, mut has_more) = (Ok(()), Ok(true));
+    let mut was_filled_here = false;
     while handled.is_ok() && matches!(has_more, Ok(true)) {
-        (handled, has_more) = rayon::join(|| batch.hand_to(handler), || parser.refill(&mut next));
+        let (handle, refill) = (|| batch.hand_to(handler), || parser.refill(&mut next));
+        // The threads swap jobs, so that a batch stays in the cache of the core that filled it.
+        if was_filled_here {
+            (handled, has_more) = rayon::join(handle, refill);
+        } else {
+            (has_more, handled) = rayon::join(refill, handle);
+        }
+        was_filled_here = !was_filled_here;
         std::mem::swap(&mut batch, &mut next);
     }
     drop(parser);
