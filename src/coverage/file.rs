@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::items::{self, Line, Point};
+use super::items::{self, Checksum, Line, Point};
 use super::symbols::Symbols;
 use super::{Figure, Figures, Metric, MetricSet};
 
@@ -14,6 +14,8 @@ pub type Model = BTreeMap<String, FileCoverage>;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileCoverage {
     pub lines: Vec<Line>,
+    /// Of the lines for which a report gives one.
+    pub checksums: Vec<Checksum>,
     pub branches: Vec<Point>,
     pub mcdc: Vec<Point>,
     pub statements: Vec<Point>,
@@ -59,7 +61,7 @@ impl FileCoverage {
 
     /// Adds up repeated records so far, which keeps a section that repeats itself small.
     pub fn compact(&mut self) {
-        let lines = items::consolidate(&mut self.lines);
+        let lines = items::consolidate(&mut self.lines) & items::consolidate(&mut self.checksums);
         let points = [&mut self.branches, &mut self.mcdc, &mut self.statements];
         self.mismatched |= !lines | points.map(items::consolidate).contains(&false);
     }
@@ -68,6 +70,7 @@ impl FileCoverage {
         self.compact();
         if self.lines.first().is_some_and(|line| line.number == 0) {
             self.lines.remove(0);
+            self.checksums.retain(|checksum| checksum.line > 0);
         }
         self.symbols.consolidate();
         self.most_symbols = self.symbols.len() as u32;
@@ -105,6 +108,7 @@ impl FileCoverage {
         }
         let agreements = [
             items::merge(&mut self.lines, &other.lines),
+            items::merge(&mut self.checksums, &other.checksums),
             items::merge(&mut self.branches, &other.branches),
             items::merge(&mut self.mcdc, &other.mcdc),
             items::merge(&mut self.statements, &other.statements),

@@ -2,18 +2,25 @@
 
 use super::Figure;
 
+/// Packed, since a model holds millions and padding would add a third.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))]
 pub struct Line {
     pub number: u32,
-    /// The start of the source line's MD5 where the report gives one, else 0.
-    pub checksum: u32,
     pub hits: u64,
 }
 
 impl Line {
     pub fn new(number: u32, hits: u64) -> Self {
-        Line { number, checksum: 0, hits }
+        Line { number, hits }
     }
+}
+
+/// The start of a source line's MD5, which is never 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Checksum {
+    pub line: u32,
+    pub value: u32,
 }
 
 /// Whose numbers identify a point. Points merge only within one numbering.
@@ -74,23 +81,35 @@ impl Point {
     }
 }
 
-pub trait Item: Copy {
+/// What merges with others that have its key.
+pub trait Record: Copy {
     type Key: Ord;
 
     fn key(&self) -> Self::Key;
-    fn line(&self) -> u32;
-    fn figure(&self) -> Figure;
-    /// Adds another record of the same item; false if the two can't be from the same source.
+    /// Adds another record of the same thing; false if the two can't be from the same source.
     fn absorb(&mut self, other: &Self) -> bool;
 }
 
-impl Item for Line {
+/// What counts towards a figure.
+pub trait Item {
+    fn line(&self) -> u32;
+    fn figure(&self) -> Figure;
+}
+
+impl Record for Line {
     type Key = u32;
 
     fn key(&self) -> u32 {
         self.number
     }
 
+    fn absorb(&mut self, other: &Line) -> bool {
+        self.hits = self.hits.saturating_add(other.hits);
+        true
+    }
+}
+
+impl Item for Line {
     fn line(&self) -> u32 {
         self.number
     }
@@ -98,30 +117,29 @@ impl Item for Line {
     fn figure(&self) -> Figure {
         Figure::of_one(self.hits > 0)
     }
+}
 
-    fn absorb(&mut self, other: &Line) -> bool {
-        let agree = self.checksum == other.checksum || self.checksum.min(other.checksum) == 0;
-        self.hits = self.hits.saturating_add(other.hits);
-        self.checksum = self.checksum.max(other.checksum);
+impl Record for Checksum {
+    type Key = u32;
+
+    fn key(&self) -> u32 {
+        self.line
+    }
+
+    fn absorb(&mut self, other: &Checksum) -> bool {
+        let agree = self.value == other.value;
+        self.value = self.value.max(other.value);
         agree
     }
 }
 
-impl Item for Point {
-    type Key = (u64, u64);
+impl Record for Point {
+    type Key = u128;
 
-    fn key(&self) -> (u64, u64) {
-        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        (pair(self.line, self.numbering as u32), pair(self.group, self.index))
-    }
-
-    fn line(&self) -> u32 {
-        self.line
-    }
-
-    fn figure(&self) -> Figure {
-        let weight = u64::from(self.weight);
-        Figure::new(if self.hits > 0 { weight } else { 0 }, weight)
+    /// One number compares without a branch, where a tuple has one that is hard to predict.
+    fn key(&self) -> u128 {
+        let parts = [self.line, self.numbering as u32, self.group, self.index];
+        parts.into_iter().fold(0, |key, part| key << 32 | u128::from(part))
     }
 
     fn absorb(&mut self, other: &Point) -> bool {
@@ -133,10 +151,21 @@ impl Item for Point {
     }
 }
 
+impl Item for Point {
+    fn line(&self) -> u32 {
+        self.line
+    }
+
+    fn figure(&self) -> Figure {
+        let weight = u64::from(self.weight);
+        Figure::new(if self.hits > 0 { weight } else { 0 }, weight)
+    }
+}
+
 /// Sorts records and adds up the repeated ones; false if any two disagree about the source.
-pub fn consolidate<T: Item>(items: &mut Vec<T>) -> bool {
+pub fn consolidate<T: Record>(items: &mut Vec<T>) -> bool {
     let mut agree = true;
-    if !items.is_sorted_by(|a, b| a.key() < b.key()) {
+    if !items.iter().map(T::key).is_sorted_by(|a, b| a < b) {
         items.sort_by_key(T::key);
         items.dedup_by(|later, kept| {
             let repeated = later.key() == kept.key();
@@ -148,7 +177,7 @@ pub fn consolidate<T: Item>(items: &mut Vec<T>) -> bool {
 }
 
 /// Merges two consolidated lists. Shards mostly list the same items, which needs no allocation.
-pub fn merge<T: Item>(items: &mut Vec<T>, others: &[T]) -> bool {
+pub fn merge<T: Record>(items: &mut Vec<T>, others: &[T]) -> bool {
     let (mut at, mut agree) = (0, true);
     for (item, other) in items.iter_mut().zip(others) {
         if item.key() != other.key() {

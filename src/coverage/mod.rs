@@ -21,7 +21,7 @@ pub use directories::deduct_listed_files;
 pub use figure::{Figure, Figures, Percent};
 pub use file::{FileCoverage, Model};
 pub use fold::Function;
-pub use items::{Line, Numbering, Point, uncovered_ranges};
+pub use items::{Checksum, Line, Numbering, Point, uncovered_ranges};
 pub use metric::{Metric, MetricSet};
 pub use omission::{Excluded, ExclusionKind, InvalidMarker, Items, LineSet, MarkerFault, Omission};
 pub use select::{Query, Selected, select, select_at_most};

@@ -130,7 +130,11 @@ impl Symbols {
 
     pub(super) fn consolidate(&mut self) {
         let names = &self.names;
-        self.entries.sort_by(|a, b| a.compare(names, b, names));
+        // Lines mostly come in order, and then only a few names need comparing.
+        self.entries.sort_by_key(|entry| entry.line);
+        for on_line in self.entries.chunk_by_mut(|a, b| a.line == b.line) {
+            on_line.sort_by(|a, b| a.compare(names, b, names));
+        }
         self.entries.dedup_by(|later, kept| {
             let repeated = later.compare(names, kept, names).is_eq();
             if repeated {

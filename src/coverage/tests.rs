@@ -20,9 +20,11 @@ pub fn any_file() -> impl Strategy<Value = FileCoverage> {
                     Point { exception, ..Point::new(numbering, line, (0, index), hits) }
                 };
             let mut file = FileCoverage {
-                lines: lines
-                    .into_iter()
-                    .map(|(number, checksum, hits)| Line { number, checksum, hits })
+                lines: lines.iter().map(|&(number, _, hits)| Line::new(number, hits)).collect(),
+                checksums: lines
+                    .iter()
+                    .map(|&(line, value, _)| Checksum { line, value })
+                    .filter(|checksum| checksum.value != 0)
                     .collect(),
                 branches: branches.into_iter().map(point).collect(),
                 mcdc: mcdc.into_iter().map(point).collect(),

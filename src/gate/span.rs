@@ -1,5 +1,7 @@
 //! Places in the source that a finding points at: runs of lines, by file and function.
 
+use std::sync::OnceLock;
+
 use crate::coverage::{Body, MeasuredFile, uncovered_ranges};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,22 +46,35 @@ impl<'a> Enclosing<'a> {
     }
 }
 
-/// Runs of the lines marked `false`, split where the function changes.
-pub fn spans(file: &MeasuredFile, lines: &[(u32, bool)]) -> Vec<Span> {
-    if lines.iter().all(|(_, is_fine)| *is_fine) {
-        return Vec::new();
+/// Makes the spans of one file, demangling each function's name only once.
+pub struct SpanMaker<'a> {
+    file: &'a MeasuredFile,
+    pub bodies: Vec<Option<Body>>,
+    names: Vec<OnceLock<String>>,
+}
+
+impl<'a> SpanMaker<'a> {
+    pub fn new(file: &'a MeasuredFile) -> Self {
+        let names = vec![OnceLock::new(); file.functions.len()];
+        SpanMaker { file, bodies: file.bodies(), names }
     }
-    let bodies = file.bodies();
-    let mut enclosing = Enclosing::new(&bodies);
-    let owned: Vec<_> = lines.iter().map(|line| (enclosing.function_at(line.0), *line)).collect();
-    let mut spans = Vec::new();
-    for same in owned.chunk_by(|a, b| a.0 == b.0) {
-        let ranges = uncovered_ranges(same.iter().map(|(_, line)| *line));
-        let name = same[0]
-            .0
-            .filter(|_| !ranges.is_empty())
-            .map(|function| file.functions[function].name(&file.data));
-        spans.extend(ranges.into_iter().map(|range| Span::new(&file.path, range, name.clone())));
+
+    pub fn span(&self, range: (u32, u32), function: Option<usize>) -> Span {
+        let file = self.file;
+        let name = |at: usize| self.names[at].get_or_init(|| file.functions[at].name(&file.data));
+        Span::new(&file.path, range, function.map(name).cloned())
     }
-    spans
+
+    /// Runs of the lines marked `false`, split where the function changes.
+    pub fn runs(&self, lines: &[(u32, bool)]) -> Vec<Span> {
+        let mut enclosing = Enclosing::new(&self.bodies);
+        let owned: Vec<_> =
+            lines.iter().map(|line| (enclosing.function_at(line.0), *line)).collect();
+        let mut spans = Vec::new();
+        for same in owned.chunk_by(|a, b| a.0 == b.0) {
+            let ranges = uncovered_ranges(same.iter().map(|(_, line)| *line));
+            spans.extend(ranges.into_iter().map(|range| self.span(range, same[0].0)));
+        }
+        spans
+    }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::shield::ItemPlace;
-use super::span::{Span, spans};
+use super::span::{Span, SpanMaker};
 use crate::change::{Change, FileChange};
 use crate::coverage::{Figure, Figures, MeasuredFile, Metric, MetricSet};
 use crate::spelling::is_under;
@@ -172,5 +172,5 @@ pub fn lost_spans(path: &str, now: Option<&MeasuredFile>, losses: &[&Loss]) -> V
     let mut is_fine: BTreeMap<u32, bool> =
         file.data.lines.iter().map(|line| (line.number, true)).collect();
     is_fine.extend(lines().map(|line| (line, false)));
-    spans(file, &Vec::from_iter(is_fine))
+    SpanMaker::new(file).runs(&Vec::from_iter(is_fine))
 }

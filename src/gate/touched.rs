@@ -1,9 +1,7 @@
 //! The items of one measured file that the change adds or edits.
 
-use std::collections::BTreeMap;
-
 use super::shield::ItemPlace;
-use super::span::{Span, spans};
+use super::span::{Span, SpanMaker};
 use super::threshold::function_figure;
 use crate::change::FileChange;
 use crate::coverage::{Body, Figure, Figures, MeasuredFile, Metric};
@@ -16,6 +14,7 @@ pub struct TouchedFile<'a> {
     pub functions: Vec<(usize, Body)>,
     /// Only the metrics whose items the reports place on lines.
     pub figures: Figures,
+    spans: SpanMaker<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,7 +25,8 @@ pub struct NewItem {
 
 impl<'a> TouchedFile<'a> {
     pub fn new(index: usize, file: &'a MeasuredFile, change: &'a FileChange) -> Self {
-        let bodies = file.bodies();
+        let spans = SpanMaker::new(file);
+        let bodies = &spans.bodies;
         let mut functions = Vec::new();
         for (at, body) in bodies.iter().enumerate() {
             let Some(body) = body.map(|body| own_code(file, at, body)) else { continue };
@@ -53,7 +53,7 @@ impl<'a> TouchedFile<'a> {
             };
             figures.set(metric, figure);
         }
-        TouchedFile { index, file, change, functions, figures }
+        TouchedFile { index, file, change, functions, figures, spans }
     }
 
     /// In the order of their lines.
@@ -83,13 +83,17 @@ impl<'a> TouchedFile<'a> {
         if self.figures.get(Metric::Branches).is_none_or(|figure| figure.uncovered() == 0) {
             return Vec::new();
         }
-        let lines: BTreeMap<_, _> = self.file.figures_by_line(Metric::Lines).into_iter().collect();
-        let mut is_fine: BTreeMap<_, _> = lines.keys().map(|&line| (line, true)).collect();
+        let lines = &self.file.data.lines;
+        let mut is_fine = Vec::from_iter(lines.iter().map(|line| (line.number, true)));
         for NewItem { place, figure } in self.items(Metric::Branches) {
-            let never_ran = lines.get(&place.line).is_some_and(|line| line.covered == 0);
-            is_fine.insert(place.line, never_ran || figure.uncovered() == 0);
+            let has_all_branches = figure.uncovered() == 0;
+            match lines.binary_search_by_key(&place.line, |line| line.number) {
+                Ok(at) => is_fine[at].1 = has_all_branches || lines[at].hits == 0,
+                Err(_) => is_fine.push((place.line, has_all_branches)),
+            }
         }
-        spans(self.file, &Vec::from_iter(is_fine))
+        is_fine.sort();
+        self.spans.runs(&is_fine)
     }
 
     /// Where those of `items`, which are this file's, are uncovered.
@@ -97,10 +101,7 @@ impl<'a> TouchedFile<'a> {
         let file = self.file;
         let missed = items.iter().filter(|item| item.figure.uncovered() > 0).map(|item| item.place);
         if metric.counts_functions() {
-            let span = |place: ItemPlace| {
-                let name = place.function.map(|at| file.functions[at].name(&file.data));
-                Span::new(&file.path, (place.line, place.line), name)
-            };
+            let span = |place: ItemPlace| self.spans.span((place.line, place.line), place.function);
             return missed.map(span).collect();
         }
         let missed: Vec<u32> = missed.map(|place| place.line).collect();
@@ -108,12 +109,8 @@ impl<'a> TouchedFile<'a> {
             return Vec::new();
         }
         let lines = file.figures_by_line(metric).into_iter();
-        spans(
-            file,
-            &lines
-                .map(|(line, _)| (line, missed.binary_search(&line).is_err()))
-                .collect::<Vec<_>>(),
-        )
+        let is_fine = lines.map(|(line, _)| (line, missed.binary_search(&line).is_err()));
+        self.spans.runs(&Vec::from_iter(is_fine))
     }
 }
 

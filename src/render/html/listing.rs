@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::coverage::{
-    ExclusionKind, Items, LineSet, MeasuredFile, Metric, Numbering, Point, uncovered_ranges,
+    ExclusionKind, Items, Line, LineSet, MeasuredFile, Metric, Numbering, Point, uncovered_ranges,
 };
 use crate::render::excluded;
 use crate::wording::abridged;
@@ -97,7 +97,7 @@ impl Listing<'_> {
         }
         if let Some(file) = self.file {
             let lines = file.data.lines.iter().filter(|line| is_shown(line.number));
-            listing["hits"] = lines.map(|line| json!([line.number, line.hits])).collect();
+            listing["hits"] = lines.map(|&Line { number, hits }| json!([number, hits])).collect();
             if shown.is_some() {
                 let missed = file.data.lines.iter().filter(|line| line.hits == 0);
                 listing["hiddenMisses"] =

@@ -9,8 +9,6 @@ pub mod write;
 
 use std::sync::Mutex;
 
-use memchr::memmem;
-
 use self::section::{Fault, Parser};
 use super::{Format, Signature};
 use crate::diagnostic::{Error, Result};
@@ -71,8 +69,10 @@ impl Feed {
             let Some(last) = memchr::memrchr(b'\n', &block[known..]).map(|at| known + at) else {
                 continue;
             };
-            let section_end = memmem::rfind(&block[..last], b"\nend_of_record")
-                .and_then(|at| Some(at + 1 + memchr::memchr(b'\n', &block[at + 1..])?));
+            // A search for one byte goes backwards much faster than one for a word.
+            let section_end = memchr::memrchr_iter(b'd', &block[..last])
+                .find(|&at| block[..=at].ends_with(b"\nend_of_record"))
+                .and_then(|at| Some(at + memchr::memchr(b'\n', &block[at..])?));
             let end = section_end.unwrap_or(last) + 1;
             self.carried.extend_from_slice(&block[end..]);
             return Ok((end, section_end.is_some()));

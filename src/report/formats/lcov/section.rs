@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::plain;
-use crate::coverage::{Figure, FileCoverage, Line, Metric, Numbering, Point};
+use crate::coverage::{Checksum, Figure, FileCoverage, Line, Metric, Numbering, Point};
 use crate::diagnostic::WarningCode;
 use crate::report::count::{Count, digits, line_number};
 use crate::report::draft::Draft;
@@ -56,7 +56,7 @@ fn function_line(text: &[u8]) -> Option<u32> {
 }
 
 /// The first three bytes of an MD5, which lcov writes in base64 and gcovr in hex.
-fn checksum(text: &[u8]) -> u32 {
+fn checksum(text: &[u8]) -> Option<u32> {
     const BASE64: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let start = match text.len() {
         32 => text[..6].iter().try_fold(0, |sum, &c| Some(sum << 4 | char::from(c).to_digit(16)?)),
@@ -65,7 +65,7 @@ fn checksum(text: &[u8]) -> u32 {
             .try_fold(0, |sum, c| Some(sum << 6 | BASE64.iter().position(|b| b == c)? as u32)),
         _ => None,
     };
-    start.map_or(0, |start| start | 1 << 24)
+    start.map(|start| start | 1 << 24)
 }
 
 /// Takes the plain records whose line numbers have `width` digits, and returns the rest.
@@ -280,12 +280,11 @@ impl<'a> Parser<'a> {
     fn line_hits(&mut self, fields: &[u8]) -> Option<()> {
         let (number, rest) = split_or_all(fields);
         let (hits, digest) = split_or_all(rest);
-        let line = Line {
-            number: line_number(number)?,
-            checksum: checksum(digest),
-            hits: self.hits(hits)?,
-        };
+        let line = Line::new(line_number(number)?, self.hits(hits)?);
         self.file.lines.push(line);
+        self.file
+            .checksums
+            .extend(checksum(digest).map(|value| Checksum { line: line.number, value }));
         Some(())
     }
 

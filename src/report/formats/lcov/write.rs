@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::coverage::{Coverage, FileCoverage, MeasuredFile, Metric, Model};
+use crate::coverage::{Coverage, FileCoverage, Line, MeasuredFile, Metric, Model};
 use crate::diagnostic::{Warning, WarningCode};
 use crate::wording::listed;
 
@@ -105,7 +105,7 @@ fn section(file: &MeasuredFile, out: &mut dyn Write) -> io::Result<()> {
         )?;
     }
     totals(out, Metric::Mcdc, "MC")?;
-    data.lines.iter().try_for_each(|line| writeln!(out, "DA:{},{}", line.number, line.hits))?;
+    data.lines.iter().try_for_each(|&Line { number, hits }| writeln!(out, "DA:{number},{hits}"))?;
     totals(out, Metric::Lines, "L")?;
     writeln!(out, "end_of_record")
 }

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::columns::Column::{Hits, Lines, Shape};
 use super::columns::{Decoder, Encoder};
-use crate::coverage::{Figure, FileCoverage, Line, Metric, MetricSet, Numbering, Point};
+use crate::coverage::{Checksum, Figure, FileCoverage, Line, Metric, MetricSet, Numbering, Point};
 
 const EXCEPTION: u8 = 1;
 const WEIGHTED: u8 = 2;
@@ -36,7 +36,7 @@ impl Predictor<'_> {
 
 pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
     out.text(path);
-    let has_checksums = file.lines.iter().any(|line| line.checksum != 0);
+    let has_checksums = !file.checksums.is_empty();
     let flags = u8::from(file.mismatched) | u8::from(has_checksums) << 1;
     [file.measured.0, file.detailed.0, file.restated.0, flags]
         .into_iter()
@@ -56,7 +56,8 @@ pub fn encode(path: &str, file: &FileCoverage, out: &mut Encoder) {
         out.number(Lines, line.number - number);
         out.hits(line.hits, hits);
         if has_checksums {
-            out.number(Shape, line.checksum);
+            let at = file.checksums.binary_search_by_key(&line.number, |own| own.line);
+            out.number(Shape, at.map_or(0, |at| file.checksums[at].value));
         }
         (number, hits) = (line.number, if line.hits > 0 { line.hits } else { hits });
     }
@@ -123,7 +124,15 @@ pub fn decode<'a>(from: &mut Decoder<'a>, file: &mut FileCoverage) -> Option<&'a
         );
     }
 
-    *from = decode_lines(*from, flags & 2 != 0, &mut file.lines)?;
+    *from = decode_lines(*from, &mut file.lines)?;
+    if flags & 2 != 0 {
+        for line in &file.lines {
+            let value = from.number(Shape)?;
+            if value != 0 {
+                file.checksums.push(Checksum { line: line.number, value });
+            }
+        }
+    }
     for points in [&mut file.branches, &mut file.mcdc, &mut file.statements] {
         *from = decode_points(*from, Predictor(&file.lines), points)?;
     }
@@ -147,20 +156,13 @@ pub fn decode<'a>(from: &mut Decoder<'a>, file: &mut FileCoverage) -> Option<&'a
 
 /// These two loops are hot, and on their own copy of the decoder they stay in registers.
 #[inline(never)]
-fn decode_lines<'a>(
-    mut from: Decoder<'a>,
-    has_checksums: bool,
-    lines: &mut Vec<Line>,
-) -> Option<Decoder<'a>> {
+fn decode_lines<'a>(mut from: Decoder<'a>, lines: &mut Vec<Line>) -> Option<Decoder<'a>> {
     let (mut number, mut predicted) = (0_u32, 0);
     lines.resize(item_count(&mut from)?, Line::new(0, 0));
     for line in lines.iter_mut() {
         number = number.checked_add(from.number(Lines)?)?;
         (line.number, line.hits) = (number, from.hits(predicted)?);
         predicted = select_unpredictable(line.hits > 0, line.hits, predicted);
-    }
-    for line in lines.iter_mut().filter(|_| has_checksums) {
-        line.checksum = from.number(Shape)?;
     }
     Some(from)
 }
