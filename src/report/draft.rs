@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::count::Count;
 use super::provenance::Provenance;
@@ -14,6 +15,8 @@ use crate::diagnostic::{Warning, WarningCode};
 /// More source roots than this are a producer's mistake, and each multiplies the work.
 const MOST_ROOTS: usize = 256;
 const MOST_EXPANDED: u64 = 8 << 20;
+/// Fewer aren't worth another thread's waking.
+pub const FILES_PER_TASK: usize = 256;
 
 /// One file that several threads merge into.
 pub type Slot = Arc<Mutex<FileCoverage>>;
@@ -50,11 +53,25 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Takes the files out, in the order of their paths.
-pub fn drain(slots: &Slots) -> impl Iterator<Item = (String, FileCoverage)> + use<> {
+/// With no slot, the file is dropped.
+pub fn move_into(slot: Option<Slot>, file: FileCoverage) {
+    match slot.as_deref().map(lock) {
+        Some(mut known) if *known == FileCoverage::default() => *known = file,
+        Some(mut known) => known.merge(&file),
+        None => {}
+    }
+}
+
+fn take_sorted(slots: &Slots) -> Vec<(String, Slot)> {
     let mut slots: Vec<_> = lock(slots).drain().collect();
-    slots.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    slots.into_iter().map(|(path, file)| (path, std::mem::take(&mut *lock(&file))))
+    slots.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    slots
+}
+
+/// Takes the files out, in the order of their paths.
+pub fn drain(slots: &Slots) -> Vec<(String, FileCoverage)> {
+    let slots = take_sorted(slots).into_par_iter().with_min_len(FILES_PER_TASK);
+    slots.map(|(path, file)| (path, std::mem::take(&mut *lock(&file)))).collect()
 }
 
 impl Draft {
@@ -77,8 +94,7 @@ impl Draft {
 
     /// Gives up its files, which are the pool's, in the order of their paths.
     pub fn leave_in_pool(&self) -> Vec<(String, Slot)> {
-        let mut files: Vec<_> = lock(&self.files).drain().collect();
-        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let files = take_sorted(&self.files);
         files.iter().for_each(|(_, file)| lock(file).measured |= self.measures());
         files
     }
@@ -201,7 +217,7 @@ impl Draft {
 
     /// Its files that had no destination, by path, each knowing what the report as a whole measures.
     pub fn finish(self, report: &str) -> (Vec<(String, FileCoverage)>, Vec<Warning>) {
-        let mut files: Vec<_> = drain(&self.files).collect();
+        let mut files = drain(&self.files);
         let measures = self.measures();
         self.destinations.values().flatten().for_each(|file| lock(file).measured |= measures);
         if self.provenance.get().is_none() {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::draft::{Draft, Slot, Slots, lock};
+use super::draft::{Draft, FILES_PER_TASK, Slot, Slots, lock, move_into};
 use super::find::Source;
 use super::formats::{genhtml, lcov, read};
 use super::input::Input;
@@ -124,14 +124,11 @@ impl Intake<'_> {
             None => self.place(source, directions, &written_paths(&files), &roots, placed)?,
         };
         outcome.is_lone_listing = is_listing && slots.iter().flatten().count() == 1;
-        slots.into_par_iter().zip(files).with_min_len(256).for_each(|(slot, (_, file))| match slot
-            .as_deref()
-            .map(lock)
-        {
-            Some(mut known) if *known == FileCoverage::default() => *known = file,
-            Some(mut known) => known.merge(&file),
-            None => {}
-        });
+        slots
+            .into_par_iter()
+            .zip(files)
+            .with_min_len(FILES_PER_TASK)
+            .for_each(|(slot, (_, file))| move_into(slot, file));
         let earlier = notes.routes.iter().filter_map(Route::left_out);
         outcome
             .left_out

@@ -89,7 +89,7 @@ fn read_group<'a>(
         outcomes.extend(results.into_iter().collect::<Result<Vec<_>>>()?);
     }
     let mut outcomes: Vec<_> = outcomes.into_values().collect();
-    let mut model: Model = drain(&intake.model).collect();
+    let mut model = Model::from_iter(drain(&intake.model));
     if outcomes.iter().any(|outcome| outcome.was_placed) {
         rename_aliases(&mut model, &placing.placer)?;
     }

@@ -11,11 +11,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::draft::{Draft, Slots, lock};
+use super::draft::{Draft, FILES_PER_TASK, Slots, lock, move_into};
 use super::find::Source;
 use super::formats::lcov::survey;
 use super::intake::{Intake, Outcome, Purpose, SMALL_REPORT, read_source};
-use crate::coverage::FileCoverage;
 use crate::paths::{Directions, WrittenPath};
 
 /// The outcomes of the sources that it merged, by their indexes. `None` if it merged none: they are
@@ -72,14 +71,10 @@ pub fn merge_shards(
         }
         outcomes.insert(at, outcome);
     }
-    for (file, slot) in destinations.into_values() {
-        let file = std::mem::take(&mut *lock(&file));
-        match slot.as_deref().map(lock) {
-            Some(mut known) if *known == FileCoverage::default() => *known = file,
-            Some(mut known) => known.merge(&file),
-            None => {}
-        }
-    }
+    let destinations = Vec::from_iter(destinations.into_values());
+    destinations.into_par_iter().with_min_len(FILES_PER_TASK).for_each(|(file, slot)| {
+        move_into(slot, std::mem::take(&mut *lock(&file)));
+    });
     Some(outcomes)
 }
 

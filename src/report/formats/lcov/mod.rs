@@ -18,7 +18,7 @@ use crate::report::input::{Input, LARGEST_RECORD, REGENERATE};
 pub const FORMAT: Format = Format { name: "LCOV", signature: Signature::Head(detect), read };
 
 /// Small enough to stay in the processor's cache between reading and parsing.
-const BLOCK: usize = 256 * 1024;
+const BLOCK: usize = 128 * 1024;
 
 fn detect(head: &[u8]) -> bool {
     let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
