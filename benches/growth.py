@@ -79,6 +79,12 @@ def regular_expressions(count: int, out: Path) -> None:
     write(out, {"lcov.info": each(count, f"SF:part@.cpp\n{steps}end_of_record"), POLICY: policy})
 
 
+def accented_names(count: int, out: Path) -> None:
+    steps = "".join(f"FN:1{n},étape_@_{n}\nFNDA:1,étape_@_{n}\n" for n in range(10))
+    policy = "rules:\n- require:\n" + each(count, "  - étape_@_0")
+    write(out, {"lcov.info": each(count, f"SF:part@.c\n{steps}end_of_record"), POLICY: policy})
+
+
 def untracked(count: int, out: Path) -> None:
     write(out, {"part1/a.c": "a\nb\n", POLICY: "patch: {lines: 80}"})
     commit(out)
@@ -132,6 +138,7 @@ AXES = [
     ),
     Axis("waivers of losses in one file", 1000, waived_losses, f"{CHECK} --baseline=before.info"),
     Axis("regular expressions", 500, regular_expressions, CHECK),
+    Axis("names that aren't ASCII", 500, accented_names, CHECK),
     Axis("untracked files", 1500, untracked, f"{CHECK} --base=HEAD"),
     Axis("rules that a change weakens", 1000, weakened, f"{CHECK} --base=HEAD"),
     Axis("baselines to list", 300, baselines, "baseline list"),

@@ -1,7 +1,8 @@
 //! A glob or pattern whose bytes were taken for Latin-1 must match, or the guess may be wrong.
 
 use super::evidence::Piece;
-use crate::coverage::{Coverage, Model, Query, select};
+use super::size;
+use crate::coverage::{Coverage, Model, Query};
 use crate::diagnostic::{Error, Result};
 use crate::policy::{GlobIndex, Latin1Texts};
 
@@ -36,8 +37,11 @@ pub fn confirm_latin1<'a>(
     if !texts.patterns.is_empty() {
         let coverage = Coverage::new(model.clone());
         let files: Vec<usize> = (0..coverage.files.len()).collect();
-        for pattern in &texts.patterns {
-            if select(&coverage.files, &[Query { pattern, files: &files }]).concat().is_empty() {
+        let queries: Vec<_> =
+            texts.patterns.iter().map(|pattern| Query { pattern, files: &files }).collect();
+        let selections = size::named_functions(&texts.file, &coverage.files, &queries)?;
+        for (pattern, selected) in texts.patterns.iter().zip(selections) {
+            if selected.is_empty() {
                 return refuse(pattern.as_str(), "function");
             }
         }

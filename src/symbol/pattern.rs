@@ -180,10 +180,13 @@ impl Pattern {
 
     pub(super) fn clues(&self) -> Vec<Clue> {
         match &self.kind {
-            Kind::Name { literals, .. } => literals.iter().map(|text| vec![text.clone()]).collect(),
+            Kind::Name { parsed, literals, .. } => {
+                let words = literals.iter().cloned().chain(non_ascii_words(&parsed.name));
+                words.map(|text| vec![text]).collect()
+            }
             Kind::Symbol(name) => {
                 let or_mangled = |text| vec![text, undecorated(&self.text).to_owned()];
-                literals(name).into_iter().map(or_mangled).collect()
+                literals(name).into_iter().chain(non_ascii_words(name)).map(or_mangled).collect()
             }
             Kind::Regex { clues, .. } => clues.clone(),
             Kind::Foreign { name, .. } => name.clues(),
@@ -342,6 +345,14 @@ fn literals(name: &Name) -> Vec<String> {
     }
     literals.sort_by_key(|literal| std::cmp::Reverse(literal.len()));
     literals
+}
+
+/// A symbol holds these as they are or, where Rust encodes them, once it is demangled.
+fn non_ascii_words(name: &Name) -> impl Iterator<Item = String> {
+    let is_punctuation = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_';
+    let parts = name.components().filter(|part| !is_operator(part) && !part.starts_with('{'));
+    let words = parts.flat_map(move |part| part.split(is_punctuation));
+    words.filter(|word| !word.is_ascii()).map(str::to_owned)
 }
 
 impl fmt::Display for Pattern {

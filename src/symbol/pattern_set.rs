@@ -40,8 +40,15 @@ impl PatternSet {
                 unconditional.push(index);
                 continue;
             };
-            let needles = if pattern.reads_demangled() { &mut in_readable } else { &mut in_raw };
-            clue.iter().for_each(|text| needles.entry(text).or_default().push(index));
+            for text in clue {
+                if !pattern.reads_demangled() {
+                    in_raw.entry(text).or_default().push(index);
+                }
+                // Rust's symbols encode the letters that aren't ASCII.
+                if pattern.reads_demangled() || !text.is_ascii() {
+                    in_readable.entry(text).or_default().push(index);
+                }
+            }
         }
         PatternSet {
             in_raw: Needles::new(in_raw),
@@ -117,5 +124,22 @@ mod tests {
         }
         assert_eq!(fitted, [true; 9]);
         assert!(set.may_fit(&Candidate::new("main")).is_empty());
+    }
+
+    #[test]
+    fn a_name_that_is_not_ascii_is_tried_only_where_it_occurs() {
+        let patterns = ["thé", "gödel", "göd*"].map(|text| Pattern::parse(text).unwrap());
+        let set = PatternSet::new(&patterns.each_ref());
+        assert!(set.unconditional().is_empty());
+        for raw in [
+            "gödel",
+            "math::gödel()",
+            "_RNvC4mathu8gdel_5qa",
+            "_ZN4math9g$uf6$del17h0123456789abcdefE",
+        ] {
+            let candidate = Candidate::new(raw);
+            assert!(patterns[1].fit(&candidate).is_some(), "{raw}");
+            assert_eq!(set.may_fit(&candidate), [1, 2], "{raw}");
+        }
     }
 }
