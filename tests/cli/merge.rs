@@ -195,6 +195,7 @@ fn output_is_identical_for_any_threads_order_and_sharding() {
     project.write("all", parts.concat());
     let rest = [&*parts[1], &parts[2], &parts[1], &ratio("/usr/include/x.h", 1, 1)].concat();
     assert!(rest.len() > 4 << 20, "large enough to be surveyed, as any but the first report is");
+    project.write("returns", rest.replace('\n', "\r"));
     project.write("rest", rest);
     project.write("more", [&*parts[2], &parts[0], &parts[2]].concat());
     let verdict = |threads, reports: &[&str]| {
@@ -206,6 +207,8 @@ fn output_is_identical_for_any_threads_order_and_sharding() {
         ("4", &["2", "0", "1"][..]),
         ("3", &["all"]),
         ("2", &["rest", "0"]),
+        ("2", &["returns", "0"]),
+        ("2", &["returns", "more"]),
         ("4", &["rest", "0", "more", "2"]),
         ("3", &["rest", "more", "all"]),
     ] {

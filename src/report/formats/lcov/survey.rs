@@ -18,12 +18,13 @@ const STRIDE: u64 = 256 * 1024;
 /// Each block is read with this much of its neighbours, to hold the lines that cross its ends.
 const MARGIN: u64 = 4096;
 
-/// Whether it is a plain tracefile, which can be read twice.
+/// Whether it is a plain tracefile, which can be read twice, and has newlines to find its paths by.
 pub fn is_possible(path: &Path) -> bool {
     let mut head = Vec::new();
     // Looking into a pipe would take its first bytes.
     path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_REPORT)
         && File::open(path).and_then(|file| file.take(MARGIN).read_to_end(&mut head)).is_ok()
+        && head.contains(&b'\n')
         && super::detect(&head)
 }
 
