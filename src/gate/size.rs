@@ -56,7 +56,7 @@ pub fn required_functions(
     })
 }
 
-/// `key` is where the policy has the patterns.
+/// `key` is where the patterns stand: a key of the policy, or its file.
 pub fn named_functions(
     key: &str,
     files: &[MeasuredFile],
@@ -67,7 +67,7 @@ pub fn named_functions(
         Error::new(format!(
             "the patterns in `{key}` name the same symbols again more than 1 million times, which is the limit"
         ))
-        .help("narrow the patterns, or keep one of those that name the same functions")
+        .help("narrow the patterns, drop those that repeat another, or give each waiver a `path`")
     })
 }
 

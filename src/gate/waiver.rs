@@ -81,9 +81,12 @@ impl<'a> Waivers<'a> {
             policy.waivers.iter().filter(|waiver| !waiver.has_expired(today)).collect();
         let is_used = vec![Cell::new(false); current.len()];
         let (mut on_today, mut on_baseline) = Default::default();
-        if !current.is_empty() {
+        let baseline = view.baseline.filter(|_| policy.rules.iter().any(Rule::needs_baseline));
+        // Only `patch` and the comparisons with a baseline ask about single items.
+        let asks = baseline.is_some() || policy.rules.iter().any(|rule| rule.patch.is_some());
+        if asks && !current.is_empty() {
             on_today = Shields::on(view.coverage, &current)?;
-            if let Some(baseline) = view.baseline {
+            if let Some(baseline) = baseline {
                 on_baseline = Shields::on(baseline, &current)?;
             }
         }

@@ -122,10 +122,32 @@ fn patterns_that_name_the_same_functions_over_and_over_are_refused() {
         ("exclude:\n  functions:", "  - /f|@/", "`exclude.functions`"),
         ("waivers:", "- {function: f, reason: no. @}", "`waivers`"),
     ] {
-        let entries = numbered(1..=202, entry);
-        project.write(".covkeeper.yml", format!("rules: [{{lines: 80}}]\n{start}\n{entries}"));
+        let rules = "rules: [{per: function, lines: 80}]";
+        let policy = |count| format!("{rules}\n{start}\n{}", numbered(1..=count, entry));
+        project.judge(&policy(201), &["r"]);
+        project.write(".covkeeper.yml", policy(202));
         project.run(&["check", "r"]).exits(2).says(key).says("more than 1 million times");
     }
+}
+
+#[test]
+fn waivers_are_not_counted_where_no_rule_has_a_use_for_them() {
+    let report = numbered(1..=5000, "SF:@.c\nFN:1,f\nDA:1,1\nend_of_record");
+    let waivers = numbered(1..=202, "- {function: f, reason: no. @}");
+    let policy = format!("rules: [{{lines: 80}}]\nwaivers:\n{waivers}");
+    assert_eq!(Project::with(&[("r", &report)]).judge(&policy, &["r"])["passed"], true);
+}
+
+#[test]
+fn a_waiver_picks_the_closest_overload_under_its_own_path() {
+    let file = |path, symbol| format!("SF:{path}\nFN:1,{symbol}\nDA:1,0\nend_of_record\n");
+    let report = file("a.cpp", "_ZN1A1fEv") + &file("b.cpp", "_ZNK1A1fEv");
+    let policy = "rules: [{per: function, lines: 80}]\n\
+                  waivers: [{path: b.cpp, function: 'A::f()', reason: old}]";
+    let verdict = Project::with(&[("r", &report)]).judge(policy, &["r"]);
+    let findings = verdict["findings"].as_array().unwrap();
+    let errors = findings.iter().filter(|finding| finding["severity"] == "error");
+    assert_eq!(Vec::from_iter(errors.map(|finding| &finding["path"])), ["a.cpp"]);
 }
 
 #[test]
