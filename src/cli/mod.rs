@@ -102,11 +102,11 @@ pub fn run() -> ExitCode {
     });
     #[cfg(target_os = "linux")]
     if let Some(outcome) = supervisor::run_apart() {
-        return outcome.unwrap_or_else(|error| give_up(&error));
+        return outcome.unwrap_or_else(|error| give_up(&cli, error));
     }
     let pool = match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
         Ok(pool) => pool,
-        Err(cause) => return give_up(&Error::new(format!("cannot start threads: {cause}"))),
+        Err(cause) => return give_up(&cli, no_threads(&cause)),
     };
     let exit = pool.install(|| dispatch(cli)).unwrap_or_else(|error| {
         console::error(&error);
@@ -116,10 +116,21 @@ pub fn run() -> ExitCode {
 }
 
 /// For a command that could not start, or did not get to its end.
-fn give_up(error: &Error) -> ExitCode {
-    console::error(error);
-    tell_if_check(error, false);
+fn give_up(cli: &Cli, error: Error) -> ExitCode {
+    match &cli.command {
+        Command::Check(arguments) => check::give_up(&cli.shared, arguments, error),
+        _ => console::error(&error),
+    }
     ExitCode::from(Exit::Undecided as u8)
+}
+
+fn no_threads(cause: &rayon::ThreadPoolBuildError) -> Error {
+    #[cfg(target_os = "linux")]
+    if let Some(cap) = memory_cap::MemoryCap::find() {
+        return Error::new(format!("cannot start threads under {cap}: {cause}"))
+            .help("raise the limit, or lower `RAYON_NUM_THREADS`");
+    }
+    Error::new(format!("cannot start threads: {cause}"))
 }
 
 fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
@@ -144,13 +155,25 @@ fn dispatch(Cli { command, shared }: Cli) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// For an error outside any command. A misspelt command with `--output` can only be `check`.
+/// For a command line that doesn't parse. A misspelt command with `--output` can only be `check`.
 fn tell_if_check(error: &Error, is_misspelt: bool) {
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
-    let command = words.iter().find(|word| Cli::command().find_subcommand(word).is_some());
+    let is_command = |word: &String| Cli::command().find_subcommand(word).is_some();
+    // In `--root history check`, the first is a directory.
+    let follows_flag = |at: usize| at > 0 && takes_value(&words[at - 1]);
+    let command =
+        words.iter().enumerate().find(|(at, word)| is_command(word) && !follows_flag(*at));
     let has_output = words.iter().any(|word| word.starts_with("--output"));
-    if command.is_some_and(|name| name == "check") || is_misspelt && has_output {
+    if command.is_some_and(|(_, name)| name == "check") || is_misspelt && has_output {
         check::after_usage_error(&words, error);
     }
+}
+
+/// Of the flags that may come before the command.
+fn takes_value(word: &str) -> bool {
+    let Some(name) = word.strip_prefix("--") else { return false };
+    let command = Cli::command();
+    let mut flags = command.get_arguments();
+    flags.any(|flag| flag.get_long() == Some(name) && flag.get_action().takes_values())
 }

@@ -19,12 +19,12 @@ const THREADS: &str = "RAYON_NUM_THREADS";
 /// How the command ended in a process of its own; `None` if this process is to run it.
 pub fn run_apart() -> Option<Result<ExitCode>> {
     if std::env::var(SUPERVISOR).is_ok_and(|id| id == parent_id().to_string()) {
-        // Neither is needed for a verdict: they stop with the supervisor, and leave no core file.
+        // The worker stops with its supervisor and leaves no core file. A verdict needs neither.
         _ = set_parent_process_death_signal(Some(Signal::KILL));
         _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
         return None;
     }
-    let cap = MemoryCap::find()?;
+    let cap = MemoryCap::find().filter(|_| is_own_executable())?;
     // Where no second process can start, the command still runs in this one.
     let mut worker = this_command().ok()?.spawn().ok()?;
     Some(match worker.wait() {
@@ -33,15 +33,24 @@ pub fn run_apart() -> Option<Result<ExitCode>> {
     })
 }
 
+/// After `ld.so covkeeper`, the executable is the loader, whose word only the kernel still has.
+fn is_own_executable() -> bool {
+    let count_words = |line: Vec<u8>| line.iter().filter(|byte| **byte == 0).count();
+    std::fs::read("/proc/self/cmdline")
+        .is_ok_and(|line| count_words(line) == std::env::args_os().len())
+}
+
 fn this_command() -> std::io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     let mut words = std::env::args_os();
     command.arg0(words.next().unwrap_or_default()).args(words);
     command.env(SUPERVISOR, std::process::id().to_string());
-    if let Some(most) = MemoryCap::most_threads()
-        && std::env::var_os(THREADS).is_none()
-    {
-        command.env(THREADS, most.min(std::thread::available_parallelism()?.get()).to_string());
+    if let Some(most) = MemoryCap::most_threads() {
+        // The allocator would reserve 1 GiB at once, and a cap just above that leaves no room for stacks.
+        command.env("MIMALLOC_ARENA_RESERVE", "32MiB");
+        if std::env::var_os(THREADS).is_none() {
+            command.env(THREADS, most.min(std::thread::available_parallelism()?.get()).to_string());
+        }
     }
     Ok(command)
 }
@@ -50,11 +59,16 @@ fn outcome(status: ExitStatus, cap: &MemoryCap) -> Result<ExitCode> {
     if let Some(code) = status.code().filter(|code| *code <= Exit::Undecided as i32) {
         return Ok(ExitCode::from(code as u8));
     }
-    let is_memory = |signal: Signal| status.signal() == Some(signal.as_raw());
-    // A thread that can't start is a panic, which has an exit code.
-    if status.code().is_none() && ![Signal::ABORT, Signal::KILL].into_iter().any(is_memory) {
-        return Err(Error::new(format!("the run was stopped ({status})")));
-    }
-    Err(Error::new(format!("the run was stopped ({status}), most likely by {cap}"))
-        .help("raise the limit, or check fewer reports in one run"))
+    let was_ended_by = |signal: Signal| status.signal() == Some(signal.as_raw());
+    let error = if was_ended_by(Signal::ABORT) || was_ended_by(Signal::KILL) {
+        Error::new(format!("the run was stopped ({status}), most likely by {cap}"))
+            .help("raise the limit, or check less code in one run")
+    } else if status.code().is_some() {
+        // A thread that can't start is a panic, and so is a bug.
+        Error::new(format!("the run failed ({status})"))
+            .help(format!("if the cause above is memory or a thread, raise {cap}"))
+    } else {
+        Error::new(format!("the run was stopped ({status})"))
+    };
+    Err(error)
 }

@@ -1,6 +1,7 @@
 //! Runs the `git` program, under a time limit.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
@@ -127,8 +128,15 @@ impl Git {
         match process::run(&mut self.command(arguments), input, &limits) {
             Ok(Some(finished)) => Ok(Reply { command, is_from_remote, finished }),
             Ok(None) => Err(self.timed_out(&command)),
-            Err(cause) => Err(Error::new(format!("cannot run git: {cause}"))
-                .help("install git and put it on PATH")),
+            Err(cause) => {
+                let help = match cause.kind() {
+                    ErrorKind::OutOfMemory | ErrorKind::WouldBlock => {
+                        "raise the limit on memory or on processes, which `ulimit -a` shows"
+                    }
+                    _ => "install git and put it on PATH",
+                };
+                Err(Error::new(format!("cannot run git: {cause}")).help(help))
+            }
         }
     }
 

@@ -33,7 +33,10 @@ fn saved_error(project: &Project) -> String {
 
 /// Returns once the report is being read: the pipe holds less than is written here.
 fn reading_a_pipe(project: &Project) -> Child {
-    let mut command = capped(project, CAP, "check - --min=lines=50 --output=json=verdict.json");
+    // A directory may have a command's name.
+    project.write("history/a.c", "");
+    let arguments = "--root history check - --min=lines=50 --output=json=verdict.json";
+    let mut command = capped(project, CAP, arguments);
     let mut run = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let report = ratio("a.c", 1, 2).repeat(50_000);
     run.stdin.as_mut().unwrap().write_all(report.as_bytes()).unwrap();
@@ -61,6 +64,15 @@ fn a_run_that_fits_ends_as_it_does_without_a_cap() {
         assert_eq!((run.stdout, run.stderr), (free.stdout, free.stderr));
     }
     Run::of(&mut capped(&project, CAP, "summary - /dev/fd/3 <r 3<r")).exits(0).prints("1/2");
+}
+
+#[test]
+fn a_cap_just_above_a_gibibyte_leaves_room_for_threads() {
+    let project = passed_before();
+    for mebibytes in (1024..1200).step_by(16) {
+        let cap = format!("-d {}", mebibytes << 10);
+        Run::of(&mut capped(&project, &cap, "check r --min=lines=50")).exits(0);
+    }
 }
 
 #[test]
@@ -108,4 +120,37 @@ fn killing_a_capped_run_leaves_nothing_to_write_a_verdict() {
     // Standard error ends only when every process that has it is gone.
     run.wait_with_output().unwrap();
     assert_eq!(project.read("verdict.json"), "earlier");
+}
+
+#[test]
+fn threads_are_fitted_to_the_cap_unless_their_number_is_given() {
+    let project = passed_before();
+    let mut run = reading_a_pipe(&project);
+    let variables = std::fs::read(format!("/proc/{}/environ", child_of(&run).as_raw_nonzero()));
+    assert!(variables.unwrap().split(|byte| *byte == 0).any(|own| own == b"RAYON_NUM_THREADS=1"));
+    drop(run.stdin.take());
+    run.wait().unwrap();
+
+    let mut command = capped(&project, CAP, "check r --min=lines=50 --output=json=verdict.json");
+    Run::of(command.env("RAYON_NUM_THREADS", "64")).exits(2).says("the memory limit of 390 MiB");
+    assert!(!saved_error(&project).is_empty());
+}
+
+#[test]
+#[cfg(all(target_env = "gnu", target_arch = "x86_64"))]
+fn a_run_through_the_loader_keeps_its_verdict() {
+    let project = passed_before();
+    let line = format!(
+        "ulimit {CAP} && exec /lib64/ld-linux-x86-64.so.2 \"$0\" --root . check r --min=lines=50"
+    );
+    let mut command = isolated("sh", &project.root);
+    command.args(["-c", &line, env!("CARGO_BIN_EXE_covkeeper")]).env("RAYON_NUM_THREADS", "1");
+    Run::of(&mut command).exits(0);
+}
+
+#[test]
+fn a_usage_error_after_a_directory_with_a_commands_name_replaces_an_earlier_pass() {
+    let project = passed_before();
+    project.run(&["--root", "history", "check", "--output=json=verdict.json", "--mni"]).exits(2);
+    assert!(saved_error(&project).contains("--mni"));
 }

@@ -19,7 +19,7 @@ use super::publish::{CommentOptions, Switch};
 use super::{console, progress};
 use crate::diagnostic::{Error, Result};
 use crate::evidence::{self, Settings, Workspace};
-use crate::forge::{self, CiRun};
+use crate::forge;
 use crate::render::published::Verdict;
 
 pub use usage_error::after_usage_error;
@@ -42,6 +42,19 @@ pub struct Arguments {
 }
 
 pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
+    with_audience(shared, arguments, |audience| check(shared, arguments, audience))
+}
+
+/// For a check that could not start, or did not get to its end.
+pub fn give_up(shared: &SharedOptions, arguments: &Arguments, error: Error) {
+    with_audience(shared, arguments, |_| Err(error));
+}
+
+fn with_audience(
+    shared: &SharedOptions,
+    arguments: &Arguments,
+    decide: impl FnOnce(&mut Audience<'_>) -> Result<Exit>,
+) -> Exit {
     let ci = forge::detect();
     let mut audience = Audience {
         outputs: arguments.output.clone(),
@@ -49,9 +62,8 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
         annotations: arguments.annotations,
         ci: ci.as_ref(),
     };
-    let checked = audience
-        .spare_inputs(shared.policy.as_deref())
-        .and_then(|()| check(shared, arguments, ci.as_ref(), &mut audience));
+    let checked =
+        audience.spare_inputs(shared.policy.as_deref()).and_then(|()| decide(&mut audience));
     checked.unwrap_or_else(|error| {
         console::error(&error);
         audience.tell_undecided(&error, shared.root.as_deref(), shared.policy.as_deref());
@@ -62,9 +74,9 @@ pub fn run(shared: &SharedOptions, arguments: &Arguments) -> Exit {
 fn check(
     shared: &SharedOptions,
     arguments: &Arguments,
-    ci: Option<&CiRun>,
     audience: &mut Audience<'_>,
 ) -> Result<Exit> {
+    let ci = audience.ci;
     let is_text_only = ci.is_none_or(|run| run.workflow.is_none() && run.site().is_none())
         && arguments.format == Format::Text
         && arguments.output.is_empty();
