@@ -61,9 +61,10 @@ impl FileCoverage {
 
     /// Adds up repeated records so far, which keeps a section that repeats itself small.
     pub fn compact(&mut self) {
-        let lines = items::consolidate(&mut self.lines) & items::consolidate(&mut self.checksums);
+        items::consolidate(&mut self.lines);
+        let checksums_agree = items::consolidate(&mut self.checksums);
         let points = [&mut self.branches, &mut self.mcdc, &mut self.statements];
-        self.mismatched |= !lines | points.map(items::consolidate).contains(&false);
+        self.mismatched |= !checksums_agree | points.map(items::consolidate).contains(&false);
     }
 
     pub fn consolidate(&mut self) {

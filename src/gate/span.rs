@@ -49,14 +49,18 @@ impl<'a> Enclosing<'a> {
 /// Makes the spans of one file, demangling each function's name only once.
 pub struct SpanMaker<'a> {
     file: &'a MeasuredFile,
-    pub bodies: Vec<Option<Body>>,
+    bodies: Vec<Option<Body>>,
     names: Vec<OnceLock<String>>,
 }
 
 impl<'a> SpanMaker<'a> {
     pub fn new(file: &'a MeasuredFile) -> Self {
-        let names = vec![OnceLock::new(); file.functions.len()];
-        SpanMaker { file, bodies: file.bodies(), names }
+        Self::with_bodies(file, file.bodies())
+    }
+
+    /// For a caller that has worked out `file.bodies()` already.
+    pub fn with_bodies(file: &'a MeasuredFile, bodies: Vec<Option<Body>>) -> Self {
+        SpanMaker { file, bodies, names: vec![OnceLock::new(); file.functions.len()] }
     }
 
     pub fn span(&self, range: (u32, u32), function: Option<usize>) -> Span {

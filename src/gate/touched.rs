@@ -25,8 +25,7 @@ pub struct NewItem {
 
 impl<'a> TouchedFile<'a> {
     pub fn new(index: usize, file: &'a MeasuredFile, change: &'a FileChange) -> Self {
-        let spans = SpanMaker::new(file);
-        let bodies = &spans.bodies;
+        let bodies = file.bodies();
         let mut functions = Vec::new();
         for (at, body) in bodies.iter().enumerate() {
             let Some(body) = body.map(|body| own_code(file, at, body)) else { continue };
@@ -53,6 +52,7 @@ impl<'a> TouchedFile<'a> {
             };
             figures.set(metric, figure);
         }
+        let spans = SpanMaker::with_bodies(file, bodies);
         TouchedFile { index, file, change, functions, figures, spans }
     }
 

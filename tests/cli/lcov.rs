@@ -81,6 +81,26 @@ fn shards_of_different_revisions_are_called_out() {
 }
 
 #[test]
+fn shards_whose_checksums_differ_on_a_line_are_called_out() {
+    let shard = |records: &str| format!("SF:a.c\n{records}\nend_of_record\n");
+    // The MD5s of "a" and "b" as lcov writes them, and of "b" as gcovr does.
+    let (a, b) = ("DMF1ucDxtqgxw5niaXcmYQ", "kutf/uauL+w61xx3dTFXjw");
+    let b_in_hex = "92eb5ffee6ae2fec3ad71c777531578f";
+    let first = shard(&format!("DA:1,1,{a}\nDA:2,1,{b}"));
+    for (other, is_mismatch) in [
+        (format!("DA:2,0,{b}"), false),
+        (format!("DA:2,0,{b_in_hex}"), false),
+        (format!("DA:2,0\nDA:3,0,{a}"), false),
+        (format!("DA:2,0,{a}"), true),
+    ] {
+        let shards = [("a.info", &*first), ("b.info", &*shard(&other))];
+        let summary = Project::with(&shards).summary(&["."]);
+        let expected = Vec::from_iter(is_mismatch.then_some("source-mismatch"));
+        assert_eq!(each(&summary["warnings"], "code"), expected, "{other}");
+    }
+}
+
+#[test]
 fn gzip_and_standard_input_are_read() {
     let project = Project::shop();
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
