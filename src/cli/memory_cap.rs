@@ -11,8 +11,6 @@ const CONTAINER_LIMITS: [&str; 2] =
     ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
 /// Version 1 spells "no limit" as a number above this.
 const UNLIMITED: u64 = 1 << 60;
-/// A thread reserves about a quarter of this, for its stack and the C library's heap.
-const ADDRESSES_PER_THREAD: u64 = 384 << 20;
 
 pub struct MemoryCap {
     bytes: u64,
@@ -25,10 +23,9 @@ impl MemoryCap {
         Self::of_process().chain(Self::of_container()).min_by_key(|cap| cap.bytes)
     }
 
-    /// `ulimit` counts what is only reserved, so a thread for each of many cores would use it all up.
-    pub fn most_threads() -> Option<usize> {
-        let bytes = Self::of_process().map(|cap| cap.bytes).min()?;
-        Some((bytes / ADDRESSES_PER_THREAD).max(1) as usize)
+    /// In bytes. Unlike a container, `ulimit` also counts what is only reserved.
+    pub fn on_addresses() -> Option<u64> {
+        Self::of_process().map(|cap| cap.bytes).min()
     }
 
     fn of_process() -> impl Iterator<Item = MemoryCap> {

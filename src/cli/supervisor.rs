@@ -15,6 +15,8 @@ use crate::diagnostic::{Error, Result};
 /// Holds a process's id, so that a covkeeper started by a git hook doesn't take it for its own.
 const SUPERVISOR: &str = "COVKEEPER_SUPERVISOR";
 const THREADS: &str = "RAYON_NUM_THREADS";
+/// A thread reserves about a quarter of this, for its stack and the C library's heap.
+const ADDRESSES_PER_THREAD: u64 = 384 << 20;
 
 /// How the command ended in a process of its own; `None` if this process is to run it.
 pub fn run_apart() -> Option<Result<ExitCode>> {
@@ -45,11 +47,14 @@ fn this_command() -> std::io::Result<Command> {
     let mut words = std::env::args_os();
     command.arg0(words.next().unwrap_or_default()).args(words);
     command.env(SUPERVISOR, std::process::id().to_string());
-    if let Some(most) = MemoryCap::most_threads() {
-        // The allocator would reserve 1 GiB at once, and a cap just above that leaves no room for stacks.
-        command.env("MIMALLOC_ARENA_RESERVE", "32MiB");
+    if let Some(bytes) = MemoryCap::on_addresses() {
+        // The allocator would reserve 1 GiB at once, which can leave no room for the threads' stacks.
+        // Reserving nothing is a third slower, so it is only for the tightest caps.
+        let reserve = if bytes < ADDRESSES_PER_THREAD { "0" } else { "32MiB" };
+        command.env("MIMALLOC_ARENA_RESERVE", reserve);
         if std::env::var_os(THREADS).is_none() {
-            command.env(THREADS, most.min(std::thread::available_parallelism()?.get()).to_string());
+            let cores = std::thread::available_parallelism()?.get() as u64;
+            command.env(THREADS, (bytes / ADDRESSES_PER_THREAD).clamp(1, cores).to_string());
         }
     }
     Ok(command)

@@ -67,9 +67,9 @@ fn a_run_that_fits_ends_as_it_does_without_a_cap() {
 }
 
 #[test]
-fn a_cap_just_above_a_gibibyte_leaves_room_for_threads() {
+fn the_allocator_leaves_room_for_threads_under_any_cap() {
     let project = passed_before();
-    for mebibytes in (1024..1200).step_by(16) {
+    for mebibytes in (96..200).chain(1024..1200).step_by(8) {
         let cap = format!("-d {}", mebibytes << 10);
         Run::of(&mut capped(&project, &cap, "check r --min=lines=50")).exits(0);
     }
