@@ -228,3 +228,13 @@ fn a_waiver_for_one_instance_does_not_shield_another() {
     };
     assert_eq!(["Stack<int, 4>::pop", "Stack<char, 2>::pop"].map(passes), [false, true]);
 }
+
+#[test]
+fn a_waiver_picks_the_closest_overload_under_its_own_path() {
+    let report =
+        functions("a.cpp", &[("_ZN1A1fEv", 1, 0)]) + &functions("b.cpp", &[("_ZNK1A1fEv", 1, 0)]);
+    let policy = "rules: [{per: function, lines: 80}]\n\
+                  waivers: [{path: b.cpp, function: 'A::f()', reason: old}]";
+    let verdict = Project::with(&[("r", &report)]).judge(policy, &["r"]);
+    assert_eq!(error_paths(&verdict), ["a.cpp"]);
+}

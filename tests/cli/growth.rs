@@ -139,26 +139,12 @@ fn waivers_are_not_counted_where_no_rule_has_a_use_for_them() {
 }
 
 #[test]
-fn a_waiver_picks_the_closest_overload_under_its_own_path() {
-    let file = |path, symbol| format!("SF:{path}\nFN:1,{symbol}\nDA:1,0\nend_of_record\n");
-    let report = file("a.cpp", "_ZN1A1fEv") + &file("b.cpp", "_ZNK1A1fEv");
-    let policy = "rules: [{per: function, lines: 80}]\n\
-                  waivers: [{path: b.cpp, function: 'A::f()', reason: old}]";
-    let verdict = Project::with(&[("r", &report)]).judge(policy, &["r"]);
-    let findings = verdict["findings"].as_array().unwrap();
-    let errors = findings.iter().filter(|finding| finding["severity"] == "error");
-    assert_eq!(Vec::from_iter(errors.map(|finding| &finding["path"])), ["a.cpp"]);
-}
-
-#[test]
 fn a_waivers_pattern_counts_only_under_its_path() {
     let report = numbered(1..=2000, "SF:@.c\nFN:1,f\nDA:1,0\nend_of_record");
     let waivers = numbered(2..=2000, "- {path: @.c, function: f, reason: old}");
     let policy = format!("rules: [{{per: function, lines: 80}}]\nwaivers:\n{waivers}");
     let verdict = Project::with(&[("r", &report)]).judge(&policy, &["r"]);
-    let findings = verdict["findings"].as_array().unwrap();
-    let errors = findings.iter().filter(|finding| finding["severity"] == "error");
-    assert_eq!(Vec::from_iter(errors.map(|finding| &finding["path"])), ["1.c"]);
+    assert_eq!(error_paths(&verdict), ["1.c"]);
 }
 
 #[test]

@@ -147,10 +147,3 @@ fn a_run_through_the_loader_keeps_its_verdict() {
     command.args(["-c", &line, env!("CARGO_BIN_EXE_covkeeper")]).env("RAYON_NUM_THREADS", "1");
     Run::of(&mut command).exits(0);
 }
-
-#[test]
-fn a_usage_error_after_a_directory_with_a_commands_name_replaces_an_earlier_pass() {
-    let project = passed_before();
-    project.run(&["--root", "history", "check", "--output=json=verdict.json", "--mni"]).exits(2);
-    assert!(saved_error(&project).contains("--mni"));
-}

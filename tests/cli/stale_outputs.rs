@@ -51,6 +51,13 @@ fn every_kind_of_error_replaces_the_outputs() {
 }
 
 #[test]
+fn a_directory_with_a_commands_name_is_not_taken_for_the_command() {
+    let project = fails_after_a_pass("--root history check OUTPUTS --mni");
+    let verdict: Value = serde_json::from_str(&project.read("first.json")).unwrap();
+    assert!(verdict["error"].to_string().contains("--mni"));
+}
+
+#[test]
 fn an_output_that_names_a_report_or_the_policy_leaves_that_alone() {
     for line in [
         "check c.info --output json=c.info OUTPUTS",

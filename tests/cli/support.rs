@@ -266,4 +266,10 @@ pub fn findings(verdict: &Value) -> Vec<String> {
     verdict["findings"].as_array().unwrap().iter().map(line).collect()
 }
 
+/// The paths of the findings that fail the gate.
+pub fn error_paths(verdict: &Value) -> Vec<&Value> {
+    let findings = verdict["findings"].as_array().unwrap().iter();
+    findings.filter(|own| own["severity"] == "error").map(|own| &own["path"]).collect()
+}
+
 pub const NONE: [&str; 0] = [];
